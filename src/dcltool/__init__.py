@@ -1,0 +1,54 @@
+"""Biomarker discovery on AnnData, with every step refitted inside each validation fold."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Resolved on first use: torch, scanpy and scikit-learn take seconds each to import.
+_HOMES = {
+    "DclError": "errors",
+    "read": "api.files",
+    "write": "api.files",
+    "preprocess": "api.steps",
+    "select": "api.steps",
+    "reduce": "api.steps",
+    "get_recipe": "api.steps",
+    "feature_table": "api.selection",
+    "feature_groups": "api.selection",
+    "plot_selection": "api.plots",
+    "plot_embedding": "api.plots",
+    "evaluate": "api.evaluation",
+    "Evaluation": "api.result",
+    "example": "examples.datasets",
+    "plugins": "plugin.registry",
+    "Preprocessor": "preprocessing.preprocessor",
+    "BatchCenter": "corrections.center",
+    "DCLDL": "dcldl.estimator",
+    "DCLDLSelector": "selectors.traceback",
+    "ANOVA": "selectors.anova",
+    "SVMRFE": "selectors.svm_rfe",
+    "RFRFE": "selectors.forest",
+    "RFMDG": "selectors.forest",
+    "PCA": "reducers.pca",
+    "MDS": "reducers.manifold",
+    "Isomap": "reducers.manifold",
+    "LLE": "reducers.manifold",
+    "TSNE": "reducers.manifold",
+    "UMAP": "reducers.manifold",
+    "Logistic": "classifiers.linear",
+    "LinearSVM": "classifiers.linear",
+    "RandomForest": "classifiers.forest",
+}
+__all__ = sorted(_HOMES)
+
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dcltool' has no attribute {name!r}")
+    return getattr(import_module(f"dcltool.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,42 @@
+"""Batch centring."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from dcltool.errors import DclError
+from dcltool.plugin.validation import unseen
+
+
+class BatchCenter(BaseEstimator):
+    """Remove each batch's offset. A batch unseen in training is centred on its own samples.
+
+    Examples
+    --------
+    >>> X, batch = np.array([[0.0], [2], [10], [12]]), np.array(["a", "a", "b", "b"])
+    >>> BatchCenter().fit(X, batch=batch).transform(X, batch=batch).ravel().tolist()
+    [5.0, 7.0, 5.0, 7.0]
+    """
+
+    def fit(self, X: ArrayLike, y: None = None, *, batch: ArrayLike) -> Self:
+        data, names = validate_data(self, X, dtype=np.float64), np.asarray(batch).astype(str)
+        self.batches_ = np.unique(names)
+        self.means_ = np.stack([data[names == name].mean(axis=0) for name in self.batches_])
+        return self
+
+    def transform(self, X: ArrayLike, *, batch: ArrayLike) -> np.ndarray:
+        data, names = unseen(self, X), np.asarray(batch).astype(str)
+        known = dict(zip(self.batches_, self.means_, strict=True))
+        corrected = data + self.means_.mean(axis=0)
+        for name in np.unique(names):
+            rows = names == name
+            if name not in known and rows.sum() == 1:
+                raise DclError(
+                    f"The new batch {str(name)!r} has one sample, and centring would erase it. "
+                    "Leave it out, or merge it into a batch that it was measured with."
+                )
+            corrected[rows] -= known[name] if name in known else data[rows].mean(axis=0)
+        return corrected

@@ -1,0 +1,143 @@
+"""Many DCLDL networks trained as one batched network. Equation numbers are Tsai et al.'s.
+
+Activations are models × units × samples, so the first layer of all models is one matrix product.
+Gradients are written out: on networks this small, autograd's bookkeeping costs more than the
+arithmetic.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from dcltool.errors import DclError
+
+
+def pick_device(name: str) -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise DclError(f"device cannot be {name!r}. It takes auto | cpu | cuda.")
+    if name != "cpu" and torch.cuda.is_available():
+        return torch.device("cuda")
+    if name == "cuda":
+        raise DclError("PyTorch finds no CUDA device on this machine. Use --device cpu.")
+    return torch.device("cpu")
+
+
+def layer_shapes(sizes: Sequence[int]) -> list[tuple[int, int]]:
+    return [(fan_out, fan_in) for fan_in, fan_out in pairwise(sizes)]
+
+
+class Ensemble:
+    """Networks on one training set. All parameters are views of one vector, weights first."""
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        weights: Sequence[np.ndarray],
+        biases: Sequence[np.ndarray],
+        *,
+        lam: float,
+        relu_output: bool,
+        sample_weight: np.ndarray,
+        device: torch.device | None = None,
+        dtype: torch.dtype = torch.float32,
+    ) -> None:
+        def tensor(array: np.ndarray) -> torch.Tensor:
+            return torch.tensor(np.ascontiguousarray(array), dtype=dtype, device=device)
+
+        self.lam, self.relu_output = lam, relu_output
+        self.X, self.X_t = tensor(X), tensor(X.T)
+        members = np.eye(weights[-1].shape[1])[y].T
+        self.members = tensor(members)
+        self.averager = tensor((members / members.sum(axis=1, keepdims=True)).T)
+        self.sample_weight = tensor(sample_weight)
+
+        arrays = [*weights, *(bias[:, :, None] for bias in biases)]
+        self.n_weights = sum(weight.size for weight in weights)
+        self.parameters = tensor(np.concatenate([array.ravel() for array in arrays]))
+        self.gradient = torch.zeros_like(self.parameters)
+
+        def views(flat: torch.Tensor) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
+            parts = flat.split([array.size for array in arrays])
+            shaped = [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
+            return shaped[: len(weights)], shaped[len(weights) :]
+
+        self.weights, self.biases = views(self.parameters)
+        self.weight_grads, self.bias_grads = views(self.gradient)
+
+    def forward(self) -> list[torch.Tensor]:
+        """Each layer's activations (Eq. 6 and 7)."""
+        layers = [torch.matmul(self.weights[0], self.X_t).add_(self.biases[0])]
+        for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
+            layers.append(torch.baddbmm(bias, weight, layers[-1].relu_()))
+        if self.relu_output:
+            layers[-1].relu_()
+        return layers
+
+    def _from_centroids(self, z: torch.Tensor) -> torch.Tensor:
+        return z - z @ self.averager @ self.members  # Eq. 10
+
+    def loss(self) -> torch.Tensor:
+        """Eq. 9 for each model, with each sample's terms multiplied by its weight."""
+        z = self.forward()[-1]
+        softmax = -(z.log_softmax(dim=1) * self.members).sum(dim=1)
+        center = self._from_centroids(z).square().sum(dim=1)
+        return (softmax + self.lam / 2 * center) @ self.sample_weight
+
+    def backward(self) -> None:
+        """Write the gradient of `loss` into `gradient`."""
+        layers = self.forward()
+        z = layers[-1]
+        delta = z.softmax(dim=1).sub_(self.members)
+        if self.lam:
+            # The centroids move with z too, but a class's deviations from its mean sum to zero,
+            # so that term vanishes as long as sample weights are equal within a class.
+            delta.add_(self._from_centroids(z), alpha=self.lam)
+        delta.mul_(self.sample_weight)
+        if self.relu_output:
+            delta.mul_(z.sign())
+        for i in range(len(layers) - 1, 0, -1):
+            torch.sum(delta, dim=2, keepdim=True, out=self.bias_grads[i])
+            torch.bmm(delta, layers[i - 1].transpose(1, 2), out=self.weight_grads[i])
+            delta = torch.bmm(self.weights[i].transpose(1, 2), delta).mul_(layers[i - 1].sign_())
+        torch.sum(delta, dim=2, keepdim=True, out=self.bias_grads[0])
+        torch.mm(delta.flatten(0, 1), self.X, out=self.weight_grads[0].flatten(0, 1))
+
+    def train(self, epochs: int, learning_rate: float, weight_decay: float) -> None:
+        """Full-batch Adam, with L2 decay on the weights and none on the biases.
+
+        The step size falls linearly to zero. The networks then settle at the optimum, and the
+        traceback describes the data, not the path that Adam took.
+        """
+        beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+        mean, square, root = (torch.zeros_like(self.parameters) for _ in range(3))
+        weights, weight_grads = self.parameters[: self.n_weights], self.gradient[: self.n_weights]
+        # Decay takes unused weights into the subnormal range, which many CPUs handle slowly.
+        torch.set_flush_denormal(True)
+        try:
+            with torch.no_grad():
+                for step in range(1, epochs + 1):
+                    self.backward()
+                    weight_grads.add_(weights, alpha=weight_decay)
+                    mean.lerp_(self.gradient, 1 - beta1)
+                    square.mul_(beta2).addcmul_(self.gradient, self.gradient, value=1 - beta2)
+                    unbias = math.sqrt(1 - beta2**step)
+                    torch.sqrt(square, out=root).add_(epsilon * unbias)
+                    size = learning_rate * (1 - (step - 1) / epochs) * unbias / (1 - beta1**step)
+                    self.parameters.addcdiv_(mean, root, value=-size)
+        finally:
+            torch.set_flush_denormal(False)
+
+    def dead(self) -> np.ndarray:
+        """Which models have a ReLU output unit that is off for every sample of its own class."""
+        if not self.relu_output:
+            return np.zeros(len(self.weights[0]), dtype=bool)
+        own = (self.forward()[-1] * self.members).amax(dim=2)
+        return (own <= 0).any(dim=1).cpu().numpy()
+
+    def export(self) -> np.ndarray:
+        """One row of parameters per model: all weights, then all biases."""
+        return torch.cat([p.flatten(1) for p in self.weights + self.biases], dim=1).cpu().numpy()

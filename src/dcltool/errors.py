@@ -1,0 +1,42 @@
+"""The error that users can act on, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DclError(ValueError):
+    """Bad input. The message names the cause and the fix, and is shown without a traceback."""
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Quote the first few names.
+
+    >>> listing("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    quoted = [repr(str(name)) for name in names]
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def counted(n: int, noun: str) -> str:
+    """Put a number before a regular noun.
+
+    >>> counted(1, "sample"), counted(1200, "sample")
+    ('1 sample', '1,200 samples')
+    """
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def nearest(name: str, known: Iterable[object]) -> str:
+    """A sentence suggesting the known name that is most like `name`, or nothing."""
+    folded = {str(option).casefold(): str(option) for option in known}
+    close = get_close_matches(name.casefold(), folded, n=1)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def unknown(what: str, name: object, known: Iterable[object]) -> DclError:
+    """The error for a name that does not exist, with the nearest one and the choices."""
+    options = list(known)
+    choices = f" Choose from {listing(options, 20)}." if options else " There are none."
+    return DclError(f"Unknown {what} {str(name)!r}.{nearest(str(name), options)}{choices}")

@@ -1,0 +1,47 @@
+"""How the engine talks to an estimator. Methods composed of other methods use the same calls."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+
+def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
+    """Call `function`, adding those offered keywords that its signature names."""
+    named = inspect.signature(function).parameters
+    return function(*args, **{key: value for key, value in offered.items() if key in named})
+
+
+def configured(estimator: Any, **settings: object) -> Any:
+    """An unfitted copy, with each setting applied wherever it or an inner estimator has it."""
+    copy = clone(estimator)
+    leaves = {key: key.rpartition("__")[2] for key in copy.get_params()}
+    return copy.set_params(**{k: settings[leaf] for k, leaf in leaves.items() if leaf in settings})
+
+
+def class_scores(classifier: Any, X: np.ndarray, batch: np.ndarray | None = None) -> np.ndarray:
+    """One column per class, higher for a likelier class: probabilities where there are any."""
+    if hasattr(classifier, "predict_proba"):
+        return np.asarray(call(classifier.predict_proba, X, batch=batch), dtype=float)
+    margins = np.asarray(call(classifier.decision_function, X, batch=batch), dtype=float)
+    return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+
+
+def get_state(estimator: Any) -> dict[str, np.ndarray]:
+    """What a portable estimator has learned, as arrays that `numpy.savez` stores unpickled."""
+    state = {}
+    for name, value in vars(estimator).items():
+        if name.endswith("_") and not name.startswith("_"):
+            state[name] = np.asarray(value)
+            if state[name].dtype.hasobject:
+                raise TypeError(f"{type(estimator).__name__}.{name} is not a plain array.")
+    return state
+
+
+def set_state(estimator: Any, state: Mapping[str, np.ndarray]) -> Any:
+    """Make an unfitted estimator fitted, from the result of `get_state`."""
+    for name, value in state.items():
+        setattr(estimator, name, value.item() if value.ndim == 0 else value)
+    return estimator

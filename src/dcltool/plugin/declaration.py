@@ -1,0 +1,146 @@
+"""The one description of a method, from which help, validation and reference docs come."""
+
+import math
+import pkgutil
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from dcltool.errors import DclError, unknown
+
+Kind = Literal["reducer", "selector", "classifier", "evaluator", "correction", "reader", "writer"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+ParamType = Literal[
+    "int", "float", "bool", "choice", "text", "layers", "reducer", "selector", "classifier"
+]
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Param:
+    """A typed parameter. `low` and `high` are inclusive; `positive` excludes zero.
+
+    A parameter whose type is a kind of method holds that method's name, and the estimator
+    receives it as an unfitted estimator.
+
+    >>> Param("hidden", "layers", (32,), "Units per layer.").parse("64-16")
+    (64, 16)
+    """
+
+    name: str
+    type: ParamType
+    default: Any
+    help: str
+    low: float | None = None
+    high: float | None = None
+    positive: bool = False
+    choices: tuple[str, ...] = ()
+    advanced: bool = False
+
+    def __post_init__(self) -> None:
+        if self.type not in get_args(ParamType):
+            raise unknown("parameter type", self.type, get_args(ParamType))
+        self.parse(self.default)
+
+    @property
+    def expects(self) -> str:
+        """The allowed values, in words."""
+        if self.type == "choice":
+            return " | ".join(self.choices)
+        if self.type not in ("int", "float"):
+            words = {"bool": "true | false", "layers": "layer sizes, such as 64-16", "text": "text"}
+            return words.get(self.type, f"the name of a {self.type}")
+        bounds = ["above 0"] if self.positive else []
+        bounds += [f"at least {self.low:g}"] if self.low is not None else []
+        bounds += [f"at most {self.high:g}"] if self.high is not None else []
+        return ", ".join(["a whole number" if self.type == "int" else "a number", *bounds])
+
+    def parse(self, value: object) -> Any:
+        """Turn a typed-in or Python value into the checked value that an estimator gets."""
+        try:
+            return self._convert(value)
+        except (ValueError, KeyError):
+            raise DclError(f"{self.name} cannot be {value!r}. It takes {self.expects}.") from None
+
+    def show(self, value: Any) -> str:
+        """Write a value the way it is typed."""
+        if self.type == "layers":
+            return "-".join(map(str, value)) or "none"
+        return str(value).lower() if self.type == "bool" else str(value)
+
+    def _convert(self, value: object) -> Any:
+        text = str(value).strip()
+        if self.type == "bool":
+            return _TRUTH[text.lower()]
+        if self.type == "choice":
+            return {choice.lower(): choice for choice in self.choices}[text.lower()]
+        if self.type == "layers":
+            if isinstance(value, Sequence) and not isinstance(value, str):
+                text = "-".join(map(str, value)) or "none"
+            parts = [] if text.lower() == "none" else re.split(r"[-,x]", text.strip("()[],"))
+            sizes = tuple(int(part) for part in parts)
+            if len(sizes) > 20 or not all(1 <= size <= 10_000 for size in sizes):
+                raise ValueError(text)
+            return sizes
+        if self.type not in ("int", "float"):
+            return str(value)
+        number = float(text)
+        if (
+            not math.isfinite(number)
+            or (self.type == "int" and not number.is_integer())
+            or (self.positive and number <= 0)
+            or (self.low is not None and number < self.low)
+            or (self.high is not None and number > self.high)
+        ):
+            raise ValueError(text)
+        return int(number) if self.type == "int" else number
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method, declared without importing it.
+
+    `estimator` is `"module:Class"`. A method that is not `supervised` is never shown labels.
+    A `portable` one keeps all that it learns in plain arrays. `install` tells users how to get
+    what the estimator imports.
+    """
+
+    name: str
+    summary: str
+    estimator: str
+    params: tuple[Param, ...] = ()
+    citation: str = ""
+    supervised: bool = True
+    portable: bool = False
+    max_samples: int | None = None
+    install: str = ""
+
+    def __post_init__(self) -> None:
+        # Names become HDF5 keys and the prefix in `-p method.name=value`.
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", self.name) or self.name == "none":
+            raise DclError(f"{self.name!r} is no method name: use a-z, 0-9 and hyphens.")
+
+    def load(self) -> Any:
+        """Import the estimator's class."""
+        try:
+            return pkgutil.resolve_name(self.estimator)
+        except (ImportError, AttributeError) as error:
+            fix = self.install or "Reinstall the package that provides it."
+            raise DclError(f"The method {self.name!r} cannot be loaded: {error}. {fix}") from error
+
+    def resolve(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Check the given parameters, and fill in the others' defaults."""
+        return resolve(self.name, self.params, given)
+
+
+def resolve(owner: str, params: Sequence[Param], given: Mapping[str, object]) -> dict[str, Any]:
+    names = [param.name for param in params]
+    for name in given:
+        if name not in names:
+            raise unknown(f"{owner} parameter", name, names)
+    return {param.name: param.parse(given.get(param.name, param.default)) for param in params}
+
+
+N_FEATURES = Param("n_features", "int", 20, "Size of the panel.", low=1)

@@ -1,0 +1,241 @@
+"""The preprocessing step as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from dcltool.errors import DclError
+from dcltool.plugin.calls import call
+from dcltool.plugin.validation import unseen
+from dcltool.preprocessing import PREPROCESS
+from dcltool.preprocessing.normalize import match_quantiles, quantile_reference, sample_medians
+
+
+def looks_unlogged(X: np.ndarray) -> bool:
+    """No value is negative, and the positive ones are large or have a long right tail.
+
+    Large: over 1% exceed 100, which no logged intensity does. A long tail: skewness above 2,
+    as ratios and proportions have. Logged expression data has a skewness below 1.
+    """
+    positive = X[X > 0]
+    if (X < 0).any() or not positive.size:
+        return False
+    if np.mean(positive > 100) > 0.01:
+        return True
+    positive -= positive.mean()
+    square = positive * positive
+    return bool(square @ positive / positive.size > 2 * square.mean() ** 1.5)
+
+
+def column_medians(X: np.ndarray) -> np.ndarray:
+    """`nanmedian` of columns that each hold a value, by one sort, which is several times faster."""
+    ordered, seen = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
+    columns = np.arange(X.shape[1])
+    return (ordered[(seen - 1) // 2, columns] + ordered[seen // 2, columns]) / 2
+
+
+class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Log, normalise, filter, impute, correct and scale, in that order.
+
+    Beside the options of `dcltool preprocess`: `label_free` says that a gap means a value too low
+    to detect; `correction` is an unfitted correction method; `panel` is a mask of the features to
+    keep in place of the `max_missing` rule.
+
+    Attributes
+    ----------
+    kept_ : mask of the features that `transform` returns.
+    base_, offset_ : the logarithm taken is log_base(x + offset); base 0 means none.
+
+    Examples
+    --------
+    >>> X = np.array([[1.0, np.nan, 7], [2, np.nan, np.nan], [3, 5, 9]])
+    >>> Preprocessor(scale="minmax-feature").fit_transform(X).tolist()
+    [[0.0, 0.0], [0.5, 0.5], [1.0, 1.0]]
+    """
+
+    def __init__(
+        self,
+        *,
+        max_missing: float = 0.5,
+        log: str = "auto",
+        normalize: str = "none",
+        impute: str = "auto",
+        scale: str = "zscore",
+        label_free: bool = False,
+        correction: Any = None,
+        panel: np.ndarray | None = None,
+    ) -> None:
+        self.max_missing = max_missing
+        self.log = log
+        self.normalize = normalize
+        self.impute = impute
+        self.scale = scale
+        self.label_free = label_free
+        self.correction = correction
+        self.panel = panel
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        groups: np.ndarray | None = None,
+        batch: np.ndarray | None = None,
+    ) -> Self:
+        self.fit_transform(X, y, groups, batch)
+        return self
+
+    def fit_transform(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        groups: np.ndarray | None = None,
+        batch: np.ndarray | None = None,
+    ) -> np.ndarray:
+        options = PREPROCESS.resolve({p.name: getattr(self, p.name) for p in PREPROCESS.params})
+        data = validate_data(
+            self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        self._learn_log(data, options["log"])
+        data = self._logged(data)
+        self._learn_normalization(data, options["normalize"])
+        self._normalize(data)
+        self.kept_ = self._filter(data, y)
+        data = data[:, self.kept_]
+        self._learn_fill(data, options["impute"])
+        np.copyto(data, self.fill_, where=np.isnan(data))
+        if self.correction is not None:
+            self.correction_ = clone(self.correction)
+            call(self.correction_.fit, data, groups=groups, batch=batch)
+            data = call(self.correction_.transform, data, batch=batch)
+        self._learn_scale(data, options["scale"])
+        return self._scaled(data)
+
+    def transform(
+        self, X: ArrayLike, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+    ) -> np.ndarray:
+        """`absent` marks features that were not measured at all: they get the training median."""
+        data = self._logged(unseen(self, X, allow_nan=True))
+        self._normalize(data)
+        data = data[:, self.kept_]
+        fill = self.fill_ if absent is None else np.where(absent[self.kept_], self.mid_, self.fill_)
+        np.copyto(data, fill, where=np.isnan(data))
+        if self.correction is not None:
+            data = call(self.correction_.transform, data, batch=batch)
+        return self._scaled(data)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        return super().get_feature_names_out(input_features)[self.kept_]
+
+    def describe_log(self) -> str:
+        if not self.base_:
+            return "no logarithm"
+        return f"log{self.base_}(x + {self.offset_:g})" if self.offset_ else f"log{self.base_}(x)"
+
+    def _learn_log(self, X: np.ndarray, log: str) -> None:
+        unlogged = looks_unlogged(X)
+        self.base_ = {"auto": 2 if unlogged else 0, "none": 0, "2": 2, "10": 10}[log]
+        self.linear_ = unlogged and not self.base_
+        self.offset_ = self.floor_ = 0.0
+        if self.base_:
+            check_loggable(X)
+            smallest = float(np.min(X, where=X > 0, initial=np.inf))
+            if (X == 0).any():
+                self.offset_ = min(1.0, smallest)
+            else:
+                self.floor_ = smallest
+
+    def _logged(self, X: np.ndarray) -> np.ndarray:
+        if not self.base_:
+            return X.copy()
+        # A new sample may hold a zero or a negative value where the training samples had none.
+        shifted = np.where(X <= 0, self.floor_, X)
+        shifted += self.offset_
+        return (np.log2 if self.base_ == 2 else np.log10)(shifted, out=shifted)
+
+    def _learn_normalization(self, X: np.ndarray, normalize: str) -> None:
+        self.normalize_, self.reference_ = normalize, np.empty(0)
+        if normalize == "median":
+            self.reference_ = np.nanmedian(sample_medians(self._detected(X)), keepdims=True)
+        elif normalize == "quantile":
+            self.reference_ = quantile_reference(X)
+
+    def _detected(self, X: np.ndarray) -> np.ndarray:
+        """`X` with NaN where the raw value was zero: not seen, so no guide to a sample's level."""
+        if self.offset_:
+            zero = self._logged(np.zeros(1))[0]
+            return np.where(X > zero + 1e-12, X, np.nan)
+        return np.where(X > 0, X, np.nan) if self.linear_ else X
+
+    def _normalize(self, X: np.ndarray) -> None:
+        if self.normalize_ == "quantile":
+            match_quantiles(X, self.reference_)
+        elif self.normalize_ == "median":
+            detected = self._detected(X)
+            medians, seen = sample_medians(detected)[:, None], ~np.isnan(detected)
+            if self.linear_:
+                np.multiply(X, self.reference_ / medians, out=X, where=seen)
+            else:
+                np.add(X, self.reference_ - medians, out=X, where=seen)
+
+    def _filter(self, X: np.ndarray, y: ArrayLike | None) -> np.ndarray:
+        missing = np.isnan(X)
+        if self.panel is not None:
+            kept = np.asarray(self.panel, dtype=bool)
+        else:
+            labels = np.zeros(len(X)) if y is None else np.asarray(y)
+            shares = [missing[labels == label].mean(axis=0) for label in np.unique(labels)]
+            kept = np.min(shares, axis=0) <= self.max_missing + 1e-12
+        # An on/off marker can hold one value only, and still vary once its gaps are filled.
+        varies = np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0)
+        if self.impute == "zero" or (self.impute == "auto" and self.label_free):
+            varies |= missing.any(axis=0) & ~missing.all(axis=0)
+        if not (kept & varies).any():
+            raise DclError(
+                "No feature is left after preprocessing: each is constant, or missing in too many "
+                "training samples. Check the matrix, or raise --max-missing."
+            )
+        return kept & varies
+
+    def _learn_fill(self, X: np.ndarray, impute: str) -> None:
+        self.mid_ = column_medians(X)
+        lowest = np.fmin.reduce(X, axis=0)
+        if impute == "auto" and self.label_free:
+            # Half the lowest value seen. Values that arrived logged are taken as log2.
+            halving = np.log10(2) if self.base_ == 10 else 1.0
+            self.fill_ = lowest / 2 if self.linear_ else lowest - halving
+        else:
+            self.fill_ = {"min": lowest, "zero": np.zeros(X.shape[1])}.get(impute, self.mid_)
+
+    def _learn_scale(self, X: np.ndarray, scale: str) -> None:
+        if scale == "zscore":
+            self.center_, spread = X.mean(axis=0), X.std(axis=0)
+        elif scale == "minmax":
+            self.center_, spread = np.full(X.shape[1], X.min()), np.full(X.shape[1], np.ptp(X))
+        elif scale == "minmax-feature":
+            self.center_, spread = X.min(axis=0), np.ptp(X, axis=0)
+        else:
+            self.center_, spread = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        # Dividing by a spread that is only rounding error would blow it up into a signal.
+        self.spread_ = np.where(spread > 1e-12 * np.abs(self.center_), spread, 1.0)
+
+    def _scaled(self, X: np.ndarray) -> np.ndarray:
+        X -= self.center_
+        X /= self.spread_
+        return X
+
+
+def check_loggable(X: np.ndarray) -> None:
+    if (X < 0).any():
+        raise DclError(
+            f"The matrix holds negative values (down to {np.nanmin(X):g}), which have no "
+            "logarithm. It may be logged already: use --log none or --log auto."
+        )

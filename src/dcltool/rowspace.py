@@ -1,0 +1,19 @@
+"""Coordinates in which a wide matrix has no more columns than rows."""
+
+import numpy as np
+
+
+def row_basis(X: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the rows of `X`: its right singular vectors.
+
+    With an L2 penalty, the best linear map of `X` lies in this span, so a model can be fitted to
+    `X @ basis` and mapped back. The vectors come from the samples × samples Gram matrix.
+    """
+    values, vectors = np.linalg.eigh(X @ X.T)
+    if values[-1] <= 0:
+        return np.eye(X.shape[1], 1)
+    keep = np.flatnonzero(values > values[-1] * 1e-12)[::-1]
+    vectors = vectors[:, keep]
+    # LAPACK leaves each vector's sign open; fix it so that a seed gives one result.
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(keep))])
+    return X.T @ (vectors / np.sqrt(values[keep]))

@@ -1,0 +1,67 @@
+"""Built-in selectors."""
+
+from dataclasses import replace
+
+from dcltool import dcldl
+from dcltool.classifiers import FOREST_CITATION, SVM_C, TREES
+from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
+
+_STEP = Param(
+    "step",
+    "float",
+    0.1,
+    "Features removed per round: a share of those left if below 1, else a count.",
+    positive=True,
+    advanced=True,
+)
+
+
+@hookimpl
+def dcltool_selectors() -> list[Method]:
+    return [
+        Method(
+            "anova",
+            "Rank each feature on its own, by the one-way ANOVA F statistic.",
+            "dcltool.selectors.anova:ANOVA",
+            (N_FEATURES,),
+            portable=True,
+        ),
+        Method(
+            "svm-rfe",
+            "Fit a linear SVM, remove the features with the smallest weights, and repeat.",
+            "dcltool.selectors.svm_rfe:SVMRFE",
+            (N_FEATURES, SVM_C, _STEP),
+            citation="Guyon et al. 2002, doi:10.1023/A:1012487302797",
+            portable=True,
+            max_samples=10_000,
+        ),
+        Method(
+            "rf-rfe",
+            "Fit a random forest, remove the least important features, and repeat.",
+            "dcltool.selectors.forest:RFRFE",
+            (N_FEATURES, replace(TREES, default=200), replace(_STEP, default=0.4)),
+            citation=FOREST_CITATION,
+            portable=True,
+        ),
+        Method(
+            "rf-mdg",
+            "Rank by a random forest's mean decrease in Gini impurity.",
+            "dcltool.selectors.forest:RFMDG",
+            (N_FEATURES, replace(TREES, default=500)),
+            citation=FOREST_CITATION,
+            portable=True,
+        ),
+        Method(
+            "dcldl",
+            "Trace the largest weights of center-loss networks from each class back to features.",
+            "dcltool.selectors.traceback:DCLDLSelector",
+            (
+                N_FEATURES,
+                Param("top_units", "int", 4, "Units followed per sign in each layer.", low=1),
+                Param("top_features", "int", 10, "Features taken per sign from a unit.", low=1),
+                *dcldl.NETWORK,
+            ),
+            citation=dcldl.CITATION,
+            portable=True,
+        ),
+    ]

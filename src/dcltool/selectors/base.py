@@ -1,0 +1,74 @@
+"""What selectors that rank every feature have in common."""
+
+import math
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from dcltool.errors import DclError
+from dcltool.plugin import N_FEATURES
+from dcltool.plugin.validation import labelled
+
+
+class RankingSelector(SelectorMixin, BaseEstimator):
+    """Keeps the `n_features` best. A subclass writes `__init__` and `_rank`.
+
+    Attributes
+    ----------
+    ranking_ : each feature's rank; 1 is the best, and no two are equal.
+    scores_ : each feature's importance, in the method's own units.
+    support_ : mask of the panel.
+    """
+
+    n_features: int
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the columns from best to worst, and a score for each column of `X`."""
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        size = N_FEATURES.parse(self.n_features)
+        order, self.scores_ = self._rank(*labelled(self, X, y))
+        self.ranking_ = np.argsort(order) + 1
+        self.support_ = self.ranking_ <= size
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+
+def best_first(*keys: np.ndarray) -> np.ndarray:
+    """Positions by falling first key, with ties settled by the later keys."""
+    return np.lexsort([-key for key in reversed(keys)])
+
+
+def eliminate(
+    importance: Callable[[np.ndarray], np.ndarray], tiebreak: np.ndarray, keep: int, step: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Recursive feature elimination. `importance` scores the columns that it is given.
+
+    A feature's score is its importance in the last round that it took part in.
+    """
+    if step <= 0:
+        raise DclError(f"step cannot be {step!r}. It takes a number above 0.")
+    order, scores = np.arange(len(tiebreak)), np.zeros(len(tiebreak))
+    left = len(order)
+    while True:
+        columns = np.sort(order[:left])
+        scores[columns] = importance(columns)
+        order[:left] = columns[best_first(scores[columns], tiebreak[columns])]
+        if left <= keep:
+            return order, scores
+        left = max(keep, left - (math.ceil(step * left) if step < 1 else int(step)))

@@ -1,0 +1,59 @@
+"""Selection by random forest importance. Ties, as among unused features, go by ANOVA F."""
+
+import numpy as np
+
+from dcltool.classifiers.forest import grow
+from dcltool.selectors.anova import f_statistic
+from dcltool.selectors.base import RankingSelector, best_first, eliminate
+
+
+class RFMDG(RankingSelector):
+    """Select by mean decrease in Gini impurity.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> RFMDG(n_features=2, n_trees=50).fit(*load_iris(return_X_y=True)).get_support().tolist()
+    [False, False, True, True]
+    """
+
+    def __init__(
+        self, n_features: int = 20, *, n_trees: int = 500, random_state: int | None = 0
+    ) -> None:
+        self.n_features = n_features
+        self.n_trees = n_trees
+        self.random_state = random_state
+
+    def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = grow(X, y, self.n_trees, self.random_state).feature_importances_
+        return best_first(scores, f_statistic(X, y)), scores
+
+
+class RFRFE(RankingSelector):
+    """Recursive feature elimination by mean decrease in Gini impurity.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> RFRFE(n_features=2, n_trees=50).fit(*load_iris(return_X_y=True)).get_support().tolist()
+    [False, False, True, True]
+    """
+
+    def __init__(
+        self,
+        n_features: int = 20,
+        *,
+        n_trees: int = 200,
+        step: float = 0.4,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_features = n_features
+        self.n_trees = n_trees
+        self.step = step
+        self.random_state = random_state
+
+    def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def importance(columns: np.ndarray) -> np.ndarray:
+            return grow(X[:, columns], y, self.n_trees, self.random_state).feature_importances_
+
+        return eliminate(importance, f_statistic(X, y), self.n_features, self.step)
