@@ -43,7 +43,6 @@ _HOMES = {
 __all__ = sorted(_HOMES)
 
 
-
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'dcltool' has no attribute {name!r}")

@@ -172,7 +172,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """`X` with NaN where the raw value was zero: not seen, so no guide to a sample's level."""
         if self.offset_:
             zero = self._logged(np.zeros(1))[0]
-            return np.where(X > zero + 1e-12, X, np.nan)
+            return np.where(zero + 1e-12 < X, X, np.nan)
         return np.where(X > 0, X, np.nan) if self.linear_ else X
 
     def _normalize(self, X: np.ndarray) -> None:

@@ -57,7 +57,7 @@ def dcltool_reducers() -> list[Method]:
         ),
         _manifold(
             "tsne",
-            "t-SNE. A new sample goes to a weighted mean of its nearest training samples.",
+            "t-SNE. A new sample goes to a weighted mean of its nearest ones.",
             "dcltool.reducers.manifold:TSNE",
             (
                 replace(_COMPONENTS, high=3),
@@ -68,7 +68,7 @@ def dcltool_reducers() -> list[Method]:
         ),
         _manifold(
             "umap",
-            "UMAP, by scanpy. A new sample goes to a weighted mean of its nearest training samples.",
+            "UMAP, by scanpy. A new sample goes to a weighted mean of its nearest ones.",
             "dcltool.reducers.manifold:UMAP",
             (
                 _COMPONENTS,

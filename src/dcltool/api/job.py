@@ -1,0 +1,95 @@
+"""What every command settles before it fits anything."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.engine.cohort import Cohort, check_batches, check_classes, gather
+from dcltool.engine.matrix import check_matrix
+from dcltool.engine.model import Model
+from dcltool.engine.notes import Notes
+from dcltool.engine.recipe import Recipe
+from dcltool.engine.record import Record, is_label_free
+from dcltool.engine.roles import Bins, Only, positive_class
+from dcltool.errors import DclError, listing
+from dcltool.plugin import Param
+
+_SEED = Param("seed", "int", 0, "", low=0, high=2**31 - 1)
+_DEVICE = Param("device", "choice", "auto", "", choices=("auto", "cpu", "cuda"))
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every command takes. All but `device` are remembered in the file."""
+
+    label: str | None
+    subject: str | None
+    batch: str | None
+    positive: str | None
+    only: Only | None
+    bins: Bins | None
+    seed: int | None
+    device: str
+
+
+def split_keywords(keywords: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Separate the common options from a method's parameters."""
+    common = Options.__annotations__
+    params = {key: value for key, value in keywords.items() if key not in common}
+    return {key: keywords[key] for key in common if key in keywords}, params
+
+
+def record_of(adata: AnnData) -> Record:
+    check_matrix(adata)
+    return Record.read(adata)
+
+
+@dataclass(frozen=True)
+class Job:
+    record: Record
+    cohort: Cohort
+    positive: int | None
+    notes: Notes
+    label_free: bool
+    device: str
+
+    def model(self, panel: np.ndarray | None = None) -> Model:
+        return Model.build(
+            self.record.recipe,
+            self.cohort.samples,
+            label_free=self.label_free,
+            panel=panel,
+            device=self.device,
+        )
+
+
+def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = False) -> Job:
+    """Check the options and the data against each other and against the recipe."""
+    before, notes = Record.read(adata), Notes(quiet=quiet)
+    given: dict[str, Any] = dict(options)
+    seed, device = given.pop("seed", None), _DEVICE.parse(given.pop("device", "auto"))
+    roles = before.roles.updated(**given)
+    labelled = recipe.supervised or recipe.classifier is not None
+    if labelled and roles.label is None:
+        choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
+        raise DclError(f"This needs each sample's class. Name its column with --label: {choices}.")
+    cohort = gather(adata, roles, notes)
+    if labelled:
+        check_classes(cohort)
+    check_batches(cohort, recipe.correction is not None, notes)
+    if recipe.correction is not None:
+        notes.add(
+            f"Corrected for {roles.batch!r} by {recipe.correction.method}. A held-out sample in a "
+            "new batch is corrected with the other samples of that batch, though not their labels."
+        )
+    record = Record(recipe, cohort.roles, before.seed)
+    return Job(
+        record if seed is None else replace(record, seed=_SEED.parse(seed)),
+        cohort,
+        positive_class(cohort.classes, roles.positive),
+        notes,
+        is_label_free(adata),
+        device,
+    )

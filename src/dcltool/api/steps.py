@@ -1,0 +1,163 @@
+"""`preprocess`, `select` and `reduce`: each sets a slot of the recipe and adds results to view."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.api.job import Job, Options, prepare, record_of, split_keywords
+from dcltool.api.selection import drop_selection, store_selection
+from dcltool.engine import provenance
+from dcltool.engine.matrix import dense
+from dcltool.engine.model import Model
+from dcltool.engine.recipe import Recipe, Step, assign
+from dcltool.engine.record import Record
+from dcltool.engine.workers import run_one
+from dcltool.errors import DclError, counted
+
+logger = logging.getLogger("dcltool")
+
+
+def preprocess(
+    adata: AnnData,
+    *,
+    correct: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    copy: bool = False,
+    **keywords: Any,
+) -> AnnData | None:
+    """Set how values are prepared, and put the result in `layers["preprocessed"]`.
+
+    Keywords are the common options, and `max_missing`, `log`, `normalize`, `impute` and `scale`.
+
+    >>> import dcltool
+    >>> adata = dcltool.example("iris")
+    >>> dcltool.preprocess(adata, scale="minmax")
+    >>> float(adata.layers["preprocessed"].max())
+    1.0
+    """
+    options, own = split_keywords(keywords)
+    steps = [Step.of("preprocess", "preprocess", {})]
+    if correct not in (None, "none"):
+        steps.append(Step.of("correction", str(correct), {}))
+    adata, job, model, X = _run(adata, assign(steps, {**own, **(params or {})}), options, copy)
+    layer = np.full(adata.shape, np.nan)
+    kept = job.cohort.columns[model.preprocessor.kept_]
+    layer[:, kept] = _for_all_samples(adata, job, model, X)
+    adata.layers[provenance.LAYER] = layer
+    return adata if copy else None
+
+
+def select(
+    adata: AnnData,
+    method: str,
+    *,
+    params: Mapping[str, Any] | None = None,
+    copy: bool = False,
+    **keywords: Any,
+) -> AnnData | None:
+    """Rank the features and choose a panel, into `var["rank"]` and `var["selected"]`.
+
+    Keywords are the common options and the method's parameters, such as `n_features`.
+
+    >>> import dcltool
+    >>> adata = dcltool.example("iris")
+    >>> dcltool.select(adata, "anova", label="label", n_features=1)
+    >>> adata.var_names[adata.var["selected"]].tolist()
+    ['petal length (cm)']
+    """
+    options, own = split_keywords(keywords)
+    steps = assign([Step.of("selector", method, {})], {**own, **(params or {})})
+    adata, *_ = _run(adata, steps, options, copy)
+    return adata if copy else None
+
+
+def reduce(
+    adata: AnnData,
+    method: str,
+    *,
+    params: Mapping[str, Any] | None = None,
+    copy: bool = False,
+    **keywords: Any,
+) -> AnnData | None:
+    """Embed the samples into `obsm["X_<method>"]`, after the file's selector if it has one.
+
+    Keywords are the common options and the method's parameters.
+
+    >>> import dcltool
+    >>> dcltool.reduce(dcltool.example("iris"), "pca", copy=True).obsm["X_pca"].shape
+    (150, 2)
+    """
+    options, own = split_keywords(keywords)
+    steps = assign([Step.of("reducer", method, {})], {**own, **(params or {})})
+    adata, job, model, X = _run(adata, steps, options, copy)
+    adata.obsm[f"X_{steps[0].method}"] = _for_all_samples(adata, job, model, X)
+    return adata if copy else None
+
+
+def get_recipe(adata: AnnData) -> dict[str, Any]:
+    """The file's recipe: for each slot, its method and parameters, or `None`."""
+    return Record.read(adata).recipe.to_dict()
+
+
+def _run(
+    adata: AnnData, steps: list[Step], options: Options, copy: bool
+) -> tuple[AnnData, Job, Model, np.ndarray]:
+    """Fit the recipe up to the new steps on all samples. `adata` changes only once that is done."""
+    before = record_of(adata).recipe
+    cleared = before.after(steps[0].kind)
+    recipe = before.without(*(step.kind for step in cleared)).with_steps(*steps)
+    job = prepare(adata, recipe, options)
+    try:
+        provenance.check_intact(adata)
+    except DclError as error:
+        job.notes.add(f"`evaluate` will refuse the result. {error}")
+    model, X = run_one(job.model().fit, job.cohort.samples, job.record.seed, notes=job.notes)
+    _announce(job, model, recipe, [step for step in cleared if step not in steps])
+
+    if copy:
+        adata = adata.copy()
+    elif adata.is_view:
+        adata._init_as_actual(adata.copy())
+    panel = None
+    if recipe.selector is not None:
+        store_selection(adata, job.cohort, model, recipe.selector.method, job.notes)
+        panel = job.cohort.features[model.used]
+    elif before.selector is not None:
+        drop_selection(adata)
+    # The missing-value filter looks at labels too, but matters only where it dropped something.
+    if recipe.supervised or (job.cohort.classes and not model.preprocessor.kept_.all()):
+        provenance.stamp(adata, panel)
+    job.record.write(adata)
+    return adata, job, model, X
+
+
+def _announce(job: Job, model: Model, recipe: Recipe, cleared: list[Step]) -> None:
+    kept, samples = model.preprocessor.kept_, job.cohort.samples
+    logger.info(
+        "%s of %s. Preprocessing: %s, and %s of %s kept.",
+        counted(len(samples.X), "sample"),
+        counted(samples.subjects.max() + 1, "subject"),
+        model.preprocessor.describe_log(),
+        f"{kept.sum():,}",
+        counted(len(kept), "feature"),
+    )
+    if recipe.selector and recipe.selector.params.get("n_features", 0) > kept.sum():
+        job.notes.add(f"There are only {counted(kept.sum(), 'feature')}, so all are selected.")
+    for step in cleared:
+        job.notes.add(f"Cleared the {step.kind} {step.method} from the recipe.")
+    logger.info("Recipe: %s", recipe)
+
+
+def _for_all_samples(adata: AnnData, job: Job, model: Model, X: np.ndarray) -> np.ndarray:
+    """`X` in the file's order. Samples that took no part are placed as new samples would be."""
+    result = np.full((adata.n_obs, X.shape[1]), np.nan)
+    result[job.cohort.rows] = X
+    others = np.setdiff1d(np.arange(adata.n_obs), job.cohort.rows)
+    if others.size and job.record.recipe.correction is None:
+        values = dense(adata, others, job.cohort.columns)
+        result[others] = run_one(model.embed, values, notes=job.notes)
+        result[others[np.isnan(values).all(axis=1)]] = np.nan
+    return result

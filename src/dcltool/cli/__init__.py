@@ -1,0 +1,61 @@
+"""The command line. A command imports what it needs only when it runs."""
+
+import logging
+import signal
+import sys
+from typing import Any
+
+import click
+
+from dcltool import __version__
+from dcltool.cli.evaluate import evaluate
+from dcltool.cli.info import example, plugins
+from dcltool.cli.steps import preprocess, reduce, select
+from dcltool.errors import DclError
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+class _Main(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        logger, handler = logging.getLogger("dcltool"), _Stderr()
+        level = logger.level
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        # A scheduler stops a job with SIGTERM. Exiting through Python removes unfinished outputs.
+        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except DclError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(f"A file could not be read or written: {error}") from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Lower --jobs, or use less data.") from error
+        finally:
+            signal.signal(signal.SIGTERM, previous)
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+
+
+@click.group(
+    "dcltool",
+    cls=_Main,
+    commands=[example, preprocess, select, reduce, evaluate, plugins],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Find biomarkers, and learn how well they diagnose new patients.
+
+    preprocess, select and reduce write their method into the file's recipe. evaluate replays that
+    recipe inside each training fold, so no step sees the patients that it is scored on.
+    """

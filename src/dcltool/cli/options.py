@@ -1,0 +1,115 @@
+"""Options and help that several commands share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dcltool.errors import DclError
+from dcltool.plugin.declaration import Kind, Param
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"write NAME=VALUE, not {text!r}.")
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in texts)}
+
+
+source = click.argument("source", metavar="IN.h5ad", type=FILE)
+output = click.option(
+    "-o", "--output", metavar="OUT.h5ad", type=FILE, required=True, help="File to write."
+)
+n_features = click.option(
+    "--n-features", type=int, metavar="K", help="Size of the panel.  [default: 20]"
+)
+params = click.option(
+    "-p",
+    "--param",
+    "params",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="A method's parameter; METHOD.NAME=VALUE where several run. Repeatable.",
+)
+common = together(
+    click.option("--label", metavar="COL", help="Column that holds each sample's class."),
+    click.option(
+        "--subject",
+        metavar="COL",
+        help="Column that says whose sample it is. Found by its name if not given.",
+    ),
+    click.option("--batch", metavar="COL", help="Column that holds each sample's batch."),
+    click.option("--positive", metavar="CLASS", help="Of two classes, the one to detect."),
+    click.option(
+        "--only",
+        metavar="COL=V1,V2",
+        multiple=True,
+        callback=lambda ctx, option, rules: rules or None,
+        help="Use only these samples. Repeatable.",
+    ),
+    click.option("--bins", metavar="0,8,16", help="Cut a numeric label into right-closed classes."),
+    params,
+    click.option("--seed", type=int, help="Random seed.  [default: the file's, or 0]"),
+    click.option(
+        "--device",
+        type=click.Choice(["auto", "cpu", "cuda"], case_sensitive=False),
+        default="auto",
+        show_default=True,
+        help="Where networks train.",
+    ),
+)
+
+
+def declared(parameters: Iterable[Param]) -> Decorator:
+    """An option for each declared parameter."""
+    return together(
+        *(
+            click.option(
+                f"--{param.name.replace('_', '-')}",
+                metavar="|".join(param.choices) or "NUMBER",
+                default=param.show(param.default),
+                show_default=True,
+                help=param.help,
+            )
+            for param in parameters
+        )
+    )
+
+
+def param_rows(parameters: Iterable[Param]) -> list[tuple[str, str]]:
+    return [(f"{p.name}={p.show(p.default)}", f"{p.help} Takes {p.expects}.") for p in parameters]
+
+
+def listing_methods(*kinds: Kind) -> type[click.Command]:
+    """A command whose help ends with the installed methods of these kinds."""
+
+    class Command(click.Command):
+        def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+            from dcltool.plugin.registry import registry
+
+            for kind in kinds:
+                with formatter.section(f"{kind.capitalize()}s"):
+                    formatter.write_dl([(m.name, m.summary) for m in registry().methods(kind)])
+            formatter.write_paragraph()
+            formatter.write_text("`dcltool plugins NAME` lists a method's parameters.")
+
+    return Command
+
+
+def check_not_input(source: Path, *outputs: Path | None) -> None:
+    if any(path is not None and path.resolve() == source.resolve() for path in outputs):
+        raise DclError(f"{source} is the input, and a table or plot would replace it. Rename that.")

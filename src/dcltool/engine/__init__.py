@@ -1,0 +1,1 @@
+"""Recipes, and their validation on held-out subjects."""

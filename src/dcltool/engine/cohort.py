@@ -1,0 +1,184 @@
+"""The one gate from an AnnData to checked arrays."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from dcltool.engine import matrix
+from dcltool.engine import roles as columns
+from dcltool.engine.notes import Notes
+from dcltool.engine.roles import Roles
+from dcltool.engine.samples import Samples, membership
+from dcltool.errors import DclError, counted, listing
+from dcltool.limits import MAX_CLASSES
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The samples that take part, sorted by name. `rows` and `columns` point into the file."""
+
+    samples: Samples
+    names: np.ndarray
+    features: pd.Index
+    classes: list[str]
+    roles: Roles
+    rows: np.ndarray
+    columns: np.ndarray
+    left_out: dict[str, int]
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256(self.samples.X)
+        parts = [self.names, self.features, self.classes, *list(vars(self.samples).values())[1:]]
+        digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
+        return digest.hexdigest()
+
+
+def gather(adata: AnnData, roles: Roles, notes: Notes, *, strict_only: bool = True) -> Cohort:
+    """Check a file and extract the samples that have values and, if there is a label, a label."""
+    matrix.check_matrix(adata)
+    obs = adata.obs
+    if roles.subject is None and (found := columns.find_subject(obs, roles)):
+        notes.add(f"Taking the column {found!r} as the subject, since it repeats.")
+        roles = replace(roles, subject=found)
+    if roles.label is None and (roles.bins or roles.positive):
+        raise DclError("--bins and --positive describe the label. Name its column with --label.")
+
+    taking_part = np.ones(adata.n_obs, dtype=bool)
+    left_out = {}
+
+    def keep(mask: np.ndarray, reason: str) -> None:
+        if lost := int((taking_part & ~mask).sum()):
+            left_out[reason] = lost
+            notes.add(f"Left out {counted(lost, 'sample')} {reason}.")
+        taking_part[~mask] = False
+        if not taking_part.any():
+            raise DclError(f"No sample is left once those {reason} are left out. Check the column.")
+
+    rules = "; ".join(f"{name}={','.join(values)}" for name, values in roles.only.items())
+    keep(columns.kept_by(obs, roles.only, strict_only), f"outside --only {rules}")
+    if roles.label is not None:
+        keep(columns.texts(obs, roles.label) != "", "with no label")
+        labels, order = columns.labels_of(obs, roles.label, roles.bins)
+        keep(labels != "", "outside the bins")
+    if not sparse.issparse(adata.X):
+        keep(~np.isnan(adata.X).all(axis=1), "with no measured value")
+
+    by_name = matrix.name_order(adata.obs_names)
+    rows, order_of_features = by_name[taking_part[by_name]], matrix.name_order(adata.var_names)
+    X = matrix.dense(adata, rows, order_of_features)
+    obs = obs.iloc[rows]
+    y, classes = None, []
+    if roles.label is not None:
+        columns.check_spelling(labels[rows], roles.label)
+        present = set(labels[rows])
+        classes = [name for name in order if name in present]
+        y = pd.Index(classes).get_indexer(labels[rows])
+    batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
+    return Cohort(
+        Samples(X, y, _subjects(obs, X, roles, notes), batch),
+        np.array(obs.index, dtype=object),
+        adata.var_names[order_of_features],
+        classes,
+        roles,
+        rows,
+        order_of_features,
+        left_out,
+    )
+
+
+def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
+    values = columns.texts(obs, name)
+    if (blank := obs.index[values == ""]).size:
+        raise DclError(
+            f"The {role} column {name!r} is empty for {listing(blank)}. Fill it in, or leave "
+            "those samples out."
+        )
+    columns.check_spelling(values, name)
+    return values.astype(str)
+
+
+def _subjects(obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes) -> np.ndarray:
+    """Subject codes. Samples with the same values count as one subject, whatever their names."""
+    codes = np.arange(len(obs))
+    if roles.subject is not None:
+        codes = pd.factorize(_identifiers(obs, roles.subject, "subject"))[0]
+    for name in columns.subject_columns(obs, roles):
+        values = columns.texts(obs, name)
+        named = values != ""
+        if (pd.Series(codes[named]).groupby(values[named]).nunique() > 1).any():
+            notes.add(
+                f"Samples that share a value of {name!r} are treated as different subjects. If "
+                f"they are one person, scores will be too high: use --subject {name}."
+            )
+    if X.shape[1] < matrix.TELLING_WIDTH:
+        return codes
+    twins = pd.factorize(matrix.row_digests(X))[0]
+    size = 2 * len(codes)
+    links = sparse.coo_array((np.ones(len(codes)), (codes, twins + len(codes))), (size, size))
+    merged = pd.factorize(connected_components(links, directed=False)[1][codes])[0]
+    if merged.max() < codes.max():
+        copies = obs.index[pd.Series(codes).groupby(twins).transform("nunique").to_numpy() > 1]
+        notes.add(
+            f"The samples {listing(copies)} repeat each other's values under different subjects. "
+            "Copies are treated as one subject."
+        )
+    return merged
+
+
+def check_classes(cohort: Cohort) -> None:
+    """Refuse labels that nothing can be learned from, or validated on."""
+    roles, classes = cohort.roles, cohort.classes
+    if len(classes) < 2:
+        raise DclError(
+            f"The label {roles.label!r} has only one class, {classes[0]!r}, among the samples "
+            "used. At least two are needed: check --label and --only."
+        )
+    if roles.subject == roles.label:
+        raise DclError(f"{roles.label!r} cannot be both the label and the subject. Change one.")
+    cut = "" if roles.bins else " If the label is a measurement, cut it into classes with --bins."
+    if len(classes) > MAX_CLASSES:
+        raise DclError(
+            f"The label {roles.label!r} has {len(classes):,} classes, and the limit is "
+            f"{MAX_CLASSES}.{cut}"
+        )
+    sizes = membership(cohort.samples.labels, cohort.samples.subjects).sum(axis=0)
+    if lonely := [name for name, size in zip(classes, sizes, strict=True) if size < 2]:
+        raise DclError(
+            f"Only one subject has the class {listing(lonely)} of {roles.label!r}. A class needs "
+            "two, one to train on and one to test on. Merge it into another class, or leave it "
+            f"out with --only.{cut if len(lonely) > 2 else ''}"
+        )
+
+
+def check_batches(cohort: Cohort, corrected: bool, notes: Notes) -> None:
+    """Refuse batches that cannot be used, and report how far they coincide with the classes."""
+    batch, name = cohort.samples.batch, cohort.roles.batch
+    if batch is None:
+        if corrected:
+            raise DclError("A correction needs a batch column. Name it with --batch.")
+        return
+    batches, codes, sizes = np.unique(batch, return_inverse=True, return_counts=True)
+    if (sizes == 1).any():
+        raise DclError(
+            f"The batch {listing(batches[sizes == 1])} of {name!r} has only one sample. Merge it "
+            "into a batch that it was measured with, or leave it out with --only."
+        )
+    if len(cohort.classes) < 2 or len(batches) < 2:
+        return
+    single = membership(cohort.samples.labels, codes).sum(axis=1) == 1
+    if corrected and single.all():
+        raise DclError(
+            f"Every batch of {name!r} holds one class, so correcting for it would erase the "
+            "difference between the classes. Leave out --correct."
+        )
+    if single.any():
+        notes.add(
+            f"Batch and class are confounded: {single.sum()} of the {len(batches)} batches of "
+            f"{name!r} hold one class only. A difference between classes may be one of batches."
+        )

@@ -1,0 +1,118 @@
+"""A recipe as estimators. `fit` is the only place where anything is learned."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from dcltool.engine.recipe import Recipe
+from dcltool.engine.samples import Samples
+from dcltool.errors import DclError
+from dcltool.plugin.calls import call, class_scores, configured
+from dcltool.preprocessing.preprocessor import check_loggable
+
+
+@dataclass
+class Model:
+    """Unfitted as built, so that it can be sent to workers that know none of the plugins.
+
+    Held-out samples reach `embed` and `predict` only, and those take no labels.
+    """
+
+    preprocessor: Any
+    selector: Any = None
+    reducer: Any = None
+    classifier: Any = None
+    unsupervised: frozenset[str] = frozenset()
+    center: np.ndarray | float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def build(
+        cls,
+        recipe: Recipe,
+        samples: Samples,
+        *,
+        label_free: bool = False,
+        panel: np.ndarray | None = None,
+        device: str = "auto",
+    ) -> Self:
+        """Make the estimators, and refuse now what would stop them in the middle of a run."""
+        for step in recipe.steps:
+            if len(samples.X) > (limit := step.declaration.max_samples or len(samples.X)):
+                raise DclError(
+                    f"{step.method} takes at most {limit:,} samples, and there are "
+                    f"{len(samples.X):,}. Use another {step.kind}."
+                )
+        built = {str(step.kind): configured(step.build(), device=device) for step in recipe.steps}
+        if device == "cuda" and any("device" in each.get_params() for each in built.values()):
+            from dcltool.dcldl.ensemble import pick_device
+
+            pick_device(device)
+        preprocessor = built.pop("preprocess").set_params(
+            correction=built.pop("correction", None), label_free=label_free, panel=panel
+        )
+        if preprocessor.log in ("2", "10"):
+            check_loggable(samples.X)
+        blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
+        return cls(preprocessor, **built, unsupervised=blind)
+
+    def fit(self, train: Samples, seed: int) -> tuple[Self, np.ndarray]:
+        """Return a fitted copy, and the training samples as they enter the classifier's slot."""
+        fitted = replace(self)
+        context: dict[str, Any] = {"groups": train.subjects, "batch": train.batch}
+
+        def fit(slot: str, X: np.ndarray) -> Any:
+            estimator = configured(getattr(self, slot), random_state=seed)
+            call(estimator.fit, X, None if slot in self.unsupervised else train.y, **context)
+            setattr(fitted, slot, estimator)
+            return estimator
+
+        fitted.preprocessor = configured(self.preprocessor, random_state=seed)
+        X = fitted.preprocessor.fit_transform(train.X, train.y, **context)
+        if self.selector is not None:
+            support = fit("selector", X).get_support()
+            if not support.any():
+                raise DclError("The selector chose no feature. Loosen its parameters.")
+            X = X[:, support]
+            if self.reducer is None and hasattr(fitted.selector, "pair_support_"):
+                context["pair_support"] = fitted.selector.pair_support_[:, support]
+        if self.reducer is not None:
+            X = np.asarray(call(fit("reducer", X).transform, X, batch=train.batch), dtype=float)
+            # An embedding's units are arbitrary, from 0.01 for LLE to 100 for t-SNE, and would
+            # set the classifier's penalty. One factor for all axes keeps its geometry.
+            fitted.center, fitted.spread = X.mean(axis=0), float(np.sqrt(X.var(0).mean())) or 1.0
+        if self.classifier is not None:
+            fit("classifier", fitted._standardized(X))
+        return fitted, X
+
+    def _standardized(self, X: np.ndarray) -> np.ndarray:
+        return X if self.reducer is None else (X - self.center) / self.spread
+
+    @property
+    def used(self) -> np.ndarray:
+        """Mask of the input features that pass both the filter and the selector."""
+        used = self.preprocessor.kept_.copy()
+        if self.selector is not None:
+            used[used.copy()] = self.selector.get_support()
+        return used
+
+    def embed(
+        self, X: np.ndarray, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+    ) -> np.ndarray:
+        X = self.preprocessor.transform(X, batch, absent)
+        if self.selector is not None:
+            X = X[:, self.selector.get_support()]
+        if self.reducer is not None:
+            X = np.asarray(call(self.reducer.transform, X, batch=batch), dtype=float)
+        return X
+
+    def predict(
+        self, X: np.ndarray, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's class code, and its score for every class."""
+        X = self._standardized(self.embed(X, batch, absent))
+        scores = class_scores(self.classifier, X, batch)
+        if not np.isfinite(scores).all():
+            raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")
+        return np.asarray(call(self.classifier.predict, X, batch=batch), dtype=int), scores

@@ -1,0 +1,186 @@
+"""Which column of `obs` plays which part, and which samples take part."""
+
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+
+from dcltool.errors import DclError, listing, unknown
+
+logger = logging.getLogger("dcltool")
+
+_SUBJECT = re.compile(
+    r"(id)?(subject|patient|participant|donor|individual|animal)s?(id|no|nr|num|number)?"
+)
+_CONTROL = re.compile(r"(healthy)?(controls?|ctrl)|healthy|normal|neg(ative)?|no|benign|false|wt")
+
+Only = Mapping[str, Any] | Sequence[str] | str
+Bins = Sequence[float] | str
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: str | None = None
+    subject: str | None = None
+    batch: str | None = None
+    positive: str | None = None
+    only: dict[str, list[str]] = field(default_factory=dict)
+    bins: list[float] = field(default_factory=list)
+
+    def updated(
+        self,
+        label: str | None = None,
+        subject: str | None = None,
+        batch: str | None = None,
+        positive: str | None = None,
+        only: Only | None = None,
+        bins: Bins | None = None,
+    ) -> Self:
+        """Lay given roles over remembered ones. `none` forgets a batch, `only` or `bins`."""
+        roles = self
+        if label is not None and label != self.label:
+            if self.label is not None:
+                logger.info("The label is now %r; it was %r.", label, self.label)
+            roles = replace(roles, label=label, positive=None, bins=[])
+        if bins is not None and (edges := _parse_bins(bins)) != roles.bins:
+            roles = replace(roles, bins=edges, positive=None)
+        if only is not None and (kept := _parse_only(only)) != roles.only:
+            roles = replace(roles, only=kept, positive=None)
+        if subject is not None:
+            roles = replace(roles, subject=subject)
+        if batch is not None:
+            roles = replace(roles, batch=None if batch == "none" else batch)
+        return roles if positive is None else replace(roles, positive=_text(positive))
+
+
+def _parse_only(only: Only) -> dict[str, list[str]]:
+    if isinstance(only, Mapping):
+        return {name: [_text(v) for v in np.ravel(values)] for name, values in only.items()}
+    parsed: dict[str, list[str]] = {}
+    for rule in [only] if isinstance(only, str) else only:
+        name, equals, values = rule.partition("=")
+        if equals:
+            parsed.setdefault(name.strip(), []).extend(map(_text, values.split(",")))
+        elif rule != "none":
+            raise DclError(f"--only takes COLUMN=VALUE or COLUMN=VALUE1,VALUE2, not {rule!r}.")
+    return parsed
+
+
+def _parse_bins(bins: Bins) -> list[float]:
+    if isinstance(bins, str) and bins == "none":
+        return []
+    try:
+        edges = [float(edge) for edge in (bins.split(",") if isinstance(bins, str) else bins)]
+    except ValueError:
+        edges = []
+    rising = all(low < high for low, high in pairwise(edges))
+    if len(edges) < 3 or not rising or not all(map(math.isfinite, edges)):
+        raise DclError(f"--bins takes three or more rising numbers, such as 0,8,16, not {bins!r}.")
+    return edges
+
+
+def _text(value: object) -> str:
+    # Integer codes become floats as soon as one of them is missing.
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def column(obs: pd.DataFrame, name: str) -> pd.Series:
+    if name not in obs.columns:
+        raise unknown("column", name, obs.columns)
+    return obs[name]
+
+
+def texts(obs: pd.DataFrame, name: str) -> np.ndarray:
+    """A column as text without surrounding spaces. A missing value is the empty text."""
+    return np.array(["" if pd.isna(v) else _text(v) for v in column(obs, name)], dtype=object)
+
+
+def check_spelling(values: np.ndarray, name: str) -> None:
+    seen: dict[str, str] = {}
+    for value in dict.fromkeys(values):
+        if (twin := seen.setdefault(value.casefold(), value)) != value:
+            raise DclError(
+                f"The column {name!r} holds both {twin!r} and {value!r}. Spell them alike if they "
+                "are the same, or give one another name if not."
+            )
+
+
+def kept_by(obs: pd.DataFrame, only: Mapping[str, list[str]], strict: bool) -> np.ndarray:
+    """Mask of the samples that pass `--only`. If `strict`, each value must occur."""
+    kept = np.ones(len(obs), dtype=bool)
+    for name, wanted in only.items():
+        values = texts(obs, name)
+        known = set(values) - {""}
+        check_spelling(values, name)
+        # A value may itself hold commas, at which the option was split.
+        if whole := [v for v in known if [*map(_text, v.split(","))] == wanted]:
+            wanted = whole
+        if strict and (absent := [value for value in wanted if value not in known]):
+            raise unknown(f"value of {name!r}:", absent[0], natsorted(known))
+        kept &= np.isin(values, wanted)
+    return kept
+
+
+def labels_of(obs: pd.DataFrame, label: str, bins: list[float]) -> tuple[np.ndarray, list[str]]:
+    """Each sample's class as text, and all possible classes in order."""
+    values = texts(obs, label)
+    if not bins:
+        dtype = obs[label].dtype
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            return values, list(dict.fromkeys(map(_text, dtype.categories)))
+        return values, natsorted(sorted(set(values) - {""}))
+    numbers = pd.to_numeric(values, errors="coerce")
+    if (bad := values[pd.isna(numbers) & (values != "")]).size:
+        raise DclError(f"--bins needs numbers, but the column {label!r} holds {bad[0]!r}.")
+    names = [f"({_text(low)},{_text(high)}]" for low, high in pairwise(bins)]
+    return np.array(["", *names, ""], dtype=object)[np.searchsorted(bins, numbers)], names
+
+
+def subject_columns(obs: pd.DataFrame, roles: Roles) -> list[str]:
+    """The columns whose name says that they identify a subject."""
+    return [
+        name
+        for name in obs.columns
+        if name != roles.label and _SUBJECT.fullmatch(re.sub(r"[\W_]", "", str(name)).casefold())
+    ]
+
+
+def find_subject(obs: pd.DataFrame, roles: Roles) -> str | None:
+    """The repeating column that is named for a subject, if there is one."""
+    groupings = {}
+    for name in subject_columns(obs, roles):
+        values = pd.Series(texts(obs, name))
+        if values[values != ""].str.casefold().duplicated().any():
+            groupings[name] = tuple(pd.factorize(values)[0])
+    if len(set(groupings.values())) > 1:
+        raise DclError(
+            f"The columns {listing(groupings)} could each be the subject, and they group the "
+            "samples differently. Name the right one with --subject."
+        )
+    return next(iter(groupings), None)
+
+
+def positive_class(classes: Sequence[str], named: str | None) -> int | None:
+    """The class that TPR refers to: the one named, else the non-control, else the second."""
+    if named is not None and named not in classes:
+        raise unknown("class", named, classes)
+    if len(classes) != 2:
+        if named is not None:
+            raise DclError(
+                f"--positive needs two classes, and there are {len(classes)}. Keep two with "
+                "--only, or leave --positive out."
+            )
+        return None
+    if named is not None:
+        return classes.index(named)
+    first, second = (_CONTROL.fullmatch(re.sub(r"[\W_]", "", c).casefold()) for c in classes)
+    return 0 if second and not first else 1

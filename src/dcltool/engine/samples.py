@@ -1,0 +1,38 @@
+"""The arrays that a recipe is fitted on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Samples:
+    """`y` and `subjects` are integer codes from 0; `batch` holds names."""
+
+    X: np.ndarray
+    y: np.ndarray | None
+    subjects: np.ndarray
+    batch: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(*(None if part is None else part[rows] for part in vars(self).values()))  # type: ignore[arg-type]
+
+    @property
+    def labels(self) -> np.ndarray:
+        """`y`, for code that runs only on labelled samples."""
+        assert self.y is not None
+        return self.y
+
+
+def membership(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Subjects × classes: whether the subject has a sample in the class."""
+    table = np.zeros((subjects.max() + 1, y.max() + 1), dtype=bool)
+    table[subjects, y] = True
+    return table
+
+
+def subject_labels(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Each subject's one class, or -1 where its label varies."""
+    table = membership(y, subjects)
+    return np.where(table.sum(axis=1) == 1, table.argmax(axis=1), -1)

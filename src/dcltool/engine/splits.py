@@ -1,0 +1,129 @@
+"""Folds. In every one of them, all samples of a subject are on one side."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from dcltool.engine.samples import Samples, membership, subject_labels
+from dcltool.errors import DclError
+
+
+class NoSplit(DclError):
+    """These labels leave some training fold without one of the classes."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`train` and `test` are row numbers. `repeat` and `number` count from 1."""
+
+    repeat: int
+    number: int
+    train: np.ndarray
+    test: np.ndarray
+
+
+def _holding_out(held: np.ndarray, subjects: np.ndarray, repeat: int, number: int) -> Fold:
+    """Test on the masked samples, and train on the subjects that have none among them."""
+    train = np.flatnonzero(~np.isin(subjects, subjects[held]))
+    return Fold(repeat, number, train, np.flatnonzero(held))
+
+
+def _complete(folds: list[Fold], y: np.ndarray) -> bool:
+    return all(len(f.test) and set(y[f.train]) == set(y) for f in folds)
+
+
+def most_folds(y: np.ndarray, subjects: np.ndarray) -> int:
+    """The number of subjects in the smallest class."""
+    sizes = membership(y, subjects).sum(axis=0)
+    return int(sizes[sizes > 0].min())
+
+
+def subject_folds(
+    y: np.ndarray, subjects: np.ndarray, folds: int, seed: int, repeat: int = 1
+) -> list[Fold]:
+    """One stratified partition of the subjects, with fewer folds if a class has too few.
+
+    Methods that split their training data use this too.
+
+    >>> y, subjects = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 2, 3, 3])
+    >>> len(subject_folds(y, subjects, folds=5, seed=0))
+    2
+    """
+    y, subjects = (np.unique(values, return_inverse=True)[1] for values in (y, subjects))
+    count, labels = min(folds, most_folds(y, subjects)), subject_labels(y, subjects)
+    rng = np.random.default_rng([seed, repeat])
+    for _ in range(100 if count > 1 else 0):
+        state = int(rng.integers(2**31))
+        if (labels >= 0).all():
+            parts = StratifiedKFold(count, shuffle=True, random_state=state).split(labels, labels)
+            masks = [np.isin(subjects, held) for _, held in parts]
+        else:
+            splitter = StratifiedGroupKFold(count, shuffle=True, random_state=state)
+            with warnings.catch_warnings(action="ignore"):
+                masks = [np.isin(subjects, subjects[i]) for _, i in splitter.split(y, y, subjects)]
+        partition = [_holding_out(m, subjects, repeat, i) for i, m in enumerate(masks, start=1)]
+        if _complete(partition, y):
+            return partition
+    raise NoSplit(
+        "No split of the subjects leaves every class in every training fold. Merge the smallest "
+        "classes, or use --cv loso."
+    )
+
+
+def matched_folds(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Fold]:
+    """Leave one subject of every class out at a time, testing each subject once.
+
+    Leaving out one subject shrinks its own class only, and tilts the model against it. Pooled
+    over folds, that drags AUC below one half. Here every training set has the same make-up.
+    Returns no folds where all subjects span several classes, or where a class would run out.
+    """
+    labels = subject_labels(y, subjects)
+    if (labels < 0).all():
+        return []
+    rng = np.random.default_rng(seed)
+    queues = [rng.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]
+    folds = []
+    for i in range(max(map(len, queues))):
+        train = ~np.isin(subjects, [queue[i % len(queue)] for queue in queues])
+        test = np.isin(subjects, [queue[i] for queue in queues if i < len(queue)])
+        folds.append(Fold(0, i + 1, np.flatnonzero(train), np.flatnonzero(test)))
+    return folds if _complete(folds, y) else []
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A way to split. Under `test`, the first `n_train` samples are the training cohort."""
+
+    name: Literal["kfold", "loso", "batch", "test"]
+    seed: int
+    folds: int = 5
+    repeats: int = 1
+    n_train: int = 0
+
+    def split(self, samples: Samples) -> list[Fold]:
+        """The folds of each repeat. Repeat 0, if any, is the matched folds that AUC uses."""
+        y, subjects = samples.labels, samples.subjects
+        if self.name == "test":
+            return [_holding_out(np.arange(len(y)) >= self.n_train, subjects, 1, 1)]
+        if self.name == "kfold":
+            repeats = range(1, self.repeats + 1)
+            return [
+                f for r in repeats for f in subject_folds(y, subjects, self.folds, self.seed, r)
+            ]
+        units = subjects if self.name == "loso" else samples.batch
+        assert units is not None
+        folds = [
+            _holding_out(units == unit, subjects, 1, number)
+            for number, unit in enumerate(np.unique(units), start=1)
+        ]
+        for fold in folds:
+            if not _complete([fold], y):
+                raise NoSplit(
+                    f"Leaving out the batch {str(units[fold.test[0]])!r}, and its subjects' "
+                    "samples in other batches, leaves a class with nothing to train on. Each "
+                    "class needs different subjects in two or more batches; else use --cv kfold."
+                )
+        return folds + (matched_folds(y, subjects, self.seed) if self.name == "loso" else [])

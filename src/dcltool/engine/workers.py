@@ -1,0 +1,61 @@
+"""Runs independent tasks, in this process or several, with the same result either way."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from dcltool.engine.notes import Notes
+
+T = TypeVar("T")
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums round differently on different numbers of threads, so every fit gets exactly one."""
+    torch = sys.modules.get("torch")
+    before = torch and torch.get_num_threads()
+    with threadpool_limits(1):
+        if torch:
+            torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            if torch:
+                torch.set_num_threads(before)
+
+
+def _task(function: Callable[..., T], *args: Any) -> tuple[T, list[str]]:
+    with _one_thread(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", UserWarning)
+        result = function(*args)
+    return result, [
+        "A solver stopped before it converged. Scale the features (--scale zscore), or lower C."
+        if issubclass(warning.category, ConvergenceWarning)
+        else f"A method warned: {warning.message}"
+        for warning in caught
+    ]
+
+
+def run_one(function: Callable[..., T], *args: Any, notes: Notes) -> T:
+    result, warned = _task(function, *args)
+    notes.add(*warned)
+    return result
+
+
+def run_all(
+    function: Callable[..., T], tasks: Sequence[tuple], jobs: int, title: str, notes: Notes
+) -> list[T]:
+    """`function(*task)` for each task, in order, with a progress bar on a terminal."""
+    workers = min(cpu_count() if jobs < 0 else jobs, len(tasks))
+    running = Parallel(workers, return_as="generator")(delayed(_task)(function, *t) for t in tasks)
+    done = list(tqdm(running, title, total=len(tasks), disable=None, leave=False))
+    notes.add(*(text for _, warned in done for text in warned))
+    return [result for result, _ in done]

@@ -1,0 +1,40 @@
+"""Reading and writing .h5ad files."""
+
+import warnings
+from pathlib import Path
+
+import anndata
+import h5py
+
+from dcltool.errors import DclError
+from dcltool.limits import check_shape
+
+
+class H5ad:
+    def accepts(self, path: Path) -> bool:
+        return bool(h5py.is_hdf5(path))
+
+    def read(self, path: Path) -> anndata.AnnData:
+        try:
+            with h5py.File(path) as file:
+                if not {"X", "obs", "var"} <= file.keys():
+                    raise DclError(
+                        f"{path} is an HDF5 file, but no AnnData with a matrix X, obs and var. "
+                        "Write it with AnnData.write_h5ad."
+                    )
+                X = file["X"]
+                check_shape(*map(int, X.shape if isinstance(X, h5py.Dataset) else X.attrs["shape"]))
+            # anndata warns of duplicate names, which get their own message.
+            with warnings.catch_warnings(action="ignore"):
+                return anndata.read_h5ad(path)
+        except (DclError, MemoryError):
+            raise
+        except Exception as error:
+            raise DclError(
+                f"Cannot read {path}: the file is truncated or damaged ({error}). Copy, download "
+                "or write it again."
+            ) from error
+
+    def write(self, adata: anndata.AnnData, path: Path) -> None:
+        with anndata.settings.override(allow_write_nullable_strings=True):
+            adata.write_h5ad(path, convert_strings_to_categoricals=False)

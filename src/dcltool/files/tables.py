@@ -1,0 +1,29 @@
+"""Tab-separated output, in which users' text stays text when a spreadsheet opens it."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+# Names such as "-", "-1" or "+ve" are left as typed: without a call or a link they run nothing.
+_FORMULA = re.compile(r"\s*(=|@|[+-].*[(|!])", re.DOTALL)
+
+
+def guarded(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    >>> guarded("=1+1"), guarded("ACA+")
+    ("'=1+1", 'ACA+')
+    """
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    safe = table.rename(columns=guarded)
+    for name in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = safe[name].astype(object).map(guarded)
+    safe.to_csv(path, sep="\t", index=False, lineterminator="\n", compression=None)

@@ -1,0 +1,1 @@
+"""Figures, text and the report. These read results and compute none."""

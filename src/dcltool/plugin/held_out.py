@@ -1,0 +1,71 @@
+"""What an evaluator is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Every sample's held-out prediction in every repeat. Classes are positions in `classes`.
+
+    `y`, `subjects` and `blocks` have one entry per sample; `folds` and `predicted` are repeats ×
+    samples; the scores are repeats × samples × classes. A metric that compares one sample's score
+    with another's must use `ranking_scores`, and compare within `blocks` only.
+    """
+
+    classes: list[str]
+    positive: int | None
+    y: np.ndarray
+    subjects: np.ndarray
+    folds: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray
+    ranking_scores: np.ndarray
+    blocks: np.ndarray
+    ranking_basis: str
+    seed: int
+
+    @property
+    def present(self) -> list[int]:
+        """The classes that have held-out samples: all, unless a test cohort lacks some."""
+        return np.unique(self.y).tolist()
+
+    def interval(
+        self,
+        statistic: Callable[[int, np.ndarray], np.ndarray],
+        repeats: int,
+        sides: list[np.ndarray],
+    ) -> list[float]:
+        """A 95% interval for a statistic between 0 and 1, with the subject as the unit.
+
+        `statistic(repeat, weights)` gives a value for each row of a draws × samples array of
+        weights. `sides` masks the groups of samples that count equally in it, such as the classes.
+
+        This is a Bayesian bootstrap over subjects, with one imagined subject added: wholly wrong
+        for the lower end and wholly right for the upper. For a plain proportion that is the
+        Clopper-Pearson interval, so a perfect score on few subjects still has a wide one.
+        """
+        rng = np.random.default_rng(self.seed)
+        per_repeat = max(1, _DRAWS // repeats)
+        chunk = max(1, 2_000_000 // len(self.y))
+        values = np.concatenate(
+            [
+                statistic(
+                    r, rng.exponential(size=(size, self.subjects.max() + 1))[:, self.subjects]
+                )
+                for r in range(repeats)
+                for size in np.diff([*range(0, per_repeat, chunk), per_repeat])
+            ]
+        )
+        # A mean of rates is as uncertain as one rate on this many subjects.
+        sizes = np.array([len(np.unique(self.subjects[side])) for side in sides])
+        in_all = len(np.unique(self.subjects[np.any(sides, axis=0)]))
+        effective = min(len(sides) ** 2 / np.sum(1 / sizes), in_all)
+        imagined = rng.beta(1, effective, size=len(values))
+        real = values * (1 - imagined)
+        ends = np.quantile(real, 0.025), np.quantile(real + imagined, 0.975)
+        return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]
