@@ -93,9 +93,8 @@ def evaluate(
     scheme = _scheme(job, cv, _FOLDS.parse(folds), _REPEATS.parse(repeats), external)
     samples = external.joined if external else cohort.samples
     all_folds = scheme.split(samples)
-    procedure = Procedure(
-        job.model(panel), scheme, cohort.classes, job.positive, external and external.absent
-    )
+    absent = external.absent if external else None
+    procedure = Procedure(job.model(panel), scheme, cohort.classes, job.positive, absent)
     evaluators = _build(judges, notes)
 
     logger.info("Refitting in %s: %s", counted(len(all_folds), "fold"), recipe)

@@ -33,7 +33,7 @@ class Cohort:
     left_out: dict[str, int]
 
     def checksum(self) -> str:
-        digest = hashlib.sha256(self.samples.X)
+        digest = hashlib.sha256(self.samples.X.data)
         parts = [self.names, self.features, self.classes, *list(vars(self.samples).values())[1:]]
         digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
         return digest.hexdigest()

@@ -63,7 +63,7 @@ def _permutation(metrics: dict[str, Any]) -> Figure:
     bsr = metrics["bsr"]
     figure = Figure(figsize=(5.4, 3.4))
     axes = figure.subplots()
-    axes.hist(bsr["null"], bins=np.linspace(0, 1, 41), color="#AAAAAA", label="shuffled labels")
+    axes.hist(bsr["null"], bins=40, range=(0, 1), color="#AAAAAA", label="shuffled labels")
     axes.axvline(bsr["value"], color=colors(2)[1], lw=2, label="true labels")
     axes.set(xlabel="Balanced success rate", ylabel="Shuffles", xlim=(0, 1.02))
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]

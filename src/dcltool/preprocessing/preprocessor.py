@@ -111,12 +111,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.kept_ = self._filter(data, y)
         data = data[:, self.kept_]
         self._learn_fill(data, options["impute"])
-        np.copyto(data, self.fill_, where=np.isnan(data))
+        measured = ~np.isnan(data)
+        np.copyto(data, self.fill_, where=~measured)
         if self.correction is not None:
             self.correction_ = clone(self.correction)
             call(self.correction_.fit, data, groups=groups, batch=batch)
             data = call(self.correction_.transform, data, batch=batch)
-        self._learn_scale(data, options["scale"])
+        self._learn_scale(data, measured, options["scale"])
         return self._scaled(data)
 
     def transform(
@@ -215,9 +216,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         else:
             self.fill_ = {"min": lowest, "zero": np.zeros(X.shape[1])}.get(impute, self.mid_)
 
-    def _learn_scale(self, X: np.ndarray, scale: str) -> None:
+    def _learn_scale(self, X: np.ndarray, measured: np.ndarray, scale: str) -> None:
         if scale == "zscore":
             self.center_, spread = X.mean(axis=0), X.std(axis=0)
+            # Filling gaps with the median narrows a feature. Dividing by that narrowed spread
+            # would give the most weight to the features that were measured least.
+            gaps = ~measured.all(axis=0)
+            spread[gaps] = np.maximum(spread[gaps], X[:, gaps].std(axis=0, where=measured[:, gaps]))
         elif scale == "minmax":
             self.center_, spread = np.full(X.shape[1], X.min()), np.full(X.shape[1], np.ptp(X))
         elif scale == "minmax-feature":

@@ -59,7 +59,8 @@ def dcltool_selectors() -> list[Method]:
                 N_FEATURES,
                 Param("top_units", "int", 4, "Units followed per sign in each layer.", low=1),
                 Param("top_features", "int", 10, "Features taken per sign from a unit.", low=1),
-                *dcldl.NETWORK,
+                # Predictions settle early, but the order of the weights needs the optimum.
+                *(replace(p, default=300) if p.name == "epochs" else p for p in dcldl.NETWORK),
             ),
             citation=dcldl.CITATION,
             portable=True,

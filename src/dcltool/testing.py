@@ -1,0 +1,218 @@
+"""The contract that every registered method keeps. Plugin authors run it on their own methods.
+
+@pytest.mark.parametrize("check", contract("my-package"), ids=str)
+def test_contract(check):
+    check()
+"""
+
+import inspect
+import io
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+from dcltool.engine.samples import Samples
+from dcltool.examples.datasets import example
+from dcltool.plugin.calls import call, class_scores, configured, get_state, set_state
+from dcltool.plugin.declaration import KINDS
+from dcltool.plugin.held_out import HeldOut
+from dcltool.plugin.registry import Entry, registry
+
+_MARKERS = 6
+
+
+@dataclass(frozen=True)
+class Check:
+    """One rule applied to one method. Calling it raises `AssertionError` if the rule is broken."""
+
+    rule: Callable[[Entry], None]
+    entry: Entry
+
+    def __call__(self) -> None:
+        self.rule(self.entry)
+
+    def __str__(self) -> str:
+        return f"{self.entry.kind}-{self.entry.method.name}-{self.rule.__name__}"
+
+
+def contract(package: str | None = None) -> list[Check]:
+    """The checks for every method of an installed package, or of all packages."""
+    entries = [e for e in registry().entries.values() if package in (None, e.package)]
+    if not entries:
+        raise LookupError(f"{package!r} registers no method. Failed plugins: {registry().failures}")
+    return [Check(rule, entry) for entry in entries for rule in rules(entry)]
+
+
+def rules(entry: Entry) -> list[Callable[[Entry], None]]:
+    own: dict[str, list[Callable[[Entry], None]]] = {
+        "selector": [ranks_markers_first],
+        "reducer": [rows_are_independent, embeds_new_samples],
+        "classifier": [rows_are_independent, predicts_new_samples],
+        "correction": [known_batches_are_independent],
+        "evaluator": [gives_plain_metrics],
+        "reader": [declines_other_files],
+        "writer": [writes_a_file],
+    }
+    found = [matches_its_declaration, *own[entry.kind]]
+    if entry.kind in ("selector", "reducer", "classifier", "correction"):
+        found += [is_reproducible_and_leaves_input_alone, takes_a_tiny_wide_matrix]
+        found += [state_is_plain_arrays] if entry.method.portable else []
+    return found
+
+
+def _samples(seed: int, classes: int = 3, subjects: int = 24, features: int = 30) -> Samples:
+    """Two visits a subject, in two batches. The first few features mark the classes clearly."""
+    rng = np.random.default_rng(seed)
+    subject = np.repeat(np.arange(subjects), 2)
+    y = subject % classes
+    X = rng.normal(size=(len(y), features))
+    X[:, :_MARKERS] += 4 * (y[:, None] == np.arange(_MARKERS) % classes)
+    return Samples(X, y, subject, np.array(["a", "b"])[np.arange(len(y)) % 2])
+
+
+def _new(entry: Entry) -> Any:
+    return registry().build(entry.kind, entry.method.name, {})
+
+
+def _fitted(entry: Entry, train: Samples) -> Any:
+    estimator = configured(_new(entry), random_state=1, device="cpu")
+    y = train.y if entry.method.supervised and entry.kind != "correction" else None
+    assert call(estimator.fit, train.X, y, groups=train.subjects, batch=train.batch) is estimator
+    return estimator
+
+
+def _output(entry: Entry, estimator: Any, new: Samples) -> np.ndarray:
+    if entry.kind == "selector":
+        return np.column_stack([estimator.ranking_, estimator.get_support()])
+    if entry.kind == "classifier":
+        predicted = call(estimator.predict, new.X, batch=new.batch)
+        return np.column_stack([predicted, class_scores(estimator, new.X, new.batch)])
+    return np.asarray(call(estimator.transform, new.X, batch=new.batch))
+
+
+def matches_its_declaration(entry: Entry) -> None:
+    """Each declared parameter has help, and is a constructor argument with the same default."""
+    assert entry.method.summary, "the summary is empty"
+    arguments = inspect.signature(entry.method.load()).parameters
+    for param in entry.method.params:
+        assert param.help, f"{param.name} has no help"
+        assert param.name in arguments, f"the constructor does not take {param.name}"
+        if param.type not in KINDS:
+            default = arguments[param.name].default
+            assert param.parse(default) == param.default, f"{param.name}'s defaults differ"
+    _new(entry)
+
+
+def is_reproducible_and_leaves_input_alone(entry: Entry) -> None:
+    train, new = _samples(0), _samples(1)
+    first, second = (_output(entry, _fitted(entry, train), new) for _ in range(2))
+    assert_array_equal(first, second, "the same seed gave another result")
+    assert_array_equal(train.X, _samples(0).X, "fit changed its input")
+    assert_array_equal(new.X, _samples(1).X, "the new samples were changed")
+
+
+def takes_a_tiny_wide_matrix(entry: Entry) -> None:
+    """Four subjects, two classes, many features, and one of them constant."""
+    train, new = (_samples(seed, classes=2, subjects=4, features=200) for seed in (0, 1))
+    train.X[:, -1] = 1
+    assert np.isfinite(_output(entry, _fitted(entry, train), new)).all()
+
+
+def rows_are_independent(entry: Entry) -> None:
+    """A new sample's result is the same alone, among others, and in any order."""
+    estimator, new = _fitted(entry, _samples(0)), _samples(1)
+    together = _output(entry, estimator, new)
+    for rows in (np.array([0]), np.array([7]), np.arange(len(new.X))[::-3]):
+        apart = _output(entry, estimator, new.take(rows))
+        assert_allclose(apart, together[rows], 1e-6, 1e-6, err_msg="a row depends on other rows")
+
+
+def known_batches_are_independent(entry: Entry) -> None:
+    """Only a new batch may be corrected with its own samples."""
+    rows_are_independent(entry)
+
+
+def state_is_plain_arrays(entry: Entry) -> None:
+    estimator, new, file = _fitted(entry, _samples(0)), _samples(1), io.BytesIO()
+    state: dict[str, Any] = get_state(estimator)
+    np.savez(file, **state)
+    file.seek(0)
+    restored = set_state(configured(estimator), dict(np.load(file, allow_pickle=False)))
+    assert_allclose(_output(entry, restored, new), _output(entry, estimator, new), 1e-9, 1e-9)
+
+
+def ranks_markers_first(entry: Entry) -> None:
+    train = _samples(0)
+    selector = _fitted(entry, train)
+    support, ranking = selector.get_support(), np.asarray(selector.ranking_)
+    assert support.dtype == bool and support.shape == ranking.shape == train.X.shape[1:]
+    assert ranking.min() == 1 and support.any()
+    assert support.all() or ranking[support].max() < ranking[~support].min()
+    if "n_features" in (params := selector.get_params()) and params["n_features"]:
+        assert support.sum() == min(params["n_features"], len(support))
+    assert ranking[:_MARKERS].mean() < ranking[_MARKERS:].mean() / 2, "clear markers were missed"
+
+
+def embeds_new_samples(entry: Entry) -> None:
+    """New samples land nearest to the training samples of their own, well separated, class."""
+    train, new = _samples(0), _samples(1)
+    reducer = _fitted(entry, train)
+    known, placed = _output(entry, reducer, train), _output(entry, reducer, new)
+    assert placed.shape == known.shape and len(placed) == len(new.X)
+    nearest = np.linalg.norm(placed[:, None] - known, axis=2).argmin(axis=1)
+    assert np.mean(train.labels[nearest] == new.y) > 0.8, "new samples are misplaced"
+
+
+def predicts_new_samples(entry: Entry) -> None:
+    for classes in (2, 3):
+        new = _samples(1, classes)
+        result = _output(entry, _fitted(entry, _samples(0, classes)), new)
+        predicted, scores = result[:, 0], result[:, 1:]
+        assert scores.shape == (len(new.X), classes)
+        assert np.mean(predicted == new.y) > 0.8, "well separated classes were confused"
+        assert np.mean(scores.argmax(axis=1) == new.y) > 0.8, "scores must rise with the class"
+
+
+def gives_plain_metrics(entry: Entry) -> None:
+    for classes in (2, 3):
+        samples = _samples(0, classes)
+        logits = np.exp(samples.X[None, :, :classes] / 2 + samples.X[None, :, -classes:])
+        scores = logits / logits.sum(axis=2, keepdims=True)
+        held_out = HeldOut(
+            classes=["BCR/ABL", "NEG", "other"][:classes],
+            positive=1 if classes == 2 else None,
+            y=samples.labels,
+            subjects=samples.subjects,
+            folds=samples.subjects[None] % 4 + 1,
+            predicted=scores.argmax(axis=2),
+            scores=scores,
+            ranking_scores=scores,
+            blocks=np.zeros(len(samples.X), dtype=int),
+            ranking_basis="pooled",
+            seed=0,
+        )
+        evaluator = _new(entry)
+        metrics = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
+        assert metrics == _new(entry).evaluate(held_out), "metrics must be repeatable, plain JSON"
+        for name, value in getattr(evaluator, "statistics", lambda _: {})(held_out).items():
+            assert_allclose(metrics[name]["value"], value, err_msg=f"{name} has two values")
+
+
+def declines_other_files(entry: Entry) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "noise.dat")
+        path.write_bytes(np.random.default_rng(0).bytes(4096))
+        assert not _new(entry).accepts(path), "random bytes were accepted"
+
+
+def writes_a_file(entry: Entry) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "out.dat")
+        _new(entry).write(example("iris"), path)
+        assert list(Path(folder).iterdir()) == [path] and path.stat().st_size

@@ -1,0 +1,42 @@
+"""Small cohorts that several test files build."""
+
+import anndata
+import numpy as np
+import pandas as pd
+
+from dcltool.plugin.registry import registry
+
+# Fewer trees and networks than the defaults. Every step of each method still runs.
+_QUICK = {"n_trees": 20, "n_models": 3}
+
+
+def table(X, **obs):
+    X = np.asarray(X)
+    return anndata.AnnData(
+        X,
+        obs=pd.DataFrame(obs, index=[f"s{i:03}" for i in range(len(X))]),
+        var=pd.DataFrame(index=[f"f{i:04}" for i in range(X.shape[1])]),
+    )
+
+
+def noise(seed, subjects=40, visits=3, features=300):
+    """Subjects differ three times as much as visits do, and their labels are arbitrary."""
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(subjects), visits)
+    X = 3 * rng.normal(size=(subjects, features))[who] + rng.normal(size=(len(who), features))
+    labels = rng.permutation(np.resize(["a", "b"], subjects))
+    return table(X, label=labels[who], subject=[f"p{seed}-{i}" for i in who])
+
+
+def methods(*kinds, supervised=False):
+    return [
+        (kind, method.name)
+        for kind in kinds
+        for method in registry().methods(kind)
+        if method.supervised or not supervised
+    ]
+
+
+def quick(kind, name):
+    declared = [param.name for param in registry().get(kind, name).params]
+    return {f"{kind}.{key}": value for key, value in _QUICK.items() if key in declared}

@@ -1,0 +1,76 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+import dcltool
+from dcltool.cli import main
+from dcltool.plugin.registry import registry
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+DATA = Path(os.environ.get("DCLTOOL_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI nothing may be skipped, except what needs a GPU."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_thread():
+    """The tests already run one process per core."""
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture
+def real():
+    """The path of a real data set, by name."""
+
+    def path(name):
+        file = DATA / "h5ad" / f"{name}.h5ad"
+        if not file.exists():
+            pytest.skip(f"{file} is absent; set DCLTOOL_DATA to the folder that holds h5ad/")
+        return file
+
+    return path
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run dcltool in an empty folder, and check its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, ok=True):
+        words = [w for a in args for w in (a.split() if type(a) is str else [str(a)])]
+        result = CliRunner().invoke(main, words, catch_exceptions=False)
+        assert (result.exit_code == 0) == ok, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def cohort():
+    return dcltool.example("simulated", subjects=24, features=60, effect=2)
+
+
+@pytest.fixture
+def plug_in():
+    """Register hook functions as a plugin for the length of one test."""
+
+    def register(**hooks):
+        plugin = type("Plugin", (), {name: staticmethod(hook) for name, hook in hooks.items()})
+        registry().register(plugin(), "test-plugin", "1")
+
+    yield register
+    registry.cache_clear()

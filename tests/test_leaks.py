@@ -1,0 +1,251 @@
+"""No held-out sample, and no held-out label, may reach a fitted step.
+
+Each guard is also run against a leak put in on purpose, to show that it can fail.
+"""
+
+from dataclasses import replace
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from cohorts import methods, noise, quick
+
+import dcltool
+from dcltool.engine import splits
+from dcltool.engine.model import Model
+from dcltool.engine.validation import Procedure
+from dcltool.preprocessing.preprocessor import Preprocessor
+
+SLOTS = ("selector", "reducer", "classifier")
+# One cohort's BSR has a standard deviation of about 0.09, so the mean of four has 0.045.
+COHORTS, BOUND = 4, 0.15
+
+
+def chain_score(kind, name):
+    """The mean BSR on noise, of a step fitted on all labels and then evaluated."""
+    scores = []
+    for seed in range(COHORTS):
+        adata, params = noise(seed), quick(kind, name)
+        if kind == "classifier":
+            dcltool.select(adata, "anova", label="label")
+            result = dcltool.evaluate(adata, classifier=name, params=params, repeats=1)
+        else:
+            step = dcltool.select if kind == "selector" else dcltool.reduce
+            step(adata, name, label="label", params=params)
+            result = dcltool.evaluate(adata, repeats=1)
+        scores.append(result.metrics["bsr"]["value"])
+    return np.mean(scores)
+
+
+@pytest.mark.parametrize(("kind", "name"), methods(*SLOTS, supervised=True))
+def test_noise_scores_at_chance(kind, name):
+    assert abs(chain_score(kind, name) - 0.5) < BOUND
+
+
+def test_the_whole_chain_scores_noise_at_chance(cli):
+    scores = []
+    for seed in range(COHORTS):
+        noise(seed).write_h5ad("noise.h5ad")
+        cli("select noise.h5ad --method svm-rfe --label label --n-features 50 -o a.h5ad")
+        cli("reduce a.h5ad --method dcldl -p n_models=3 -o b.h5ad")
+        cli("evaluate b.h5ad --repeats 1 -o out")
+        scores.append(pd.read_json("out/metrics.json", typ="series").metrics["bsr"]["value"])
+    assert abs(np.mean(scores) - 0.5) < BOUND
+
+
+def leak_all_samples_into(monkeypatch, slot):
+    """Refit one step on every sample, as a tool that stores its results does."""
+    run_fold, fit = Procedure.run_fold, Model.fit
+
+    def leaky_fold(self, samples, fold):
+        def leaky_fit(model, train, seed):
+            everything, _ = fit(model, samples, seed)
+            frozen = Frozen(getattr(everything, slot))
+            return fit(replace(model, **{slot: frozen}), train, seed)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Model, "fit", leaky_fit)
+            return run_fold(self, samples, fold)
+
+    monkeypatch.setattr(Procedure, "run_fold", leaky_fold)
+
+
+class Frozen:
+    """A fitted step that ignores being fitted again."""
+
+    def __init__(self, fitted):
+        self.fitted = fitted
+
+    def __getattr__(self, name):
+        return getattr(self.fitted, name)
+
+    def __sklearn_clone__(self):
+        return self
+
+    def set_params(self, **params):
+        return self
+
+    def fit(self, X, y):
+        return self
+
+    def fit_transform(self, X, y, **context):
+        return self.fitted.transform(X)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("selector", "svm-rfe"), ("reducer", "dcldl")])
+def test_the_chance_test_catches_a_step_fitted_on_all_samples(monkeypatch, kind, name):
+    leak_all_samples_into(monkeypatch, kind)
+    assert chain_score(kind, name) > 0.5 + BOUND
+
+
+def test_the_chance_test_catches_folds_that_split_subjects(monkeypatch):
+    by_subject = splits.subject_folds
+    monkeypatch.setattr(
+        splits, "subject_folds", lambda y, _, *rest: by_subject(y, np.arange(len(y)), *rest)
+    )
+    assert chain_score("selector", "anova") > 0.5 + BOUND
+
+
+def check_frozen_split(**recipe):
+    """Train on one cohort. Whatever else is held out, the first six samples get the same scores."""
+    size = {"subjects": 16, "features": 40, "missing": 0.3}
+    train, test = (dcltool.example("simulated", seed=seed, **size) for seed in (0, 1))
+
+    def predictions(cohort):
+        table = dcltool.evaluate(train, label="label", test=cohort, **recipe).predictions
+        return table.drop(columns="label").set_index("sample").loc[test.obs_names[:6]]
+
+    relabelled = test.copy()
+    relabelled.obs["label"] = np.where(test.obs["label"] == "case", "control", "case")
+    altered = test[:-4].copy()
+    altered.X[6:] = altered.X[6:, ::-1] * 50
+    altered.X[8:, :15] = np.nan
+
+    expected = predictions(test)
+    pd.testing.assert_frame_equal(predictions(relabelled), expected, check_exact=True)
+    pd.testing.assert_frame_equal(predictions(altered), expected, rtol=1e-7, atol=1e-9)
+
+
+@pytest.mark.parametrize(("kind", "name"), methods(*SLOTS))
+def test_other_held_out_samples_change_no_prediction(kind, name):
+    check_frozen_split(**{kind: name}, params=quick(kind, name))
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"normalize": "median", "impute": "min"},
+        {"normalize": "quantile", "impute": "median", "scale": "minmax"},
+        {"log": "none", "normalize": "median", "impute": "zero", "scale": "minmax-feature"},
+    ],
+)
+def test_other_held_out_samples_change_no_preprocessing(params):
+    check_frozen_split(params=params)
+
+
+@pytest.mark.parametrize("slot", ["preprocessor", "selector", "reducer"])
+def test_the_frozen_split_catches_a_step_fitted_on_all_samples(monkeypatch, slot):
+    leak_all_samples_into(monkeypatch, slot)
+    with pytest.raises(AssertionError, match=r"DataFrame\.iloc"):
+        check_frozen_split(selector="anova", reducer="pca", params={"max_missing": 1})
+
+
+def test_the_frozen_split_catches_scaling_by_the_held_out_rows(monkeypatch):
+    monkeypatch.setattr(Preprocessor, "_scaled", lambda self, X: X - X.mean(axis=0))
+    with pytest.raises(AssertionError, match=r"DataFrame\.iloc"):
+        check_frozen_split()
+
+
+def test_a_subjects_own_label_does_not_change_its_cross_validated_prediction(cohort):
+    dcltool.select(cohort, "svm-rfe", label="label", n_features=5)
+    own = (cohort.obs["subject"] == cohort.obs["subject"].iloc[0]).to_numpy()
+    before = dcltool.evaluate(cohort, cv="loso").predictions
+    cohort.obs.loc[own, "label"] = "case" if cohort.obs["label"].iloc[0] == "control" else "control"
+    after = dcltool.evaluate(cohort, cv="loso").predictions
+    assert before["score_case"][own].equals(after["score_case"][own])
+    assert not before["score_case"][~own].equals(after["score_case"][~own])
+
+
+def test_stored_results_are_never_read(cohort):
+    dcltool.preprocess(cohort, label="label")
+    dcltool.select(cohort, "anova", n_features=5)
+    dcltool.reduce(cohort, "pca")
+    expected = dcltool.evaluate(cohort).predictions
+    cohort.obsm["X_pca"][:] = cohort.layers["preprocessed"][:] = 0
+    cohort.var[["selected", "selected_anova"]] = True
+    assert dcltool.evaluate(cohort).predictions.equals(expected)
+
+
+def _renamed(adata):
+    adata.var_names = [f"gene{i}" for i in range(adata.n_vars)]
+    return adata
+
+
+def _without_var(adata):
+    adata.var = adata.var[[]]
+    return adata
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda a: a,
+        _renamed,
+        _without_var,
+        lambda a: anndata.AnnData(a.X, obs=a.obs, var=a.var),
+        lambda a: dcltool.preprocess(a, copy=True),
+        lambda a: dcltool.select(a, "anova", n_features=3, copy=True),
+        lambda a: dcltool.reduce(_without_var(a), "dcldl", n_models=1, copy=True),
+    ],
+    ids=["as is", "renamed", "new var", "no uns", "preprocess", "select", "reduce"],
+)
+def test_a_file_subset_to_its_selection_is_refused(cohort, then, tmp_path):
+    dcltool.select(cohort, "anova", label="label", n_features=10)
+    dcltool.write(then(cohort[:, cohort.var["selected"]].copy()), tmp_path / "subset.h5ad")
+    with pytest.raises(dcltool.DclError, match="lost 50 of the 60 features"):
+        dcltool.evaluate(dcltool.read(tmp_path / "subset.h5ad"), label="label", selector="none")
+
+
+def test_a_subset_file_gets_no_held_out_plot_and_is_no_test_cohort(cohort):
+    dcltool.select(cohort, "anova", label="label", n_features=40)
+    subset = dcltool.reduce(cohort[:, cohort.var["selected"]], "pca", copy=True)
+    with pytest.raises(dcltool.DclError, match="lost 20 of the 60"):
+        dcltool.plot_embedding(subset)
+    other = dcltool.example("simulated", seed=1, features=60)
+    with pytest.raises(dcltool.DclError, match="The test cohort has lost 20"):
+        dcltool.evaluate(other, label="label", test=subset)
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda a: a[:, ::-1].copy(), _renamed, _without_var, lambda a: a[4:].copy()]
+)
+def test_edits_that_lose_no_feature_are_accepted(cohort, edit):
+    dcltool.select(cohort, "anova", label="label", n_features=10)
+    assert dcltool.evaluate(edit(cohort)).metrics["bsr"]["value"] > 0.8
+
+
+def test_the_prepared_layer_cannot_stand_in_for_the_matrix(cohort):
+    dcltool.preprocess(cohort, label="label")
+    cohort.X = cohort.layers["preprocessed"]
+    with pytest.raises(dcltool.DclError, match="fitted on all samples"):
+        dcltool.evaluate(cohort)
+
+
+def test_the_files_own_panel_is_not_a_panel_from_elsewhere(cohort):
+    dcltool.select(cohort, "anova", label="label", n_features=10)
+    panel = cohort.var_names[cohort.var["selected"]]
+    with pytest.raises(dcltool.DclError, match="this file's own labels"):
+        dcltool.evaluate(cohort, features=panel)
+    test = dcltool.example("simulated", seed=1, features=60, effect=2)
+    assert dcltool.evaluate(cohort, features=panel, test=test).metrics["bsr"]["value"] > 0.8
+
+
+def test_copied_samples_stay_on_one_side():
+    adata = noise(0, visits=1)
+    doubled = anndata.concat([adata, adata], index_unique="-")
+    del doubled.obs["subject"]
+    result = dcltool.evaluate(doubled, label="label")
+    folds = result.predictions["fold"].to_numpy().reshape(3, 2, -1)
+    assert (folds[:, 0] == folds[:, 1]).all()
+    assert result.summary["input"]["subjects"] == 40
