@@ -53,7 +53,7 @@ class Faulty(BaseEstimator):
 
 def test_the_contract_catches_faulty_methods(plug_in):
     size = Param("size", "int", 2, "Not the constructor's default.")
-    method = Method("faulty", "Faulty.", "test_contract:Faulty", (size,), portable=True)
+    method = Method("faulty", "Faulty.", f"{__name__}:Faulty", (size,), portable=True)
     plug_in(dcltool_reducers=hookimpl(lambda: [method]))
     checks = {check.rule.__name__: check for check in contract("test-plugin")}
     for rule, message in {

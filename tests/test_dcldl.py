@@ -133,7 +133,7 @@ def test_no_network_ends_with_a_dead_class(monkeypatch):
     X, y = wide(0, sizes=(6,) * 5)
     deaths, dead = [], Ensemble.dead
     monkeypatch.setattr(Ensemble, "dead", lambda self: deaths.append(dead(self)) or deaths[-1])
-    model = DCLDL(output="relu", hidden=8, learning_rate=0.1, n_models=12).fit(X, y)
+    model = DCLDL(output="relu", hidden=8, learning_rate=0.15, n_models=12).fit(X, y)
     assert np.concatenate(deaths).any(), "this case should provoke restarts"
     assert len(model.networks_) == 12
     for network in model.networks_.copy():

@@ -79,7 +79,7 @@ def held_out(y, predicted, subjects):
 @pytest.mark.parametrize(("right", "total"), [(5, 5), (0, 8), (7, 10), (45, 50)])
 @pytest.mark.parametrize("visits", [1, 6])
 def test_a_rates_interval_is_clopper_pearson_on_subjects(right, total, visits):
-    y, predicted = np.r_[[1] * total, 0, 0], np.r_[[1] * right, [0] * (total - right), 0, 0]
+    y, predicted = np.r_[[1] * total, 0, 0], (np.arange(total + 2) < right) * 1
     samples = (np.repeat(values, visits) for values in (y, predicted, np.arange(len(y))))
     found = BSR().evaluate(held_out(*samples))["tpr"]["ci"]
     assert_allclose(found, binomtest(right, total).proportion_ci(method="exact"), atol=0.025)

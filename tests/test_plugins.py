@@ -18,7 +18,7 @@ from dcltool.plugin.calls import call, configured
 
 def declare(name, *params, **more):
     return hookimpl(
-        lambda: [Method(name.lower(), "A test.", f"test_plugins:{name}", params, **more)]
+        lambda: [Method(name.lower(), "A test.", f"{__name__}:{name}", params, **more)]
     )
 
 

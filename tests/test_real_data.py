@@ -24,7 +24,9 @@ def test_the_chain_on_covid(cli, real):
 def test_dcldl_diagnoses_covid_by_patient(real):
     adata = dcltool.read(real("covid_cohort1"))
     dcltool.reduce(adata, "dcldl", label="label")
-    assert dcltool.evaluate(adata).metrics["bsr"]["value"] >= 0.92
+    # With 30 patients, the draw of the folds alone moves one run by up to 0.02 either way.
+    scores = [dcltool.evaluate(adata, seed=seed).metrics["bsr"]["value"] for seed in range(10)]
+    assert np.mean(scores) >= 0.92
 
 
 def test_dcldl_scores_shuffled_covid_labels_at_chance(real):

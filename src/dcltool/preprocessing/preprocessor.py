@@ -115,7 +115,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         np.copyto(data, self.fill_, where=~measured)
         if self.correction is not None:
             self.correction_ = clone(self.correction)
-            call(self.correction_.fit, data, groups=groups, batch=batch)
+            call(self.correction_.fit, data, None, groups=groups, batch=batch)
             data = call(self.correction_.transform, data, batch=batch)
         self._learn_scale(data, measured, options["scale"])
         return self._scaled(data)
