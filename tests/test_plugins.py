@@ -17,9 +17,7 @@ from dcltool.plugin.calls import call, configured
 
 
 def declare(name, *params, **more):
-    return hookimpl(
-        lambda: [Method(name.lower(), "A test.", f"{__name__}:{name}", params, **more)]
-    )
+    return hookimpl(lambda: [Method(name.lower(), "A test.", f"{__name__}:{name}", params, **more)])
 
 
 def test_the_listing_has_built_in_and_installed_methods(cli):

@@ -165,7 +165,9 @@ def test_a_feature_that_the_test_cohort_lacks_gets_its_training_median(cohort, s
 
 
 def test_a_test_cohort_may_lack_a_class():
-    train, test = (dcltool.example("simulated", seed=s, classes=3, features=40, effect=4) for s in (0, 1))
+    train, test = (
+        dcltool.example("simulated", seed=s, classes=3, features=40, effect=4) for s in (0, 1)
+    )
     result = dcltool.evaluate(train, label="label", test=test[test.obs["label"] != "type1"])
     assert list(result.metrics["bsr"]["per_class"]) == ["control", "type2"]
     assert result.metrics["bsr"]["value"] > 0.85
