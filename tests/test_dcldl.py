@@ -131,10 +131,17 @@ def test_balancing_protects_a_rare_class():
 
 def test_no_network_ends_with_a_dead_class(monkeypatch):
     X, y = wide(0, sizes=(6,) * 5)
-    deaths, dead = [], Ensemble.dead
-    monkeypatch.setattr(Ensemble, "dead", lambda self: deaths.append(dead(self)) or deaths[-1])
-    model = DCLDL(output="relu", hidden=8, learning_rate=0.15, n_models=12).fit(X, y)
-    assert np.concatenate(deaths).any(), "this case should provoke restarts"
+    train, sizes = Ensemble.train, []
+
+    def kill_three_at_first(self, *settings):
+        if not sizes:
+            self.biases[-1][:3, 2] = -1000
+        sizes.append(len(self.biases[-1]))
+        train(self, *settings)
+
+    monkeypatch.setattr(Ensemble, "train", kill_three_at_first)
+    model = DCLDL(output="relu", n_models=12).fit(X, y)
+    assert sizes == [12, 3]
     assert len(model.networks_) == 12
     for network in model.networks_.copy():
         model.networks_ = network[None]
