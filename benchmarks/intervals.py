@@ -10,10 +10,11 @@ from joblib import Parallel, delayed
 
 import dcltool
 
-COHORTS = 200
+COHORTS = 100
 DESIGNS = (
     # subjects, visits, classes, effect, cv
     (10, 1, 2, 0.0, "loso"),
+    (30, 1, 2, 0.0, "loso"),
     (20, 3, 2, 0.0, "kfold"),
     (60, 2, 2, 0.0, "kfold"),
     (32, 2, 4, 0.0, "kfold"),

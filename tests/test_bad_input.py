@@ -122,6 +122,7 @@ def test_bad_data_and_roles(refused, cohort, command, edit, options, phrases):
         (f"reduce --method pca --plot {os.devnull}", ["not a regular file"]),
         ("evaluate --selector svm-rfe -p C=2", ["'selector.C', 'classifier.C'"]),
         ("evaluate --n-features 3", ["needs a selector"]),
+        ("reduce --method pca --only subject=C0-P01 --only visit=1", ["Only one sample"]),
         ("evaluate --folds 1", ["at least 2"]),
         ("evaluate --cv lolo", ["kfold | loso | batch"]),
         ("evaluate --cv batch", ["--batch"]),
@@ -199,6 +200,18 @@ def no_subjects(train):
     return test
 
 
+def unpadded_subjects(train):
+    test = other_people()
+    test.obs["subject"] = ["C0-P3", *test.obs["subject"][1:]]
+    return test
+
+
+def empty_features(train):
+    test = other_people()
+    test.X[:, 20:] = np.nan
+    return test
+
+
 def other_names(train):
     test = other_people()
     test.var_names = test.var_names.str.lower()
@@ -211,7 +224,9 @@ def other_names(train):
         (same_samples, "repeats 20 training samples"),
         (same_subjects, "repeats 1 training subject: 'c0-p03'"),
         (same_values, "repeats the values of training samples, under the names 'C1-P03-V2'"),
-        (no_subjects, "no subject column 'subject'"),
+        (no_subjects, "The test cohort has no subject column"),
+        (unpadded_subjects, "repeats 1 training subject: 'C0-P3'"),
+        (empty_features, "The test cohort lacks"),
         (other_names, "share no feature name"),
         (lambda train: other_people(classes=3), "'type1', 'type2' is not among the training"),
         (lambda train: other_people()[:, :20].copy(), "The test cohort lacks"),

@@ -9,7 +9,8 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import methods, noise, quick
+import scanpy
+from cohorts import methods, noise, quick, table
 
 import dcltool
 from dcltool.engine import splits
@@ -194,11 +195,23 @@ def _without_var(adata):
         _renamed,
         _without_var,
         lambda a: anndata.AnnData(a.X, obs=a.obs, var=a.var),
+        lambda a: anndata.AnnData(a.to_df(), obs=a.obs),
+        lambda a: anndata.concat([a[:20], a[20:]]),
         lambda a: dcltool.preprocess(a, copy=True),
         lambda a: dcltool.select(a, "anova", n_features=3, copy=True),
         lambda a: dcltool.reduce(_without_var(a), "dcldl", n_models=1, copy=True),
     ],
-    ids=["as is", "renamed", "new var", "no uns", "preprocess", "select", "reduce"],
+    ids=[
+        "as is",
+        "renamed",
+        "new var",
+        "no uns",
+        "rebuilt",
+        "concat",
+        "preprocess",
+        "select",
+        "reduce",
+    ],
 )
 def test_a_file_subset_to_its_selection_is_refused(cohort, then, tmp_path):
     dcltool.select(cohort, "anova", label="label", n_features=10)
@@ -225,18 +238,69 @@ def test_edits_that_lose_no_feature_are_accepted(cohort, edit):
     assert dcltool.evaluate(edit(cohort)).metrics["bsr"]["value"] > 0.8
 
 
-def test_the_prepared_layer_cannot_stand_in_for_the_matrix(cohort):
-    dcltool.preprocess(cohort, label="label")
-    cohort.X = cohort.layers["preprocessed"]
-    with pytest.raises(dcltool.DclError, match="fitted on all samples"):
-        dcltool.evaluate(cohort)
+def test_an_embedding_cannot_stand_in_for_the_matrix(cohort):
+    dcltool.reduce(cohort, "dcldl", label="label", n_models=1)
+    with pytest.raises(dcltool.DclError, match="lost 58 of the 60"):
+        dcltool.evaluate(anndata.AnnData(cohort.obsm["X_dcldl"], obs=cohort.obs), label="label")
+
+
+def test_a_file_subset_by_scanpys_ranking_is_refused():
+    adata = noise(0)
+    adata.X += 20
+    adata.obs["label"] = adata.obs["label"].astype("category")
+    scanpy.tl.rank_genes_groups(adata, "label", method="t-test")
+    assert dcltool.evaluate(adata, label="label").metrics["bsr"]["value"] < 0.7
+    best = adata[:, adata.uns["rank_genes_groups"]["names"]["a"][:10]].copy()
+    with pytest.raises(dcltool.DclError, match="lost 290 of the 300"):
+        dcltool.evaluate(best, label="label")
+
+
+@pytest.mark.parametrize("scale", ["zscore", "none"])
+def test_the_prepared_layer_cannot_stand_in_for_the_matrix(cohort, scale):
+    dcltool.preprocess(cohort, label="label", scale=scale)
+    cohort.X = cohort.layers["preprocessed"].astype(np.float32)
+    for adata in cohort, dcltool.preprocess(cohort, scale="minmax", copy=True):
+        with pytest.raises(dcltool.DclError, match="fitted on all samples"):
+            dcltool.evaluate(adata)
+
+
+def test_preprocessing_that_changes_nothing_is_accepted():
+    iris = dcltool.example("iris")
+    dcltool.preprocess(iris, label="label", scale="none")
+    assert dcltool.evaluate(iris).metrics["bsr"]["value"] > 0.9
+
+
+@pytest.mark.parametrize("gap", [np.nan, 0])
+def test_a_correction_writes_no_batch_code_into_the_gaps(gap):
+    """Pure noise, in batches that mostly hold one class."""
+    scores = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = np.where(rng.random((60, 200)) < 0.3, gap, rng.lognormal(10, 1, (60, 200)))
+        batch = np.arange(60) // 15
+        adata = table(X, batch=batch, label=(batch % 2 == 0) ^ (np.arange(60) % 15 == 0))
+        dcltool.preprocess(adata, label="label", batch="batch", correct="center")
+        result = dcltool.evaluate(adata, classifier="rf", params={"n_trees": 60}, repeats=1)
+        scores.append(result.metrics["bsr"]["value"])
+        assert any("confounded" in note for note in result.summary["notes"])
+    assert np.mean(scores) < 0.62
+
+
+def test_one_pass_over_noise_is_never_called_better_than_chance():
+    results = [
+        dcltool.evaluate(noise(s, 16, 1), label="label", selector="anova", n_features=1, cv="loso")
+        for s in range(25)
+    ]
+    assert max(result.metrics["bsr"]["value"] for result in results) > 0.8
+    assert not any("Better than chance" in repr(result) for result in results)
 
 
 def test_the_files_own_panel_is_not_a_panel_from_elsewhere(cohort):
     dcltool.select(cohort, "anova", label="label", n_features=10)
     panel = cohort.var_names[cohort.var["selected"]]
-    with pytest.raises(dcltool.DclError, match="this file's own labels"):
-        dcltool.evaluate(cohort, features=panel)
+    for own in panel, dcltool.feature_table(cohort)["feature"][:4]:
+        with pytest.raises(dcltool.DclError, match="what `select` ranked first"):
+            dcltool.evaluate(cohort, features=own)
     test = dcltool.example("simulated", seed=1, features=60, effect=2)
     assert dcltool.evaluate(cohort, features=panel, test=test).metrics["bsr"]["value"] > 0.8
 

@@ -17,14 +17,14 @@ def filled(adata):
     return {slot: step["method"] for slot, step in dcltool.get_recipe(adata).items() if step}
 
 
-def test_x_and_obs_never_change(cohort):
+def test_x_and_the_files_own_columns_never_change(cohort):
     before = cohort.copy()
     dcltool.preprocess(cohort, normalize="quantile", label="label")
     dcltool.select(cohort, "anova")
     dcltool.reduce(cohort, "pca")
     dcltool.evaluate(cohort, repeats=1)
     assert_array_equal(cohort.X, before.X)
-    pd.testing.assert_frame_equal(cohort.obs, before.obs)
+    pd.testing.assert_frame_equal(cohort.obs.drop(columns="dcltool_origin"), before.obs)
 
 
 def test_copy_and_failure_leave_the_original_alone(cohort):
@@ -126,7 +126,18 @@ def test_evaluate_overrides_one_slot_and_routes_parameters(cohort):
 
 @pytest.mark.parametrize(
     "name",
-    ["subject", "Patient ID", "PATIENT_NO", "donor.id", "individual", "AnimalID", "participant"],
+    [
+        "subject",
+        "Patient ID",
+        "PATIENT_NO",
+        "donor.id",
+        "individual",
+        "AnimalID",
+        "USUBJID",
+        "patient id:ch1",
+        "patient_code",
+        "participant",
+    ],
 )
 def test_a_repeating_subject_column_is_found_by_its_name(cohort, name, caplog):
     cohort.obs = cohort.obs.rename(columns={"subject": name})
@@ -178,3 +189,40 @@ def test_a_format_1_record_opens(cohort):
     assert found["recipe"]["preprocess"]["params"]["impute"] == "min"
     assert found["validation"]["features_used"] == [9, 9]
     assert (found["seed"], found["positive"], found["input"]["samples"]) == (3, "control", 24)
+
+
+def test_a_subject_column_under_another_name_is_pointed_out(cohort):
+    cohort.obs = cohort.obs.rename(columns={"subject": "mouse"})
+    notes = dcltool.evaluate(cohort, label="label", repeats=1).summary["notes"]
+    assert len(notes) == 1 and "--subject mouse" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("case", "control"),
+    [("ACA+", "ACA-"), ("COVID", "non-COVID"), ("BCR/ABL", "NEG"), ("AD", "Healthy control")],
+)
+def test_the_default_positive_class_is_not_the_control(case, control):
+    adata = table(np.eye(8), label=[case, control] * 4)
+    assert dcltool.evaluate(adata, label="label", repeats=1).summary["positive"] == case
+
+
+def test_single_precision_labels_fall_in_the_bins_as_typed():
+    adata = table(np.eye(16), dose=np.float32([0.05, 0.1, 0.2, 0.3] * 4))
+    found = dcltool.evaluate(adata, label="dose", bins="0,0.1,0.3", repeats=1).summary["input"]
+    assert [size["samples"] for size in found["per_class"].values()] == [8, 8]
+
+
+def test_text_with_gaps_is_written_and_its_gaps_are_no_class(tmp_path):
+    adata = table(np.eye(10), label=["a", "b"] * 4 + [np.nan, "nan"])
+    before = adata.obs.copy()
+    dcltool.write(adata, tmp_path / "a.h5ad")
+    pd.testing.assert_frame_equal(adata.obs, before)
+    found = dcltool.evaluate(dcltool.read(tmp_path / "a.h5ad"), label="label", repeats=1).summary
+    assert found["input"]["left_out"] == {"with no label": 2}
+
+
+def test_values_that_scanpy_logged_are_not_logged_again():
+    adata = table(np.random.default_rng(0).lognormal(-3, 2, (20, 30)), label=["a", "b"] * 10)
+    scanpy.pp.log1p(adata)
+    found = dcltool.evaluate(adata, label="label", repeats=1).summary
+    assert found["validation"]["log"] == {"no logarithm": 5}

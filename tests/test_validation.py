@@ -181,12 +181,13 @@ def test_row_numbers_are_not_taken_for_repeated_samples(cohort, second):
 
 def test_a_panel_replaces_the_selector_and_is_marked(cohort):
     dcltool.select(cohort, "anova", label="label", n_features=30)
+    del cohort.var["rank_anova"]  # Its top ten are the true markers, and would be refused.
     truth = cohort.var["true_marker"]
     good, bad = (dcltool.evaluate(cohort, features=cohort.var_names[m]) for m in (truth, ~truth))
     assert good.metrics["bsr"]["value"] > 0.9 > 0.7 > bad.metrics["bsr"]["value"]
     assert good.summary["recipe"]["selector"] is None
     assert good.summary["panel"]["features"] == cohort.var_names[truth].tolist()
-    assert "chosen elsewhere" in repr(good)
+    assert "chosen elsewhere" in repr(good) and "if the panel was chosen on other" in repr(good)
 
 
 def test_a_correction_rescues_shifted_batches_and_is_named():
@@ -196,3 +197,34 @@ def test_a_correction_rescues_shifted_batches_and_is_named():
     corrected = dcltool.evaluate(adata, cv="batch")
     assert corrected.metrics["bsr"]["value"] > plain.metrics["bsr"]["value"] + 0.15
     assert "Corrected for: batch" in repr(corrected)
+
+
+def test_normalisation_uses_the_features_that_both_cohorts_have(cohort, second):
+    abundant = np.nanmedian(cohort.X, axis=0) > np.nanmedian(cohort.X)
+    settings = {"label": "label", "test": second[:, abundant], "params": {"normalize": "median"}}
+    found, expected = (dcltool.evaluate(a, **settings) for a in (cohort, cohort[:, abundant]))
+    pd.testing.assert_frame_equal(found.predictions, expected.predictions)
+
+
+def test_a_test_cohort_on_another_scale_is_pointed_out(cohort, second):
+    def warned():
+        notes = dcltool.evaluate(cohort, label="label", test=second).summary["notes"]
+        return any("outside all training values" in note for note in notes)
+
+    assert not warned()
+    second.X = np.log2(second.X)
+    assert warned()
+
+
+def test_leave_one_out_with_a_correction_for_batches_of_two():
+    adata = noise(0, subjects=16, visits=1, features=20)
+    adata.obs["label"], adata.obs["pair"] = ["a", "b"] * 4 + ["b"] * 8, np.arange(16) // 2
+    dcltool.preprocess(adata, label="label", batch="pair", correct="center")
+    assert len(dcltool.evaluate(adata, cv="loso", permutations=5).auc_scores) == 16
+
+
+def test_the_downward_bias_of_leave_one_out_is_reported():
+    adata = noise(0, subjects=12, visits=1, features=3000)
+    result = dcltool.evaluate(adata, label="label", cv="loso")
+    assert result.metrics["bsr"]["matched"] > result.metrics["bsr"]["value"] + 0.1
+    assert any("prefer --cv kfold" in note for note in result.summary["notes"])

@@ -54,7 +54,7 @@ def rules(entry: Entry) -> list[Callable[[Entry], None]]:
         "selector": [ranks_markers_first],
         "reducer": [rows_are_independent, embeds_new_samples],
         "classifier": [rows_are_independent, predicts_new_samples],
-        "correction": [known_batches_are_independent],
+        "correction": [known_batches_are_independent, takes_gaps],
         "evaluator": [gives_plain_metrics],
         "reader": [declines_other_files],
         "writer": [writes_a_file],
@@ -136,6 +136,13 @@ def rows_are_independent(entry: Entry) -> None:
 def known_batches_are_independent(entry: Entry) -> None:
     """Only a new batch may be corrected with its own samples."""
     rows_are_independent(entry)
+
+
+def takes_gaps(entry: Entry) -> None:
+    train = _samples(0)
+    train.X[::5, ::3] = np.nan
+    corrected = _output(entry, _fitted(entry, train), train)
+    assert np.isfinite(corrected[~np.isnan(train.X)]).all(), "a measured value was lost"
 
 
 def state_is_plain_arrays(entry: Entry) -> None:

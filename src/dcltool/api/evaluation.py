@@ -70,7 +70,6 @@ def evaluate(
         raise unknown("option", key, [*Options.__annotations__, "params"])
     permutations, jobs = _PERMUTATIONS.parse(permutations), _JOBS.parse(jobs) or -1
     recipe = record_of(adata).recipe
-    provenance.check_intact(adata)
     if features is not None and selector is None and recipe.selector is not None:
         logger.info("The panel takes the place of the selector %s.", recipe.selector.method)
         selector = "none"
@@ -86,10 +85,11 @@ def evaluate(
 
     job = prepare(adata, recipe, options)
     cohort, notes = job.cohort, job.notes
+    provenance.check_intact(adata, cohort.roles.label)
     external = None
     if test is not None:
-        external = attach(adata, cohort, test, recipe.correction is not None, notes)
-    panel = None if features is None else _panel(adata, job, features, test is not None)
+        external = attach(adata, cohort, test, recipe, notes)
+    panel = None if features is None else _panel(adata if test is None else test, job, features)
     scheme = _scheme(job, cv, _FOLDS.parse(folds), _REPEATS.parse(repeats), external)
     samples = external.joined if external else cohort.samples
     all_folds = scheme.split(samples)
@@ -138,9 +138,7 @@ def _with_methods(recipe: Recipe, **methods: str | None) -> Recipe:
     return recipe
 
 
-def _panel(
-    adata: AnnData, job: Job, features: Iterable[str] | PathLike, tested: bool
-) -> np.ndarray:
+def _panel(scored: AnnData, job: Job, features: Iterable[str] | PathLike) -> np.ndarray:
     known = job.cohort.features
     if isinstance(features, str | os.PathLike):
         names = read_panel(Path(features), set(known))
@@ -154,8 +152,7 @@ def _panel(
             f"{listing(strangers)}.{nearest(strangers[0], known)} List one of the file's feature "
             "names per line, or head their column 'feature'."
         )
-    if not tested:
-        provenance.check_foreign(adata, set(names))
+    provenance.check_foreign(scored, set(names))
     job.notes.add(
         f"The panel of {counted(len(set(names)), 'feature')} was chosen elsewhere, and that choice "
         "is not validated here. If the scored samples had a part in it, the score is too high."
@@ -180,7 +177,7 @@ def _scheme(job: Job, cv: str | None, folds: int, repeats: int, test: External |
 
 
 def _check_coverage(job: Job, external: External, outcome: Outcome) -> None:
-    lacking = job.cohort.features[outcome.used[external.absent[outcome.used]]]
+    lacking = job.cohort.features[outcome.used[external.empty[outcome.used]]]
     share = f"{len(lacking):,} of the {counted(len(outcome.used), 'feature')} that the model uses"
     if len(lacking) > len(outcome.used) / 2:
         raise DclError(
@@ -188,7 +185,7 @@ def _check_coverage(job: Job, external: External, outcome: Outcome) -> None:
             "cohorts measure to --features, with --selector to choose among them."
         )
     if len(lacking):
-        job.notes.add(f"The test cohort lacks {share}. Each is given its training median.")
+        job.notes.add(f"The test cohort lacks {share}. They are filled in from the training data.")
 
 
 def _build(judges: list[Step], notes: Notes) -> dict[str, Any]:

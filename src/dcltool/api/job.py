@@ -75,15 +75,23 @@ def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = Fals
     if labelled and roles.label is None:
         choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
         raise DclError(f"This needs each sample's class. Name its column with --label: {choices}.")
-    cohort = gather(adata, roles, notes)
-    if labelled:
-        check_classes(cohort)
-    check_batches(cohort, recipe.correction is not None, notes)
+    try:
+        cohort = gather(adata, roles, notes)
+        if labelled:
+            check_classes(cohort)
+        check_batches(cohort, recipe.correction is not None, notes)
+    except DclError as error:
+        unseen = [n for n in ("only", "bins", "batch") if getattr(roles, n) and not given.get(n)]
+        hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
+        raise DclError(f"{error}{''.join(hints)}") from error
     if recipe.correction is not None:
         notes.add(
             f"Corrected for {roles.batch!r} by {recipe.correction.method}. A held-out sample in a "
             "new batch is corrected with the other samples of that batch, though not their labels."
         )
+    if "log1p" in adata.uns and recipe.preprocess.params["log"] == "auto":
+        notes.add("scanpy has logged this file already, so --log is none.")
+        recipe = recipe.with_steps(recipe.preprocess.updated({"log": "none"}))
     record = Record(recipe, cohort.roles, before.seed)
     return Job(
         record if seed is None else replace(record, seed=_SEED.parse(seed)),

@@ -22,9 +22,8 @@ def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
     table = feature_table(adata, method)
     chosen = table[table["selected"]]
     shown = chosen.head(_MOST_BARS)
-    signed = [
-        c for c in table if c.startswith("score_") and c not in ("score_original", *adata.var)
-    ]
+    theirs = {"score_original", *adata.var}
+    signed = [c for c in table if c not in theirs and str(c).startswith("score_")]
     scores = {c.removeprefix("score_"): shown[c].to_numpy() for c in signed}
     part = f"The first {len(shown)} of " if len(chosen) > len(shown) else ""
     title = f"{part}{len(chosen)} selected features, best first"
@@ -49,7 +48,7 @@ def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     title = "Fitted on all samples" + (", labels included" if recipe.supervised else "")
     maps = [_flat(title, points, cohort.samples.y, everyone, recipe.reducer.method, axes)]
     if recipe.supervised:
-        provenance.check_intact(adata)
+        provenance.check_intact(adata, cohort.roles.label)
         points, held = run_one(_refit, job, job.model(), notes=job.notes)
         title = "Fitted again without the held-out subjects"
         maps.append(_flat(title, points, cohort.samples.y, held, recipe.reducer.method, axes))

@@ -46,7 +46,7 @@ def preprocess(
     layer = np.full(adata.shape, np.nan)
     kept = job.cohort.columns[model.preprocessor.kept_]
     layer[:, kept] = _for_all_samples(adata, job, model, X)
-    adata.layers[provenance.LAYER] = layer
+    provenance.store_layer(adata, layer)
     return adata if copy else None
 
 
@@ -111,7 +111,7 @@ def _run(
     recipe = before.without(*(step.kind for step in cleared)).with_steps(*steps)
     job = prepare(adata, recipe, options)
     try:
-        provenance.check_intact(adata)
+        provenance.check_intact(adata, job.record.roles.label)
     except DclError as error:
         job.notes.add(f"`evaluate` will refuse the result. {error}")
     model, X = run_one(job.model().fit, job.cohort.samples, job.record.seed, notes=job.notes)
@@ -127,8 +127,9 @@ def _run(
         panel = job.cohort.features[model.used]
     elif before.selector is not None:
         drop_selection(adata)
-    # The missing-value filter looks at labels too, but matters only where it dropped something.
-    if recipe.supervised or (job.cohort.classes and not model.preprocessor.kept_.all()):
+    # The missing-value filter looks at labels too, which matters if it dropped a feature with gaps.
+    filtered = np.isnan(job.cohort.samples.X[:, ~model.preprocessor.kept_]).any()
+    if recipe.supervised or (job.cohort.classes and filtered):
         provenance.stamp(adata, panel)
     job.record.write(adata)
     return adata, job, model, X

@@ -58,6 +58,13 @@ def summarize(
         job.notes.add(
             f"--log auto took {decided}. Settle it with preprocess --log 2 or --log none."
         )
+    bsr = metrics["bsr"]
+    if bsr.get("matched", 0) > bsr["value"] + 0.05:
+        job.notes.add(
+            "Leaving out one subject tilts a model against that subject's class, which lowers "
+            f"this BSR. Models that leave out one of every class reach {bsr['matched']:.2f}. In a "
+            "cohort this small, prefer --cv kfold."
+        )
     sizes = [len(outcome.used) for outcome in scored]
     summary = {
         "format": FORMAT,

@@ -14,6 +14,8 @@ from dcltool.plugin.validation import unseen
 class BatchCenter(BaseEstimator):
     """Remove each batch's offset. A batch unseen in training is centred on its own samples.
 
+    Gaps stay gaps, and take no part in the means.
+
     Examples
     --------
     >>> X, batch = np.array([[0.0], [2], [10], [12]]), np.array(["a", "a", "b", "b"])
@@ -22,15 +24,16 @@ class BatchCenter(BaseEstimator):
     """
 
     def fit(self, X: ArrayLike, y: None = None, *, batch: ArrayLike) -> Self:
-        data, names = validate_data(self, X, dtype=np.float64), np.asarray(batch).astype(str)
+        data = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        names = np.asarray(batch).astype(str)
         self.batches_ = np.unique(names)
-        self.means_ = np.stack([data[names == name].mean(axis=0) for name in self.batches_])
+        self.means_ = np.stack([_means(data[names == name]) for name in self.batches_])
         return self
 
     def transform(self, X: ArrayLike, *, batch: ArrayLike) -> np.ndarray:
-        data, names = unseen(self, X), np.asarray(batch).astype(str)
+        data, names = unseen(self, X, allow_nan=True), np.asarray(batch).astype(str)
         known = dict(zip(self.batches_, self.means_, strict=True))
-        corrected = data + self.means_.mean(axis=0)
+        corrected, level = data.copy(), _means(self.means_)
         for name in np.unique(names):
             rows = names == name
             if name not in known and rows.sum() == 1:
@@ -38,5 +41,11 @@ class BatchCenter(BaseEstimator):
                     f"The new batch {str(name)!r} has one sample, and centring would erase it. "
                     "Leave it out, or merge it into a batch that it was measured with."
                 )
-            corrected[rows] -= known[name] if name in known else data[rows].mean(axis=0)
+            own = known[name] if name in known else _means(data[rows])
+            corrected[rows] -= np.nan_to_num(own - level)
         return corrected
+
+
+def _means(X: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(X, axis=0) / np.sum(~np.isnan(X), axis=0)

@@ -9,6 +9,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.stats import contingency
 
 from dcltool.engine import matrix
 from dcltool.engine import roles as columns
@@ -66,8 +67,9 @@ def gather(adata: AnnData, roles: Roles, notes: Notes, *, strict_only: bool = Tr
         keep(columns.texts(obs, roles.label) != "", "with no label")
         labels, order = columns.labels_of(obs, roles.label, roles.bins)
         keep(labels != "", "outside the bins")
-    if not sparse.issparse(adata.X):
-        keep(~np.isnan(adata.X).all(axis=1), "with no measured value")
+    keep(matrix.measured(adata), "with no measured value")
+    if taking_part.sum() < 2:
+        raise DclError("Only one sample is left to work with. Check --only and --label.")
 
     by_name = matrix.name_order(adata.obs_names)
     rows, order_of_features = by_name[taking_part[by_name]], matrix.name_order(adata.var_names)
@@ -79,6 +81,8 @@ def gather(adata: AnnData, roles: Roles, notes: Notes, *, strict_only: bool = Tr
         present = set(labels[rows])
         classes = [name for name in order if name in present]
         y = pd.Index(classes).get_indexer(labels[rows])
+        if roles.subject is None:
+            _suggest_subject(obs, y, roles, notes)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
     return Cohort(
         Samples(X, y, _subjects(obs, X, roles, notes), batch),
@@ -101,6 +105,20 @@ def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
         )
     columns.check_spelling(values, name)
     return values.astype(str)
+
+
+def _suggest_subject(obs: pd.DataFrame, y: np.ndarray, roles: Roles, notes: Notes) -> None:
+    """Point out a column that has many repeating values, each of which belongs to one class."""
+    for name in obs.columns[~obs.columns.duplicated(keep=False)]:
+        if name in (roles.label, roles.batch) or obs[name].dtype.kind == "f":
+            continue
+        groups = pd.Series(y).groupby(columns.texts(obs, name)).agg(["size", "nunique"])
+        repeating = groups[(groups["size"] > 1) & (groups.index != "")]
+        if len(repeating) >= max(6, 2 * y.max() + 2) and (repeating["nunique"] == 1).all():
+            notes.add(
+                f"The column {name!r} groups the samples as a subject column would. If it says "
+                f"whose sample each is, scores will be too high without --subject {name}."
+            )
 
 
 def _subjects(obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes) -> np.ndarray:
@@ -177,8 +195,11 @@ def check_batches(cohort: Cohort, corrected: bool, notes: Notes) -> None:
             f"Every batch of {name!r} holds one class, so correcting for it would erase the "
             "difference between the classes. Leave out --correct."
         )
-    if single.any():
+    counts = contingency.crosstab(codes, cohort.samples.labels).count
+    strength = contingency.association(counts)
+    if single.any() or (strength >= 0.3 and contingency.chi2_contingency(counts).pvalue < 0.05):
         notes.add(
-            f"Batch and class are confounded: {single.sum()} of the {len(batches)} batches of "
-            f"{name!r} hold one class only. A difference between classes may be one of batches."
+            f"Batch and class are confounded (Cramér's V {strength:.2f}); {single.sum()} of the "
+            f"{len(batches)} batches of {name!r} hold one class only. A difference between classes "
+            "may be one between batches."
         )

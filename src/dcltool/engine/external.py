@@ -1,5 +1,6 @@
 """A second cohort, checked against the training cohort and lined up with it."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from anndata import AnnData
 from dcltool.engine import matrix, provenance
 from dcltool.engine.cohort import Cohort, gather
 from dcltool.engine.notes import Notes
+from dcltool.engine.recipe import Recipe
 from dcltool.engine.roles import subject_columns, texts
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
@@ -16,21 +18,25 @@ from dcltool.errors import DclError, counted, listing
 
 @dataclass(frozen=True)
 class External:
-    """`joined` is the training samples, then these. `absent` marks the features that they lack."""
+    """`joined` is the training samples, then these.
+
+    `absent` marks the features that the cohort's file lacks, and `empty` also those with no value.
+    """
 
     cohort: Cohort
     joined: Samples
     absent: np.ndarray
+    empty: np.ndarray
 
 
 def attach(
-    source: AnnData, training: Cohort, test: AnnData, corrected: bool, notes: Notes
+    source: AnnData, training: Cohort, test: AnnData, recipe: Recipe, notes: Notes
 ) -> External:
     try:
-        cohort = _gather(training, test, corrected, notes)
+        cohort = _gather(training, test, recipe.correction is not None, notes)
     except DclError as error:
         raise DclError(f"In the test cohort: {error}") from error
-    provenance.check_intact(test, "The test cohort")
+    provenance.check_intact(test, training.roles.label, "The test cohort")
     position = cohort.features.get_indexer(training.features)
     absent = position < 0
     if absent.all():
@@ -42,6 +48,7 @@ def attach(
     X = second.X[:, position]
     X[:, absent] = np.nan
     _check_disjoint(source, training, test, cohort, X, ~absent)
+    _check_scale(first.X[:, ~absent], X[:, ~absent], notes)
     y = pd.Index(training.classes).get_indexer(cohort.classes)[second.labels]
     joined = Samples(
         np.vstack([first.X, X]),
@@ -49,7 +56,25 @@ def attach(
         np.concatenate([first.subjects, second.subjects + first.subjects.max() + 1]),
         _joined_batches(first, second, notes),
     )
-    return External(cohort, joined, absent)
+    if absent.any() and recipe.preprocess.params["normalize"] != "none":
+        # A median over other features is another number, and would shift the whole cohort.
+        joined.X[:, absent] = np.nan
+        notes.add(
+            f"Normalising needs the same features in both cohorts, so the model is fitted on the "
+            f"{(~absent).sum():,} that they share."
+        )
+    return External(cohort, joined, absent, np.isnan(X).all(axis=0))
+
+
+def _check_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> None:
+    frames = pd.DataFrame(training), pd.DataFrame(test)
+    low, high, middle = frames[0].min(), frames[0].max(), frames[1].median()
+    if (share := ((middle < low) | (middle > high))[middle.notna()].mean()) > 0.5:
+        notes.add(
+            f"For {share:.0%} of the features, the test cohort's median lies outside all training "
+            "values. One cohort may be logged and the other not, or in other units. If so, the "
+            "score says nothing about the biology."
+        )
 
 
 def _gather(training: Cohort, test: AnnData, corrected: bool, notes: Notes) -> Cohort:
@@ -59,13 +84,9 @@ def _gather(training: Cohort, test: AnnData, corrected: bool, notes: Notes) -> C
     if unapplied := roles.only.keys() - only.keys():
         notes.add(f"The test cohort has no column {listing(unapplied)}, so --only is not applied.")
     roles = replace(roles, only=only, batch=roles.batch if corrected else None)
-    if roles.subject not in test.obs and len(named := subject_columns(test.obs, roles)) == 1:
-        roles = replace(roles, subject=named[0] if roles.subject else None)
-    if roles.subject is not None and roles.subject not in test.obs:
-        raise DclError(
-            f"There is no subject column {roles.subject!r}. Add it, so that these subjects can be "
-            "checked against the training subjects."
-        )
+    if roles.subject not in test.obs:
+        named = subject_columns(test.obs, roles)
+        roles = replace(roles, subject=named[0] if len(named) == 1 else None)
     own = Notes(prefix="In the test cohort: ")
     cohort = gather(test, roles, own, strict_only=False)
     notes.texts += own.texts
@@ -93,10 +114,11 @@ def _joined_batches(first: Samples, second: Samples, notes: Notes) -> np.ndarray
 
 
 def _subject_names(adata: AnnData, cohort: Cohort) -> dict[str, str]:
-    """Every name that the subjects go by, in a column that repeats or not, by its folded form."""
+    """Every name that the subjects go by, in any column, keyed without case or leading zeros."""
     obs, roles = adata.obs.iloc[cohort.rows], cohort.roles
-    names = [roles.subject] if roles.subject else subject_columns(obs, roles)
-    return {value.casefold(): value for name in names for value in texts(obs, name) if value}
+    names = {roles.subject, *subject_columns(obs, roles)}
+    values = (value for name in names if name for value in texts(obs, name) if value)
+    return {re.sub(r"(?<!\d)0+(?=\d)", "", value.casefold()): value for value in values}
 
 
 def _check_disjoint(
@@ -116,11 +138,11 @@ def _check_disjoint(
             f"{listing(repeats)}. {fix}, or rename them if they only share a name."
         )
     known, new = _subject_names(source, training), _subject_names(test, cohort)
-    # Where one cohort has no subject column, its samples' names stand for its subjects.
-    if known and not new:
-        new = {name.casefold(): name for name in cohort.names}
-    elif new and not known:
-        known = {name.casefold(): name for name in training.names}
+    if bool(known) != bool(new):
+        raise DclError(
+            f"The {'test' if known else 'training'} cohort has no subject column, and the other "
+            "has one. Add it under the same name, so that no subject can be in both unnoticed."
+        )
     if repeats := sorted(new[key] for key in known.keys() & new.keys()):
         raise DclError(
             f"The test cohort repeats {counted(len(repeats), 'training subject')}: "

@@ -23,6 +23,8 @@ def check_matrix(adata: AnnData) -> None:
         raise DclError("The matrix X is empty. It must hold samples × features values.")
     check_shape(*adata.shape)
     for what, names in (("sample", adata.obs_names), ("feature", adata.var_names)):
+        if names.hasnans:
+            raise DclError(f"A {what} has no name. Give every {what} one.")
         if names.has_duplicates:
             raise DclError(
                 f"There are duplicate {what} names: {listing(names[names.duplicated()].unique())}. "
@@ -45,6 +47,14 @@ def dense(adata: AnnData, rows: np.ndarray, columns: np.ndarray | None = None) -
     X = adata.X
     part = X.tocsr()[rows][:, index[1].ravel()].toarray() if sparse.issparse(X) else X[index]
     return np.ascontiguousarray(part, dtype=np.float64)
+
+
+def measured(adata: AnnData) -> np.ndarray:
+    """Mask of the samples that have at least one value."""
+    if not sparse.issparse(adata.X):
+        return ~np.isnan(adata.X).all(axis=1)
+    entries = adata.X.tocoo()
+    return np.bincount(entries.row[np.isnan(entries.data)], minlength=adata.n_obs) < adata.n_vars
 
 
 def name_order(names: pd.Index) -> np.ndarray:

@@ -1,17 +1,18 @@
 """Evidence that a file's matrix is still the one that its supervised steps started from.
 
 Replaying a recipe cannot undo a choice that has been baked into `X`. So the first step that sees
-labels fingerprints the features twice: by name in `uns`, which survives a new `var`, and by a
-column of `var`, which survives renaming and the loss of `uns`.
+labels fingerprints the features three times, since routine edits each lose some part of a file:
+their names in `uns`, a mark in `var` that survives renaming, and their number in `obs`, which
+survives `concat` and a new AnnData built around the old `obs`.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from anndata import AnnData
 
-from dcltool.engine.record import Record, remember, stored
+from dcltool.engine.record import remember, stored
 from dcltool.errors import DclError
 
 ORIGIN = "dcltool_origin"
@@ -24,6 +25,8 @@ def _digest(names: Iterable[str]) -> str:
 
 def _loss(adata: AnnData) -> tuple[int, int]:
     """How many fingerprinted features are gone, and of how many."""
+    if ORIGIN in adata.obs and (total := adata.obs[ORIGIN].max()) > adata.n_vars:
+        return int(total) - adata.n_vars, int(total)
     evidence = []
     if (names := stored(adata).get("origin")) is not None:
         evidence.append((len(set(names) - set(adata.var_names)), len(names)))
@@ -32,40 +35,69 @@ def _loss(adata: AnnData) -> tuple[int, int]:
     return min(evidence, default=(0, 0))
 
 
+def _scanpy_loss(adata: AnnData, label: str | None) -> tuple[int, int]:
+    """The same for the features that scanpy's `rank_genes_groups` ranked by this label."""
+    ranked = adata.uns.get("rank_genes_groups", {})
+    params = ranked.get("params", {})
+    if label is None or params.get("groupby") != label or params.get("use_raw"):
+        return 0, 0
+    total = len(ranked.get("names", ()))
+    return max(0, total - adata.n_vars), total
+
+
 def stamp(adata: AnnData, panel: Iterable[str] | None = None) -> None:
     """Note that labels have been seen, and the panel that they led to. A loss stays on record."""
     if not _loss(adata)[0]:
-        adata.var[ORIGIN] = adata.n_vars
+        adata.obs[ORIGIN] = adata.var[ORIGIN] = adata.n_vars
         remember(adata, origin=np.array(adata.var_names, dtype=object))
     if panel is not None:
         panels = {*stored(adata).get("panels", ()), _digest(panel)}
         remember(adata, panels=np.array(sorted(panels), dtype=object))
 
 
-def check_intact(adata: AnnData, what: str = "This file") -> None:
-    lost, total = _loss(adata)
+def _layer_is_x(adata: AnnData) -> bool:
+    pair = adata.X, adata.layers.get(LAYER)
+    if not all(isinstance(matrix, np.ndarray) for matrix in pair):
+        return False
+    rows = zip(*pair, strict=True)
+    return all(np.array_equal(np.float32(a), np.float32(b), equal_nan=True) for a, b in rows)
+
+
+def store_layer(adata: AnnData, values: np.ndarray) -> None:
+    """Keep the prepared values, and whether they differ from the `X` that they came from."""
+    replaced = _layer_is_x(adata) and stored(adata).get("layer_differs", False)
+    adata.layers[LAYER] = values
+    remember(adata, layer_differs=not _layer_is_x(adata))
+    if replaced:
+        remember(adata, x_replaced=True)
+
+
+def check_intact(adata: AnnData, label: str | None, what: str = "This file") -> None:
+    lost, total = max(_loss(adata), _scanpy_loss(adata, label))
     if lost:
         raise DclError(
             f"{what} has lost {lost:,} of the {total:,} features that it had when a step saw its "
             "labels. Features picked with the labels would make any score too high. Use the file "
             "as it was before it was subset: the selection is then repeated inside each fold."
         )
-    if (
-        LAYER in adata.layers
-        and isinstance(adata.X, np.ndarray)
-        and Record.read(adata).recipe.preprocess.params.get("scale") != "none"
-        and np.array_equal(adata.X, adata.layers[LAYER], equal_nan=True)
-    ):
+    entry = stored(adata)
+    if entry.get("x_replaced") or (entry.get("layer_differs") and _layer_is_x(adata)):
         raise DclError(
             f"{what} has layers[{LAYER!r}] as its X, and that layer was fitted on all samples. "
             "Use the file with its original X: preprocessing is then repeated inside each fold."
         )
 
 
-def check_foreign(adata: AnnData, panel: Iterable[str]) -> None:
-    if _digest(panel) in list(stored(adata).get("panels", ())):
+def check_foreign(adata: AnnData, panel: Collection[str]) -> None:
+    """Refuse a panel that `select` chose in this file, or nine tenths of one of its top lists."""
+    entry, member = stored(adata), adata.var_names.isin(panel)
+    ranks = [adata.var.get(f"rank_{name}") for name in entry.get("selections", {})]
+    if _digest(panel) in list(entry.get("panels", ())) or (
+        len(panel) < adata.n_vars / 2
+        and any(np.mean(r[member] <= len(panel)) >= 0.9 for r in ranks if r is not None)
+    ):
         raise DclError(
-            "This panel is the one that `select` chose from this file's own labels, so "
-            "cross-validating it would give a score that is too high. Leave out --features to "
-            "repeat the selection inside each fold, or score the panel on new patients with --test."
+            "This panel is what `select` ranked first by the labels of the samples to be scored, "
+            "so its score would be too high. Leave out --features to repeat the selection inside "
+            "each fold. If the panel does come from elsewhere, use the file from before `select`."
         )

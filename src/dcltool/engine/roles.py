@@ -16,10 +16,17 @@ from dcltool.errors import DclError, listing, unknown
 
 logger = logging.getLogger("dcltool")
 
+# Matched against a name without case or punctuation. pandas adds x or y, and GEO adds ch1.
 _SUBJECT = re.compile(
-    r"(id)?(subject|patient|participant|donor|individual|animal)s?(id|no|nr|num|number)?"
+    r"(id)?(subject|u?subj|patient|participant|donor|individual|animal)s?"
+    r"(id|identifier|no|nr|num|number|name|code)?(x|y|ch1)?"
 )
-_CONTROL = re.compile(r"(healthy)?(controls?|ctrl)|healthy|normal|neg(ative)?|no|benign|false|wt")
+_CONTROL = re.compile(
+    r"(.*[ _-])?(controls?|ctrl|healthy|normal|neg|negative)|hc|cn|no|benign|false|wt"
+    r"|(non|no[ _-]|not[ _-]|un(?=infected|affected|treated|exposed|mutated)).+|.+[-−]"
+)
+# What pandas makes of a missing value when a column is turned into text.
+_NOT_A_VALUE = ("nan", "<NA>")
 
 Only = Mapping[str, Any] | Sequence[str] | str
 Bins = Sequence[float] | str
@@ -44,6 +51,8 @@ class Roles:
         bins: Bins | None = None,
     ) -> Self:
         """Lay given roles over remembered ones. `none` forgets a batch, `only` or `bins`."""
+        if not all(isinstance(name, str | None) for name in (label, subject, batch)):
+            raise DclError("label, subject and batch each take the name of a column of obs.")
         roles = self
         if label is not None and label != self.label:
             if self.label is not None:
@@ -52,7 +61,8 @@ class Roles:
         if bins is not None and (edges := _parse_bins(bins)) != roles.bins:
             roles = replace(roles, bins=edges, positive=None)
         if only is not None and (kept := _parse_only(only)) != roles.only:
-            roles = replace(roles, only=kept, positive=None)
+            same_classes = kept.get(roles.label or "") == roles.only.get(roles.label or "")
+            roles = replace(roles, only=kept, positive=roles.positive if same_classes else None)
         if subject is not None:
             roles = replace(roles, subject=subject)
         if batch is not None:
@@ -96,12 +106,16 @@ def _text(value: object) -> str:
 def column(obs: pd.DataFrame, name: str) -> pd.Series:
     if name not in obs.columns:
         raise unknown("column", name, obs.columns)
+    if list(obs.columns).count(name) > 1:
+        raise DclError(f"There are several columns named {name!r}. Rename all but one.")
     return obs[name]
 
 
 def texts(obs: pd.DataFrame, name: str) -> np.ndarray:
     """A column as text without surrounding spaces. A missing value is the empty text."""
-    return np.array(["" if pd.isna(v) else _text(v) for v in column(obs, name)], dtype=object)
+    # Through numpy, a single-precision 0.1 still reads 0.1.
+    values = ["" if pd.isna(value) else _text(value) for value in column(obs, name).to_numpy()]
+    return np.array(["" if value in _NOT_A_VALUE else value for value in values], dtype=object)
 
 
 def check_spelling(values: np.ndarray, name: str) -> None:
@@ -182,5 +196,5 @@ def positive_class(classes: Sequence[str], named: str | None) -> int | None:
         return None
     if named is not None:
         return classes.index(named)
-    first, second = (_CONTROL.fullmatch(re.sub(r"[\W_]", "", c).casefold()) for c in classes)
+    first, second = (_CONTROL.fullmatch(c.casefold()) for c in classes)
     return 0 if second and not first else 1

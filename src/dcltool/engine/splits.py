@@ -17,12 +17,16 @@ class NoSplit(DclError):
 
 @dataclass(frozen=True)
 class Fold:
-    """`train` and `test` are row numbers. `repeat` and `number` count from 1."""
+    """`train` and `test` are row numbers. `repeat` and `number` count from 1.
+
+    `held` is the rows that go through the model, if those are more than are scored.
+    """
 
     repeat: int
     number: int
     train: np.ndarray
     test: np.ndarray
+    held: np.ndarray | None = None
 
 
 def _holding_out(held: np.ndarray, subjects: np.ndarray, repeat: int, number: int) -> Fold:
@@ -89,7 +93,7 @@ def matched_folds(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Fold]:
     for i in range(max(map(len, queues))):
         train = ~np.isin(subjects, [queue[i % len(queue)] for queue in queues])
         test = np.isin(subjects, [queue[i] for queue in queues if i < len(queue)])
-        folds.append(Fold(0, i + 1, np.flatnonzero(train), np.flatnonzero(test)))
+        folds.append(Fold(0, i + 1, *map(np.flatnonzero, (train, test, ~train))))
     return folds if _complete(folds, y) else []
 
 
@@ -102,6 +106,15 @@ class Scheme:
     folds: int = 5
     repeats: int = 1
     n_train: int = 0
+
+    @property
+    def dependence(self) -> float:
+        """How much the variance of a score exceeds that of independent subjects.
+
+        Each of two subjects trains the model that scores the other, so a chance likeness between
+        them counts twice. With repeats, the spread between them covers that in the intervals.
+        """
+        return 1.0 if self.name == "test" else {1: 2.0, 2: 1.5}.get(self.repeats, 1.0)
 
     def split(self, samples: Samples) -> list[Fold]:
         """The folds of each repeat. Repeat 0, if any, is the matched folds that AUC uses."""

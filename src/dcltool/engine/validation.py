@@ -34,8 +34,10 @@ class Procedure:
     def run_fold(self, samples: Samples, fold: Fold) -> Outcome:
         seed = np.random.default_rng([self.scheme.seed, fold.repeat, fold.number]).integers(2**31)
         fitted, _ = self.model.fit(samples.take(fold.train), int(seed))
-        batch = None if samples.batch is None else samples.batch[fold.test]
-        predicted, scores = fitted.predict(samples.X[fold.test], batch, self.absent)
+        held = fold.test if fold.held is None else fold.held
+        batch = None if samples.batch is None else samples.batch[held]
+        results = fitted.predict(samples.X[held], batch, self.absent)
+        predicted, scores = (result[np.isin(held, fold.test)] for result in results)
         used = np.flatnonzero(fitted.used)
         return Outcome(fold, predicted, scores, used, fitted.preprocessor.describe_log())
 
@@ -67,6 +69,7 @@ class Procedure:
             blocks=blocks,
             ranking_basis=basis,
             seed=self.scheme.seed,
+            dependence=self.scheme.dependence,
         )
 
 

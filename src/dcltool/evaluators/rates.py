@@ -1,5 +1,6 @@
 """Metrics of the predicted classes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,9 @@ class BSR:
                 "per_class": rates,
             }
         }
+        if held_out.ranking_basis == "matched":
+            matched = replace(held_out, predicted=held_out.ranking_scores.argmax(axis=2))
+            metrics["bsr"]["matched"] = self.statistics(matched)["bsr"]
         if held_out.positive is not None:
             for right, wrong, c in (
                 ("tpr", "fnr", held_out.positive),

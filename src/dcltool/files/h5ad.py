@@ -36,5 +36,18 @@ class H5ad:
             ) from error
 
     def write(self, adata: anndata.AnnData, path: Path) -> None:
-        with anndata.settings.override(allow_write_nullable_strings=True):
-            adata.write_h5ad(path, convert_strings_to_categoricals=False)
+        adata = adata.copy() if adata.is_view else adata
+        # Text with gaps can be stored only as categories. anndata would convert the caller's own.
+        frames = {"obs": adata.obs, "var": adata.var}
+        try:
+            for name, frame in frames.items():
+                gappy = frame.columns[(frame.dtypes == "object") & frame.isna().any()]
+                setattr(adata, name, frame.astype(dict.fromkeys(gappy, "category")))
+            with anndata.settings.override(allow_write_nullable_strings=True):
+                adata.write_h5ad(path, convert_strings_to_categoricals=False)
+        except (TypeError, ValueError) as error:
+            where = " ".join(getattr(error, "__notes__", ()))
+            raise DclError(f"This AnnData cannot be stored as .h5ad: {error}. {where}") from error
+        finally:
+            for name, frame in frames.items():
+                setattr(adata, name, frame)

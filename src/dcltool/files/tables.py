@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 # Names such as "-", "-1" or "+ve" are left as typed: without a call or a link they run nothing.
-_FORMULA = re.compile(r"\s*(=|@|[+-].*[(|!])", re.DOTALL)
+_FORMULA = re.compile(r"\s*(=|@|[+-].*(\w\(|[|!]))", re.DOTALL)
 
 
 def guarded(cell: object) -> object:

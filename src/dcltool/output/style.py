@@ -39,9 +39,9 @@ def short(name: str, most: int = 32) -> str:
 
 
 def save(figure: Figure, path: Path) -> None:
-    """As PDF, SVG or JPEG by the name's ending, and as PNG under any other name."""
+    """As PDF, SVG, EPS, JPEG or TIFF by the name's ending, and as PNG under any other name."""
     kind = path.suffix.lower().lstrip(".")
-    kind = kind if kind in ("pdf", "svg", "jpg", "jpeg") else "png"
+    kind = kind if kind in ("pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff") else "png"
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")

@@ -16,15 +16,16 @@ _METRICS = {
 
 
 def verdict(summary: dict[str, Any]) -> tuple[bool, str, str]:
-    """Whether the score beats chance, a headline, and the evidence for it."""
-    bsr, shuffles = summary["metrics"]["bsr"], summary["validation"]["permutations"]
-    low, high = bsr["ci"]
+    """Whether the score is shown to beat chance, a headline, and the evidence for it."""
+    bsr, validation = summary["metrics"]["bsr"], summary["validation"]
+    (low, high), shuffles = bsr["ci"], validation["permutations"]
+    frozen = validation["scheme"] == "test"
     evidence = (
-        f"On subjects that it had not seen, the model classified {bsr['value']:.0%} of samples "
-        f"correctly, counting each class equally (95% interval {low:.0%} to {high:.0%}). "
-        f"Guessing gives {bsr['chance']:.0%}. "
+        f"The model classified {bsr['value']:.0%} of held-out samples correctly, counting each "
+        f"class equally (95% interval {low:.0%} to {high:.0%}). Guessing gives "
+        f"{bsr['chance']:.0%}. "
     )
-    beats = low > bsr["chance"]
+    above = low > bsr["chance"]
     if not shuffles:
         evidence += "No permutation test was run."
     else:
@@ -34,11 +35,19 @@ def verdict(summary: dict[str, Any]) -> tuple[bool, str, str]:
             f"(p = {bsr['p_value']:.3g})."
         )
         if shuffles >= 19:
-            beats = bsr["p_value"] <= 0.05
+            above = bsr["p_value"] <= 0.05 and bsr["value"] > bsr["chance"]
         else:
-            beats = beats and not as_well
+            above = above and not as_well
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
-    return beats, "Better than chance" if beats else "Not distinguishable from chance", evidence
+    if not above:
+        return False, "Not distinguishable from chance", evidence
+    if summary["panel"] and not frozen:
+        return False, "Above chance, if the panel was chosen on other patients", evidence
+    # One lucky feature can carry every fold of a single pass, which no interval shows.
+    if shuffles < 19 and validation["repeats"] < 3 and not frozen:
+        evidence += " One pass over the data can score this well by luck: add --permutations 99."
+        return False, "Above chance, but not confirmed", evidence
+    return True, "Better than chance", evidence
 
 
 def protocol(summary: dict[str, Any]) -> str:
@@ -55,7 +64,8 @@ def protocol(summary: dict[str, Any]) -> str:
         "loso": "Leave-one-subject-out cross-validation",
         "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
     }[validation["scheme"]]
-    return f"{scheme} on {size}. Every step was refitted without the held-out subjects."
+    steps = "Every step but the choice of the panel" if summary["panel"] else "Every step"
+    return f"{scheme} on {size}. {steps} was refitted without the held-out subjects."
 
 
 def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]:
@@ -95,6 +105,8 @@ def plain_summary(summary: dict[str, Any]) -> str:
     if summary["positive"] is not None:
         lines.append(f"Positive class: {summary['positive']}")
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))
+    if not summary["roles"]["subject"]:
+        lines.append("Subjects: no column, so each sample counts as a different person")
     if summary["recipe"]["correction"]:
         lines.append(f"Corrected for: {summary['roles']['batch']}")
     if summary["panel"]:

@@ -15,6 +15,8 @@ class HeldOut:
     `y`, `subjects` and `blocks` have one entry per sample; `folds` and `predicted` are repeats ×
     samples; the scores are repeats × samples × classes. A metric that compares one sample's score
     with another's must use `ranking_scores`, and compare within `blocks` only.
+    `dependence` is the factor by which intervals take the variance to exceed that of independent
+    subjects.
     """
 
     classes: list[str]
@@ -28,6 +30,7 @@ class HeldOut:
     blocks: np.ndarray
     ranking_basis: str
     seed: int
+    dependence: float = 1.0
 
     @property
     def present(self) -> list[int]:
@@ -51,12 +54,10 @@ class HeldOut:
         """
         rng = np.random.default_rng(self.seed)
         per_repeat = max(1, _DRAWS // repeats)
-        chunk = max(1, 2_000_000 // len(self.y))
+        chunk, count = max(1, 2_000_000 // len(self.y)), self.subjects.max() + 1
         values = np.concatenate(
             [
-                statistic(
-                    r, rng.exponential(size=(size, self.subjects.max() + 1))[:, self.subjects]
-                )
+                statistic(r, rng.gamma(1 / self.dependence, size=(size, count))[:, self.subjects])
                 for r in range(repeats)
                 for size in np.diff([*range(0, per_repeat, chunk), per_repeat])
             ]
@@ -65,7 +66,7 @@ class HeldOut:
         sizes = np.array([len(np.unique(self.subjects[side])) for side in sides])
         in_all = len(np.unique(self.subjects[np.any(sides, axis=0)]))
         effective = min(len(sides) ** 2 / np.sum(1 / sizes), in_all)
-        imagined = rng.beta(1, effective, size=len(values))
+        imagined = rng.beta(1, effective / self.dependence, size=len(values))
         real = values * (1 - imagined)
         ends = np.quantile(real, 0.025), np.quantile(real + imagined, 0.975)
         return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]

@@ -39,7 +39,7 @@ def column_medians(X: np.ndarray) -> np.ndarray:
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Log, normalise, filter, impute, correct and scale, in that order.
+    """Log, normalise, filter, correct, impute and scale, in that order.
 
     Beside the options of `dcltool preprocess`: `label_free` says that a gap means a value too low
     to detect; `correction` is an unfitted correction method; `panel` is a mask of the features to
@@ -110,13 +110,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self._normalize(data)
         self.kept_ = self._filter(data, y)
         data = data[:, self.kept_]
+        if self.correction is not None:
+            self.correction_ = clone(self.correction)
+            call(self.correction_.fit, self._detected(data), None, groups=groups, batch=batch)
+            self._correct(data, batch)
         self._learn_fill(data, options["impute"])
         measured = ~np.isnan(data)
         np.copyto(data, self.fill_, where=~measured)
-        if self.correction is not None:
-            self.correction_ = clone(self.correction)
-            call(self.correction_.fit, data, None, groups=groups, batch=batch)
-            data = call(self.correction_.transform, data, batch=batch)
         self._learn_scale(data, measured, options["scale"])
         return self._scaled(data)
 
@@ -127,10 +127,10 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         data = self._logged(unseen(self, X, allow_nan=True))
         self._normalize(data)
         data = data[:, self.kept_]
+        if self.correction is not None:
+            self._correct(data, batch)
         fill = self.fill_ if absent is None else np.where(absent[self.kept_], self.mid_, self.fill_)
         np.copyto(data, fill, where=np.isnan(data))
-        if self.correction is not None:
-            data = call(self.correction_.transform, data, batch=batch)
         return self._scaled(data)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
@@ -186,6 +186,12 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 np.multiply(X, self.reference_ / medians, out=X, where=seen)
             else:
                 np.add(X, self.reference_ - medians, out=X, where=seen)
+
+    def _correct(self, X: np.ndarray, batch: np.ndarray | None) -> None:
+        """Only measured values move. A shifted gap or zero would spell out its sample's batch."""
+        detected = self._detected(X)
+        corrected = call(self.correction_.transform, detected, batch=batch)
+        np.copyto(X, corrected, where=~np.isnan(detected))
 
     def _filter(self, X: np.ndarray, y: ArrayLike | None) -> np.ndarray:
         missing = np.isnan(X)
