@@ -6,8 +6,8 @@ import pandas as pd
 
 from dcltool.plugin.registry import registry
 
-# Fewer trees and networks than the defaults. Every step of each method still runs.
-_QUICK = {"n_trees": 20, "n_models": 3}
+# Smaller than the defaults. Every step of each method still runs.
+_QUICK = {"n_trees": 20, "n_models": 3, "repeats": 2, "hidden": 32}
 
 
 def table(X, **obs):

@@ -13,11 +13,17 @@ def test_every_registered_method_keeps_the_contract(check):
     check()
 
 
+@pytest.mark.filterwarnings("ignore:.*(may be noise|used no feature|too small to give)")
 @parametrize_with_checks(
     [
         dcltool.Preprocessor(),
         dcltool.DCLDL(n_models=2, epochs=60),
         dcltool.DCLDLSelector(n_models=2, epochs=20),
+        dcltool.ANN(hidden=8, iterations=15),
+        dcltool.CentroidEncoder(hidden=8, iterations=5),
+        dcltool.CentroidEncoderClassifier(4, hidden=8, iterations=10),
+        dcltool.SparseSVM(),
+        dcltool.IFR(repeats=1, folds=2),
         dcltool.ANOVA(),
         dcltool.SVMRFE(),
         dcltool.RFMDG(n_trees=5),

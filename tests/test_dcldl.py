@@ -10,8 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.class_weight import compute_sample_weight
 
-from dcltool import DCLDL, DCLDLSelector, DclError
-from dcltool.dcldl import estimator
+from dcltool import DCLDL, DCLDLSelector, DclError, rowspace
 from dcltool.dcldl.ensemble import Ensemble, layer_shapes
 from dcltool.dcldl.traceback import trace
 
@@ -92,7 +91,7 @@ def test_the_row_space_reaches_the_full_width_optimum(monkeypatch):
     X, y = wide(0, sizes=(8, 8), features=60)
     settings = {"n_models": 5, "epochs": 2000, "weight_decay": 1}
     fast = DCLDL(**settings).fit(X, y)
-    monkeypatch.setattr(estimator, "row_basis", lambda X: np.eye(X.shape[1]))
+    monkeypatch.setattr(rowspace, "row_basis", lambda X: np.eye(X.shape[1]))
     full = DCLDL(**settings).fit(X, y)
     assert (fast.sizes_[0], full.sizes_[0]) == (15, 60)
     assert fast.loss_.mean() == pytest.approx(full.loss_.mean(), rel=0.02)

@@ -60,7 +60,7 @@ def leak_all_samples_into(monkeypatch, slot):
     run_fold, fit = Procedure.run_fold, Model.fit
 
     def leaky_fold(self, samples, fold):
-        def leaky_fit(model, train, seed):
+        def leaky_fit(model, train, seed, memo):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))
             return fit(replace(model, **{slot: frozen}), train, seed)
@@ -143,6 +143,10 @@ def test_other_held_out_samples_change_no_prediction(kind, name):
 )
 def test_other_held_out_samples_change_no_preprocessing(params):
     check_frozen_split(params=params)
+
+
+def test_other_held_out_samples_change_no_tuning():
+    check_frozen_split(selector="anova", tune={"n_features": [1, 5, 20], "impute": ["min", "zero"]})
 
 
 @pytest.mark.parametrize("slot", ["preprocessor", "selector", "reducer"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from cohorts import noise, table
@@ -118,3 +120,16 @@ def test_leave_one_batch_out_compares_samples_within_a_batch():
     within = [reference.roc_auc_score(r.label == "b", r.score_b) for _, r in rows.groupby("fold")]
     assert result.metrics["auc"]["value"] == pytest.approx(np.mean(within))
     assert reference.roc_auc_score(rows.label == "b", rows.score_b) < np.mean(within) - 0.1
+
+
+def test_intervals_for_subjects_in_both_classes_hold_chance_on_noise_but_not_on_signal():
+    y, subjects, rng = np.tile([0, 1], 54), np.repeat(np.arange(9), 12), np.random.default_rng(0)
+
+    def low(accuracy):
+        predicted = np.where(rng.random(108) < accuracy, y, 1 - y)
+        return BSR().evaluate(replace(held_out(y, predicted, subjects), dependence=2))["bsr"]["ci"][
+            0
+        ]
+
+    assert np.mean([low(0.5) > 0.5 for _ in range(60)]) <= 0.05
+    assert 0.55 < low(0.9) < 0.8

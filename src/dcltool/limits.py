@@ -6,6 +6,7 @@ MAX_SAMPLES = 100_000
 MAX_FEATURES = 1_000_000
 MAX_CELLS = 500_000_000
 MAX_CLASSES = 100
+MAX_CANDIDATES = 1_000
 
 
 def check_shape(samples: int, features: int) -> None:

@@ -10,16 +10,16 @@ from typing import Any, Unpack
 import numpy as np
 from anndata import AnnData
 
+from dcltool.api import design as designs
 from dcltool.api.job import Job, Options, prepare, record_of
 from dcltool.api.result import Evaluation
 from dcltool.api.summary import prediction_tables, summarize
 from dcltool.engine import provenance
-from dcltool.engine.external import External, attach
+from dcltool.engine.external import External
 from dcltool.engine.notes import Notes
 from dcltool.engine.permutation import null_statistics, p_value
 from dcltool.engine.recipe import Recipe, Step, assign
-from dcltool.engine.splits import Scheme, most_folds
-from dcltool.engine.validation import Outcome, Procedure
+from dcltool.engine.validation import Outcome
 from dcltool.engine.workers import run_all, run_one
 from dcltool.errors import DclError, counted, listing, nearest, unknown
 from dcltool.files.atomic import PathLike
@@ -31,9 +31,6 @@ from dcltool.plugin.registry import registry
 
 logger = logging.getLogger("dcltool")
 
-_CV = Param("cv", "choice", "kfold", "", choices=("kfold", "loso", "batch"))
-_FOLDS = Param("folds", "int", 5, "", low=2)
-_REPEATS = Param("repeats", "int", 3, "", low=1, high=1000)
 _PERMUTATIONS = Param("permutations", "int", 0, "", low=0, high=100_000)
 _JOBS = Param("jobs", "int", 1, "", low=-1, high=1024)
 
@@ -46,10 +43,12 @@ def evaluate(
     classifier: str | None = None,
     n_features: int | None = None,
     params: Mapping[str, Any] | None = None,
+    tune: Mapping[str, Any] | None = None,
     cv: str | None = None,
     folds: int = 5,
     repeats: int = 3,
     test: AnnData | None = None,
+    retrain: bool = False,
     features: Iterable[str] | PathLike | None = None,
     permutations: int = 0,
     jobs: int = 1,
@@ -58,7 +57,9 @@ def evaluate(
     """Replay the file's recipe from `X` inside each training fold. `adata` is not changed.
 
     `selector`, `reducer` and `classifier` replace a slot, and `"none"` empties it. `params` holds
-    what `-p` does. `features` is a panel chosen elsewhere: names, or the path of a list.
+    what `-p` does, and `tune` a list of candidates for each parameter to tune. `features` is a
+    panel chosen elsewhere: names, or the path of a list. `retrain` carries only the selected
+    features over to `test`, and cross-validates there.
 
     >>> import dcltool
     >>> result = dcltool.evaluate(dcltool.example("iris"), label="label", reducer="pca")
@@ -80,27 +81,33 @@ def evaluate(
             raise DclError("--n-features needs a selector. Name one with --selector.")
         given["selector.n_features"] = n_features
     judges = [Step.of("evaluator", m.name, {}) for m in registry().methods("evaluator")]
-    steps = assign([*(step.updated({}) for step in recipe.steps), *judges], given)
+    steps = assign([*(step.updated({}) for step in recipe.steps), *judges], given, tune)
+    if any(step.kind == "evaluator" and step.candidates for step in steps):
+        raise DclError("An evaluator's parameter cannot be tuned. Give it a value with -p.")
     recipe, judges = recipe.with_steps(*steps[: -len(judges)]), steps[-len(judges) :]
 
     job = prepare(adata, recipe, options)
     cohort, notes = job.cohort, job.notes
     provenance.check_intact(adata, cohort.roles.label)
-    external = None
-    if test is not None:
-        external = attach(adata, cohort, test, recipe, notes)
     panel = None if features is None else _panel(adata if test is None else test, job, features)
-    scheme = _scheme(job, cv, _FOLDS.parse(folds), _REPEATS.parse(repeats), external)
-    samples = external.joined if external else cohort.samples
+    splitting = designs.Splitting(cv, folds, repeats)
+    if test is not None:
+        across = designs.carried_features if retrain else designs.frozen_model
+        design = across(job, splitting, panel, adata, test)
+    elif retrain:
+        raise DclError("--retrain needs a second study. Name it with --test.")
+    else:
+        design = designs.cross_validation(job, splitting, panel)
+    procedure, samples, scheme = design.procedure, design.samples, design.procedure.scheme
     all_folds = scheme.split(samples)
-    absent = external.absent if external else None
-    procedure = Procedure(job.model(panel), scheme, cohort.classes, job.positive, absent)
     evaluators = _build(judges, notes)
+    if (phases := designs.phases_of(design.scored, procedure.classes)) is not None:
+        evaluators["early-late"] = phases
 
     logger.info("Refitting in %s: %s", counted(len(all_folds), "fold"), recipe)
     outcomes = run_all(procedure.run_fold, [(samples, f) for f in all_folds], jobs, "Folds", notes)
-    if external:
-        _check_coverage(job, external, outcomes[0])
+    if design.external and scheme.name == "test":
+        _check_coverage(job, design.external, outcomes[0])
     held_out = procedure.pool(samples, outcomes)
     if scheme.name == "batch" and held_out.ranking_basis == "pooled":
         notes.add(
@@ -110,16 +117,17 @@ def evaluate(
     metrics = run_one(_measure, evaluators, held_out, notes=notes)
     tested = [each for each in evaluators.values() if hasattr(each, "statistics")]
     tasks = [(procedure, samples, tested, index) for index in range(permutations)]
-    nulls = run_all(null_statistics, tasks, jobs, "Permutations", notes) if tasks else []
+    # What methods say of shuffled labels is no caution about the real ones.
+    unheard = Notes(quiet=True)
+    nulls = run_all(null_statistics, tasks, jobs, "Permutations", unheard) if tasks else []
     for name, observed in (item for each in tested for item in each.statistics(held_out).items()):
         null = [values[name] for values in nulls]
         metrics[name]["p_value"] = p_value(observed, null) if null else None
         if null:
             metrics[name]["null"] = null
 
-    summary = summarize(job, scheme, outcomes, metrics, permutations, panel, external)
-    scored = external.cohort if external else cohort
-    return Evaluation(summary, *prediction_tables(held_out, scored))
+    summary = summarize(job, design, outcomes, metrics, permutations, panel)
+    return Evaluation(summary, *prediction_tables(held_out, design.scored, phases))
 
 
 def _with_methods(recipe: Recipe, **methods: str | None) -> Recipe:
@@ -158,22 +166,6 @@ def _panel(scored: AnnData, job: Job, features: Iterable[str] | PathLike) -> np.
         "is not validated here. If the scored samples had a part in it, the score is too high."
     )
     return known.isin(names)
-
-
-def _scheme(job: Job, cv: str | None, folds: int, repeats: int, test: External | None) -> Scheme:
-    samples, seed = job.cohort.samples, job.record.seed
-    if test:
-        if cv is not None:
-            raise DclError("--test scores one frozen model, so --cv has no part. Give one of them.")
-        return Scheme("test", seed, n_train=len(samples.X))
-    name = _CV.parse(cv or "kfold")
-    if name == "batch" and (samples.batch is None or len(set(samples.batch)) < 2):
-        raise DclError("--cv batch needs a column with two or more batches. Name it with --batch.")
-    if name != "kfold":
-        return Scheme(name, seed)
-    if (most := most_folds(samples.labels, samples.subjects)) < folds:
-        job.notes.add(f"Using {most} folds, not {folds}: the smallest class has {most} subjects.")
-    return Scheme(name, seed, min(folds, most), repeats)
 
 
 def _check_coverage(job: Job, external: External, outcome: Outcome) -> None:

@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     positive: str | None
     only: Only | None
     bins: Bins | None
+    cut: float | str | None
     seed: int | None
     device: str
 

@@ -5,9 +5,10 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 
 from dcltool.api.job import Job, prepare, record_of
-from dcltool.api.selection import display_names, feature_table
+from dcltool.api.selection import current_selection, display_names, feature_table
 from dcltool.engine import provenance
 from dcltool.engine.model import Model
+from dcltool.engine.record import stored
 from dcltool.engine.splits import subject_folds
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError
@@ -18,7 +19,10 @@ _MOST_BARS = 40
 
 
 def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
-    """The scores of the panel's features, signed and per class where the method has those."""
+    """The scores of the panel's features, signed and per class where the method has those.
+
+    For IFR, the validation BSR by round and by panel size stand beside them.
+    """
     table = feature_table(adata, method)
     chosen = table[table["selected"]]
     shown = chosen.head(_MOST_BARS)
@@ -27,7 +31,9 @@ def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
     scores = {c.removeprefix("score_"): shown[c].to_numpy() for c in signed}
     part = f"The first {len(shown)} of " if len(chosen) > len(shown) else ""
     title = f"{part}{len(chosen)} selected features, best first"
-    return selection_figure(display_names(shown), scores or {"": shown["score"].to_numpy()}, title)
+    curves = stored(adata).get("curves", {}).get(current_selection(adata, method)[0])
+    scores = scores or {"": shown["score"].to_numpy()}
+    return selection_figure(display_names(shown), scores, title, curves)
 
 
 def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:

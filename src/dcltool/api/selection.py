@@ -16,6 +16,7 @@ from dcltool.errors import DclError
 _CURRENT = ("selected", "rank")
 _PER_METHOD = ("selected", "rank", "score")
 _MATRICES = ("class_scores", "pair_scores", "pair_support")
+_CURVES = ("round_bsr", "sizes", "size_bsr")
 
 
 def store_selection(adata: AnnData, cohort: Cohort, model: Model, name: str, notes: Notes) -> None:
@@ -45,6 +46,8 @@ def store_selection(adata: AnnData, cohort: Cohort, model: Model, name: str, not
     for key in _MATRICES:
         if (values := getattr(selector, f"{key}_", None)) is not None:
             adata.varm[f"{key}_{name}"] = spread(values.T, values.dtype != bool and np.nan)
+    if curves := {k: getattr(selector, f"{k}_") for k in _CURVES if hasattr(selector, f"{k}_")}:
+        remember(adata, curves={**stored(adata).get("curves", {}), name: curves})
     remember(adata, selections={**classes, name: np.array(cohort.classes, dtype=object)})
 
 
@@ -57,7 +60,7 @@ def drop_selection(adata: AnnData) -> None:
     adata.var = adata.var.drop(columns=list(_CURRENT), errors="ignore")
 
 
-def _selection(adata: AnnData, method: str | None) -> tuple[str, list[str]]:
+def current_selection(adata: AnnData, method: str | None) -> tuple[str, list[str]]:
     current = Record.read(adata).recipe.selector
     name = method or (current and current.method)
     selections = stored(adata).get("selections", {})
@@ -83,7 +86,7 @@ def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     >>> feature_table(adata).columns.tolist()
     ['feature', 'rank', 'score', 'selected']
     """
-    name, classes = _selection(adata, method)
+    name, classes = current_selection(adata, method)
     columns = {"feature": np.array(adata.var_names, dtype=object)}
     columns |= {key: adata.var[f"{key}_{name}"].to_numpy() for key in ("rank", "score", "selected")}
     if (scores := adata.varm.get(f"class_scores_{name}")) is not None:
@@ -91,28 +94,42 @@ def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     return _annotated(pd.DataFrame(columns).sort_values("rank"), adata)
 
 
+def pair_sets(adata: AnnData, method: str | None = None) -> dict[tuple[str, str], list[str]]:
+    """Each class pair's features. A panel that serves several pairs alike is under ("", "")."""
+    name, classes = current_selection(adata, method)
+    pairs = list(combinations(classes, 2))
+    if (sets := adata.varm.get(f"pair_support_{name}")) is None:
+        sets = adata.var[[f"selected_{name}"]].to_numpy()
+        pairs = pairs if len(pairs) == 1 else [("", "")]
+    return {pair: list(adata.var_names[mask]) for pair, mask in zip(pairs, sets.T, strict=True)}
+
+
 def feature_groups(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     """The features that are up and down in each class, against the rest and each other class.
 
     `versus` is empty for a class against the rest. Within a group, rank 1 is the strongest.
     """
-    name, classes = _selection(adata, method)
+    name, classes = current_selection(adata, method)
     contrasts = {
         "class_scores": [(c, "") for c in classes],
         "pair_scores": list(combinations(classes, 2)),
     }
     contrasts = {key: pairs for key, pairs in contrasts.items() if f"{key}_{name}" in adata.varm}
     if not contrasts:
-        raise DclError(f"{name} gives no signed scores, so it has no groups. Use --method dcldl.")
-    rows = []
+        raise DclError(
+            f"{name} gives no signed scores, so it has no groups. Use dcldl or ifr-ssvm."
+        )
+    rows, overall = [], adata.var[f"rank_{name}"].to_numpy()
     for key, pairs in contrasts.items():
-        for pair, scores in zip(pairs, adata.varm[f"{key}_{name}"].T, strict=True):
-            for direction, sign in (("up", 1), ("down", -1)):
-                members = np.flatnonzero(sign * scores > 0)
-                members = members[np.argsort(-np.abs(scores[members]), kind="stable")]
+        for i, (pair, scores) in enumerate(zip(pairs, adata.varm[f"{key}_{name}"].T, strict=True)):
+            sets = adata.varm.get(f"pair_support_{name}") if key == "pair_scores" else None
+            members = np.abs(scores) > 0 if sets is None else sets[:, i]
+            for direction, side in (("up", ~np.signbit(scores)), ("down", np.signbit(scores))):
+                group = np.flatnonzero(members & side)
+                group = group[np.lexsort([overall[group], -np.abs(scores[group])])]
                 rows += [
-                    (*pair, direction, rank, adata.var_names[i], scores[i])
-                    for rank, i in enumerate(members, start=1)
+                    (*pair, direction, rank, adata.var_names[feature], scores[feature])
+                    for rank, feature in enumerate(group, start=1)
                 ]
     header = ["class", "versus", "direction", "rank", "feature", "score"]
     return _annotated(pd.DataFrame(rows, columns=header), adata)

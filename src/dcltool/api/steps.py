@@ -25,6 +25,7 @@ def preprocess(
     *,
     correct: str | None = None,
     params: Mapping[str, Any] | None = None,
+    tune: Mapping[str, Any] | None = None,
     copy: bool = False,
     **keywords: Any,
 ) -> AnnData | None:
@@ -42,7 +43,9 @@ def preprocess(
     steps = [Step.of("preprocess", "preprocess", {})]
     if correct not in (None, "none"):
         steps.append(Step.of("correction", str(correct), {}))
-    adata, job, model, X = _run(adata, assign(steps, {**own, **(params or {})}), options, copy)
+    adata, job, model, X = _run(
+        adata, assign(steps, {**own, **(params or {})}, tune), options, copy
+    )
     layer = np.full(adata.shape, np.nan)
     kept = job.cohort.columns[model.preprocessor.kept_]
     layer[:, kept] = _for_all_samples(adata, job, model, X)
@@ -55,6 +58,7 @@ def select(
     method: str,
     *,
     params: Mapping[str, Any] | None = None,
+    tune: Mapping[str, Any] | None = None,
     copy: bool = False,
     **keywords: Any,
 ) -> AnnData | None:
@@ -69,7 +73,7 @@ def select(
     ['petal length (cm)']
     """
     options, own = split_keywords(keywords)
-    steps = assign([Step.of("selector", method, {})], {**own, **(params or {})})
+    steps = assign([Step.of("selector", method, {})], {**own, **(params or {})}, tune)
     adata, *_ = _run(adata, steps, options, copy)
     return adata if copy else None
 
@@ -79,6 +83,7 @@ def reduce(
     method: str,
     *,
     params: Mapping[str, Any] | None = None,
+    tune: Mapping[str, Any] | None = None,
     copy: bool = False,
     **keywords: Any,
 ) -> AnnData | None:
@@ -91,7 +96,7 @@ def reduce(
     (150, 2)
     """
     options, own = split_keywords(keywords)
-    steps = assign([Step.of("reducer", method, {})], {**own, **(params or {})})
+    steps = assign([Step.of("reducer", method, {})], {**own, **(params or {})}, tune)
     adata, job, model, X = _run(adata, steps, options, copy)
     adata.obsm[f"X_{steps[0].method}"] = _for_all_samples(adata, job, model, X)
     return adata if copy else None
@@ -145,8 +150,10 @@ def _announce(job: Job, model: Model, recipe: Recipe, cleared: list[Step]) -> No
         f"{kept.sum():,}",
         counted(len(kept), "feature"),
     )
-    if recipe.selector and recipe.selector.params.get("n_features", 0) > kept.sum():
+    if getattr(model.selector, "n_features", 0) > kept.sum():
         job.notes.add(f"There are only {counted(kept.sum(), 'feature')}, so all are selected.")
+    if model.chosen:
+        logger.info("Tuning chose %s.", ", ".join(f"{k}={v}" for k, v in model.chosen.items()))
     for step in cleared:
         job.notes.add(f"Cleared the {step.kind} {step.method} from the recipe.")
     logger.info("Recipe: %s", recipe)

@@ -11,19 +11,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dcltool.api.design import Design
 from dcltool.api.job import Job
 from dcltool.engine.cohort import Cohort
-from dcltool.engine.external import External
 from dcltool.engine.samples import membership
-from dcltool.engine.splits import Scheme
 from dcltool.engine.validation import Outcome
+from dcltool.evaluators.phases import PHASES, EarlyLate
 from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import registry
 
 logger = logging.getLogger("dcltool")
 
 FORMAT = 1
-_LIBRARIES = ("anndata", "numpy", "scanpy", "scikit-learn", "scipy", "torch", "umap-learn")
+_LIBRARIES = (
+    "anndata",
+    "highspy",
+    "numpy",
+    "scanpy",
+    "scikit-learn",
+    "scipy",
+    "torch",
+    "umap-learn",
+)
 
 
 def _describe(cohort: Cohort) -> dict[str, Any]:
@@ -42,14 +51,14 @@ def _describe(cohort: Cohort) -> dict[str, Any]:
 
 def summarize(
     job: Job,
-    scheme: Scheme,
+    design: Design,
     outcomes: list[Outcome],
     metrics: dict[str, Any],
     permutations: int,
     panel: np.ndarray | None,
-    external: External | None,
 ) -> dict[str, Any]:
     cohort, recipe = job.cohort, job.record.recipe
+    procedure, scheme, external = design.procedure, design.procedure.scheme, design.external
     scored = [outcome for outcome in outcomes if outcome.fold.repeat]
     logs = Counter(outcome.log for outcome in scored)
     decided = ", ".join(f"{log} in {count} of {len(scored)} folds" for log, count in logs.items())
@@ -70,16 +79,19 @@ def summarize(
         "format": FORMAT,
         "recipe": recipe.to_dict(),
         "metrics": metrics,
-        "classes": cohort.classes,
-        "positive": None if job.positive is None else cohort.classes[job.positive],
+        "classes": procedure.classes,
+        "positive": None if procedure.positive is None else procedure.classes[procedure.positive],
         "roles": asdict(cohort.roles),
         "validation": {
+            "protocol": design.protocol,
             "scheme": scheme.name,
             "folds": max(outcome.fold.number for outcome in scored),
             "repeats": scheme.repeats,
             "permutations": permutations,
             "features_used": [min(sizes), max(sizes)],
             "log": dict(logs),
+            "tuned": {key: Counter(o.chosen[key] for o in scored) for key in scored[0].chosen},
+            "carried_features": design.carried,
         },
         "panel": None
         if panel is None
@@ -107,7 +119,7 @@ def summarize(
 
 
 def prediction_tables(
-    held_out: HeldOut, cohort: Cohort
+    held_out: HeldOut, cohort: Cohort, phases: EarlyLate | None
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The predictions in the file's order, and the scores behind AUC where those are others."""
     order, classes = np.argsort(cohort.rows), np.array(held_out.classes, dtype=object)
@@ -125,6 +137,10 @@ def prediction_tables(
         ],
         ignore_index=True,
     )
+    if phases is not None:
+        phase = {name: PHASES[int(late)] for name, late in zip(classes, phases.late, strict=True)}
+        predictions["phase"] = predictions["label"].map(phase)
+        predictions["predicted_phase"] = predictions["predicted"].map(phase)
     if held_out.ranking_basis != "matched":
         return predictions, None
     return predictions, table(held_out.ranking_scores[0], label=label).reset_index(drop=True)

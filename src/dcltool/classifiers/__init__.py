@@ -1,9 +1,18 @@
-"""Built-in classifiers. Each gives every class the same total weight."""
+"""Built-in classifiers."""
 
-from dcltool import dcldl
+from dataclasses import replace
+
+from dcltool import dcldl, networks
 from dcltool.plugin import Method, Param, hookimpl
 
 SVM_C = Param("C", "float", 1.0, "Cost of a margin violation.", positive=True)
+CLASS_WEIGHT = Param(
+    "class_weight",
+    "choice",
+    "none",
+    "balanced gives both classes of a pair the same total cost.",
+    choices=("none", "balanced"),
+)
 TREES = Param("n_trees", "int", 300, "Trees in the forest.", low=1, high=100_000)
 FOREST_CITATION = "Breiman 2001, doi:10.1023/A:1010933404324"
 
@@ -33,6 +42,36 @@ def dcltool_classifiers() -> list[Method]:
             "dcltool.classifiers.forest:RandomForest",
             (TREES,),
             citation=FOREST_CITATION,
+            portable=True,
+        ),
+        Method(
+            "ssvm",
+            "Sparse (L1) support vector machine, one for each pair of classes.",
+            "dcltool.classifiers.sparse_svm:SparseSVM",
+            (SVM_C, CLASS_WEIGHT),
+            citation=networks.SHARMA,
+            portable=True,
+            max_samples=10_000,
+        ),
+        Method(
+            "ann",
+            "A feed-forward neural network.",
+            "dcltool.classifiers.ann:ANN",
+            (replace(networks.HIDDEN, default=(500, 500)), *networks.TRAINING),
+            citation=networks.SHARMA,
+            portable=True,
+        ),
+        Method(
+            "ce",
+            "Centroid-Encoder, with a softmax layer attached and fine-tuned.",
+            "dcltool.networks.centroid_encoder:CentroidEncoderClassifier",
+            (
+                replace(networks.BOTTLENECK, default=100),
+                networks.HIDDEN,
+                networks.PRETRAIN,
+                *networks.TRAINING,
+            ),
+            citation=networks.CE_CITATION,
             portable=True,
         ),
         Method(

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from dcltool.classifiers.pairwise import OneVsOne
 from dcltool.plugin.validation import labelled, unseen
 from dcltool.rowspace import row_basis
 
@@ -54,7 +55,7 @@ def fit_pairs(gram: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, np
     """Class-balanced one-vs-one SVMs from a Gram matrix.
 
     Returns pairs × samples dual coefficients, and the intercepts. A positive margin favours the
-    pair's first class.
+    pair's second class.
     """
     # On unscaled data libsvm can run for hours; at the cap, scikit-learn warns.
     model = SVC(kernel="precomputed", C=C, class_weight="balanced", max_iter=5_000_000)
@@ -65,11 +66,11 @@ def fit_pairs(gram: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, np
     for row, (first, second) in zip(duals, pairs, strict=True):
         row[model.support_[owner == first]] = model.dual_coef_[second - 1, owner == first]
         row[model.support_[owner == second]] = model.dual_coef_[first, owner == second]
-    sign = -1 if len(pairs) == 1 else 1  # scikit-learn flips libsvm's sign for two classes.
+    sign = 1 if len(pairs) == 1 else -1  # scikit-learn flips libsvm's sign for two classes.
     return sign * duals, sign * model.intercept_
 
 
-class LinearSVM(ClassifierMixin, BaseEstimator):
+class LinearSVM(OneVsOne):
     """Class-balanced linear SVMs, one per pair of classes, with a plurality vote.
 
     Examples
@@ -78,29 +79,22 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     ['b']
     """
 
-    def __init__(self, *, C: float = 1.0) -> None:
+    def __init__(self, *, C: float = 1.0, random_state: int | None = 0) -> None:
         self.C = C
+        self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, pair_support: ArrayLike | None = None) -> Self:
         data, codes = labelled(self, X, y)
+        self._start()
         mean = data.mean(axis=0)
         data = data - mean
-        duals, intercept = fit_pairs(data @ data.T, codes, self.C)
-        self.coef_ = duals @ data
-        self.intercept_ = intercept - self.coef_ @ mean
+        if pair_support is None:
+            duals, self.intercept_ = fit_pairs(data @ data.T, codes, self.C)
+            self.coef_ = duals @ data
+        else:
+            for pair, rows, columns, second in self._pairs(codes, pair_support):
+                part = data[np.ix_(rows, columns)]
+                (duals,), (self.intercept_[pair],) = fit_pairs(part @ part.T, second * 1, self.C)
+                self.coef_[pair, columns] = duals @ part
+        self.intercept_ = self.intercept_ - self.coef_ @ mean
         return self
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The second class's margin or, with more classes, votes plus a margin below one third."""
-        margins = unseen(self, X) @ self.coef_.T + self.intercept_
-        if len(self.classes_) == 2:
-            return -margins[:, 0]
-        units = np.eye(len(self.classes_))
-        first, second = units[np.array(list(combinations(range(len(units)), 2))).T]
-        votes = (margins >= 0) @ first + (margins < 0) @ second
-        total = margins @ (first - second)
-        return votes + total / (3 * (np.abs(total) + 1))
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]

@@ -10,6 +10,7 @@ import click
 from dcltool import __version__
 from dcltool.cli.evaluate import evaluate
 from dcltool.cli.info import example, plugins
+from dcltool.cli.pathways import pathways
 from dcltool.cli.steps import preprocess, reduce, select
 from dcltool.errors import DclError
 
@@ -49,7 +50,7 @@ class _Main(click.Group):
 @click.group(
     "dcltool",
     cls=_Main,
-    commands=[example, preprocess, select, reduce, evaluate, plugins],
+    commands=[example, preprocess, select, reduce, evaluate, pathways, plugins],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -25,6 +25,9 @@ from dcltool.cli import options
 @click.option(
     "--test", metavar="OTHER.h5ad", type=options.FILE, help="Fit on IN, and score on this."
 )
+@click.option(
+    "--retrain", is_flag=True, help="Carry only the features to --test, and cross-validate there."
+)
 @click.option("--features", metavar="FILE", type=options.FILE, help="A panel chosen elsewhere.")
 @click.option("--permutations", default=0, show_default=True, help="Reruns on shuffled labels.")
 @options.common

@@ -23,10 +23,14 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
     for text in texts:
-        if "=" not in text:
+        name, equals, value = text.partition("=")
+        if not equals:
             raise click.BadParameter(f"write NAME=VALUE, not {text!r}.")
-    return {name.strip(): value for name, _, value in (text.partition("=") for text in texts)}
+        if pairs.setdefault(name.strip(), value) != value:
+            raise click.BadParameter(f"{name.strip()} is given twice. Give it once.")
+    return pairs
 
 
 source = click.argument("source", metavar="IN.h5ad", type=FILE)
@@ -34,7 +38,7 @@ output = click.option(
     "-o", "--output", metavar="OUT.h5ad", type=FILE, required=True, help="File to write."
 )
 n_features = click.option(
-    "--n-features", type=int, metavar="K", help="Size of the panel.  [default: 20]"
+    "--n-features", type=int, metavar="K", help="Size of the panel.  [default: the method's]"
 )
 params = click.option(
     "-p",
@@ -62,7 +66,15 @@ common = together(
         help="Use only these samples. Repeatable.",
     ),
     click.option("--bins", metavar="0,8,16", help="Cut a numeric label into right-closed classes."),
+    click.option("--cut", metavar="EDGE", help="An edge of --bins; also score early against late."),
     params,
+    click.option(
+        "--tune",
+        metavar="NAME=V1,V2",
+        multiple=True,
+        callback=_pairs,
+        help="Candidates for a parameter, chosen inside each training fold. Repeatable.",
+    ),
     click.option("--seed", type=int, help="Random seed.  [default: the file's, or 0]"),
     click.option(
         "--device",

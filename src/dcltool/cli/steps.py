@@ -27,6 +27,11 @@ def preprocess(source: Path, output: Path, **keywords: Any) -> None:
     """Choose how values are prepared. Without this, the defaults apply."""
     from dcltool.files.atomic import staged_files
 
+    # An option left at its default must not stand in the way of --tune.
+    origin = click.get_current_context().get_parameter_source
+    keywords = {
+        k: v for k, v in keywords.items() if origin(k) != click.core.ParameterSource.DEFAULT
+    }
     with staged_files(output) as (out,):
         adata = dcltool.read(source)
         dcltool.preprocess(adata, **keywords)
@@ -42,7 +47,7 @@ def preprocess(source: Path, output: Path, **keywords: Any) -> None:
 @click.option(
     "--groups",
     type=options.FILE,
-    help="TSV of the features up and down per class and pair (dcldl).",
+    help="TSV of the features up and down per class or pair (dcldl, ifr-ssvm).",
 )
 @_plot
 @options.common

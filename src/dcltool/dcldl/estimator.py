@@ -16,11 +16,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.dcldl import NETWORK
-from dcltool.dcldl.ensemble import Ensemble, layer_shapes, pick_device
+from dcltool.dcldl.ensemble import Ensemble, layer_shapes
 from dcltool.errors import DclError
+from dcltool.networks.device import pick_device
 from dcltool.plugin.declaration import resolve
 from dcltool.plugin.validation import labelled, unseen
-from dcltool.rowspace import row_basis
+from dcltool.rowspace import RowSpaceInputs
 
 _RESTARTS = 10
 # Models train in groups of about this many numbers: it bounds memory, and on a CPU keeps the
@@ -28,7 +29,13 @@ _RESTARTS = 10
 _GROUP_SIZE = {"cpu": 400_000, "cuda": 200_000_000}
 
 
-class DCLDL(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):
+class DCLDL(
+    ClassNamePrefixFeaturesOutMixin,
+    ClassifierMixin,
+    TransformerMixin,
+    RowSpaceInputs,
+    BaseEstimator,
+):
     """An ensemble of center-loss networks (Tsai et al. 2023, Eq. 6-10).
 
     `transform` gives the last layer, one column per class, averaged over the ensemble.
@@ -77,13 +84,7 @@ class DCLDL(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         checked = resolve("dcldl", NETWORK, {p.name: getattr(self, p.name) for p in NETWORK})
         data, codes = labelled(self, X, y)
-        self.mean_ = data.mean(axis=0)
-        data = data - self.mean_
-        wide = data.shape[1] > data.shape[0]
-        self.basis_ = row_basis(data) if wide else np.empty((0, 0))
-        # Inputs far above unit scale, such as raw intensities, would swamp Adam's fixed step.
-        self.scale_ = max(1.0, float(np.sqrt(np.mean(np.square(data)))))
-        inputs = (data @ self.basis_ if wide else data) / self.scale_
+        inputs = self._learn_inputs(data)
         self.sizes_ = np.array([inputs.shape[1], *checked["hidden"], len(self.classes_)])
 
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -151,9 +152,7 @@ class DCLDL(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
         return weights @ self.basis_.T if self.basis_.size else weights
 
     def _latent(self, X: ArrayLike) -> np.ndarray:
-        inputs = (unseen(self, X) - self.mean_) / self.scale_
-        if self.basis_.size:
-            inputs = inputs @ self.basis_
+        inputs = self._inputs(unseen(self, X))
         total = np.zeros((len(inputs), len(self.classes_)))
         for model in range(len(self.networks_)):
             z = inputs

@@ -175,25 +175,33 @@ def check_classes(cohort: Cohort) -> None:
 
 
 def check_batches(cohort: Cohort, corrected: bool, notes: Notes) -> None:
-    """Refuse batches that cannot be used, and report how far they coincide with the classes."""
+    """Refuse batches that cannot be used."""
     batch, name = cohort.samples.batch, cohort.roles.batch
     if batch is None:
         if corrected:
             raise DclError("A correction needs a batch column. Name it with --batch.")
         return
-    batches, codes, sizes = np.unique(batch, return_inverse=True, return_counts=True)
+    batches, sizes = np.unique(batch, return_counts=True)
     if (sizes == 1).any():
         raise DclError(
             f"The batch {listing(batches[sizes == 1])} of {name!r} has only one sample. Merge it "
             "into a batch that it was measured with, or leave it out with --only."
         )
+    check_confounding(cohort, corrected, notes)
+
+
+def check_confounding(cohort: Cohort, corrected: bool, notes: Notes) -> None:
+    """Report how far batches coincide with classes, and refuse to correct if they nearly do."""
+    name = cohort.roles.batch
+    batches, codes = np.unique(np.asarray(cohort.samples.batch), return_inverse=True)
     if len(cohort.classes) < 2 or len(batches) < 2:
         return
     single = membership(cohort.samples.labels, codes).sum(axis=1) == 1
-    if corrected and single.all():
+    # Centring then leaves only a batch's spread, which a classifier can read its size from.
+    if corrected and single[codes].mean() >= 0.9:
         raise DclError(
-            f"Every batch of {name!r} holds one class, so correcting for it would erase the "
-            "difference between the classes. Leave out --correct."
+            f"{'Every' if single.all() else 'Nearly every'} batch of {name!r} holds one class, so "
+            "correcting for it would erase the difference between the classes. Leave out --correct."
         )
     counts = contingency.crosstab(codes, cohort.samples.labels).count
     strength = contingency.association(counts)

@@ -1,6 +1,8 @@
 """A second cohort, checked against the training cohort and lined up with it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,13 +31,26 @@ class External:
     empty: np.ndarray
 
 
-def attach(
-    source: AnnData, training: Cohort, test: AnnData, recipe: Recipe, notes: Notes
-) -> External:
+@contextmanager
+def in_test_cohort() -> Iterator[None]:
     try:
-        cohort = _gather(training, test, recipe.correction is not None, notes)
+        yield
     except DclError as error:
         raise DclError(f"In the test cohort: {error}") from error
+
+
+def attach(
+    source: AnnData,
+    training: Cohort,
+    test: AnnData,
+    recipe: Recipe,
+    notes: Notes,
+    batched: bool,
+    frozen: bool = True,
+) -> External:
+    """`batched` asks for the test cohort's batches. Only a `frozen` model needs equal scales."""
+    with in_test_cohort():
+        cohort = _gather(training, test, batched, notes)
     provenance.check_intact(test, training.roles.label, "The test cohort")
     position = cohort.features.get_indexer(training.features)
     absent = position < 0
@@ -48,15 +63,16 @@ def attach(
     X = second.X[:, position]
     X[:, absent] = np.nan
     _check_disjoint(source, training, test, cohort, X, ~absent)
-    _check_scale(first.X[:, ~absent], X[:, ~absent], notes)
+    if frozen:
+        _check_scale(first.X[:, ~absent], X[:, ~absent], notes)
     y = pd.Index(training.classes).get_indexer(cohort.classes)[second.labels]
     joined = Samples(
         np.vstack([first.X, X]),
         np.concatenate([first.labels, y]),
         np.concatenate([first.subjects, second.subjects + first.subjects.max() + 1]),
-        _joined_batches(first, second, notes),
+        _joined_batches(first, second, notes) if frozen else None,
     )
-    if absent.any() and recipe.preprocess.params["normalize"] != "none":
+    if frozen and absent.any() and recipe.preprocess.params["normalize"] != "none":
         # A median over other features is another number, and would shift the whole cohort.
         joined.X[:, absent] = np.nan
         notes.add(
@@ -77,13 +93,13 @@ def _check_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> None:
         )
 
 
-def _gather(training: Cohort, test: AnnData, corrected: bool, notes: Notes) -> Cohort:
+def _gather(training: Cohort, test: AnnData, batched: bool, notes: Notes) -> Cohort:
     matrix.check_matrix(test)
     roles = training.roles
     only = {name: values for name, values in roles.only.items() if name in test.obs}
     if unapplied := roles.only.keys() - only.keys():
         notes.add(f"The test cohort has no column {listing(unapplied)}, so --only is not applied.")
-    roles = replace(roles, only=only, batch=roles.batch if corrected else None)
+    roles = replace(roles, only=only, batch=roles.batch if batched else None)
     if roles.subject not in test.obs:
         named = subject_columns(test.obs, roles)
         roles = replace(roles, subject=named[0] if len(named) == 1 else None)

@@ -1,12 +1,15 @@
 """A recipe as estimators. `fit` is the only place where anything is learned."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.samples import Samples
+from dcltool.engine.tuning import best_variant
 from dcltool.errors import DclError
 from dcltool.plugin.calls import call, class_scores, configured
 from dcltool.preprocessing.preprocessor import check_loggable
@@ -16,7 +19,8 @@ from dcltool.preprocessing.preprocessor import check_loggable
 class Model:
     """Unfitted as built, so that it can be sent to workers that know none of the plugins.
 
-    Held-out samples reach `embed` and `predict` only, and those take no labels.
+    Held-out samples reach `embed` and `predict` only, and those take no labels. A tuned
+    recipe holds one of its `variants` for each combination of candidates.
     """
 
     preprocessor: Any
@@ -24,6 +28,10 @@ class Model:
     reducer: Any = None
     classifier: Any = None
     unsupervised: frozenset[str] = frozenset()
+    pair_support: np.ndarray | None = None
+    lineage: dict[str, str] = field(default_factory=dict)
+    variants: tuple["Model", ...] = ()
+    chosen: dict[str, str] = field(default_factory=dict)
     center: np.ndarray | float = 0.0
     spread: float = 1.0
 
@@ -35,9 +43,19 @@ class Model:
         *,
         label_free: bool = False,
         panel: np.ndarray | None = None,
+        pair_support: np.ndarray | None = None,
         device: str = "auto",
-    ) -> Self:
+    ) -> "Model":
         """Make the estimators, and refuse now what would stop them in the middle of a run."""
+        if any(step.candidates for step in recipe.steps):
+            build = partial(
+                cls.build, label_free=label_free, panel=panel, pair_support=pair_support
+            )
+            variants = [
+                replace(build(variant, samples, device=device), chosen=chosen)
+                for chosen, variant in recipe.variants()
+            ]
+            return replace(variants[0], variants=tuple(variants))
         for step in recipe.steps:
             if len(samples.X) > (limit := step.declaration.max_samples or len(samples.X)):
                 raise DclError(
@@ -46,7 +64,7 @@ class Model:
                 )
         built = {str(step.kind): configured(step.build(), device=device) for step in recipe.steps}
         if device == "cuda" and any("device" in each.get_params() for each in built.values()):
-            from dcltool.dcldl.ensemble import pick_device
+            from dcltool.networks.device import pick_device
 
             pick_device(device)
         preprocessor = built.pop("preprocess").set_params(
@@ -55,21 +73,38 @@ class Model:
         if preprocessor.log in ("2", "10"):
             check_loggable(samples.X)
         blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
-        return cls(preprocessor, **built, unsupervised=blind)
+        before = accumulate(map(repr, recipe.steps))
+        lineage = {str(step.kind): text for step, text in zip(recipe.steps, before, strict=True)}
+        lineage["preprocessor"] = lineage.get("correction", lineage["preprocess"])
+        return cls(
+            preprocessor, **built, unsupervised=blind, pair_support=pair_support, lineage=lineage
+        )
 
-    def fit(self, train: Samples, seed: int) -> tuple[Self, np.ndarray]:
-        """Return a fitted copy, and the training samples as they enter the classifier's slot."""
-        fitted = replace(self)
+    def fit(
+        self, train: Samples, seed: int, memo: dict[str, Any] | None = None
+    ) -> tuple["Model", np.ndarray]:
+        """Return a fitted copy, and the training samples as they enter the classifier's slot.
+
+        Models that are fitted in turn to the same `train` and `seed` may share a `memo`. A step
+        is then fitted again only if it, or one before it, differs from the last model's.
+        """
+        if self.variants:
+            return best_variant(list(self.variants), train, seed).fit(train, seed)
+        fitted, kept = replace(self), {} if memo is None else memo
         context: dict[str, Any] = {"groups": train.subjects, "batch": train.batch}
 
-        def fit(slot: str, X: np.ndarray) -> Any:
-            estimator = configured(getattr(self, slot), random_state=seed)
-            call(estimator.fit, X, None if slot in self.unsupervised else train.y, **context)
-            setattr(fitted, slot, estimator)
-            return estimator
+        def fit(slot: str, X: np.ndarray, method: str = "fit") -> Any:
+            if slot not in kept or kept[slot][0] != self.lineage.get(slot, ""):
+                estimator = configured(getattr(self, slot), random_state=seed)
+                y = None if slot in self.unsupervised else train.y
+                result = call(getattr(estimator, method), X, y, **context)
+                kept[slot] = self.lineage.get(slot), estimator, result
+            setattr(fitted, slot, kept[slot][1])
+            return kept[slot][2]
 
-        fitted.preprocessor = configured(self.preprocessor, random_state=seed)
-        X = fitted.preprocessor.fit_transform(train.X, train.y, **context)
+        X = fit("preprocessor", train.X, "fit_transform")
+        if self.pair_support is not None and self.reducer is None:
+            context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
         if self.selector is not None:
             support = fit("selector", X).get_support()
             if not support.any():

@@ -23,7 +23,7 @@ def _digest(names: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(sorted(map(str, names))).encode()).hexdigest()
 
 
-def _loss(adata: AnnData) -> tuple[int, int]:
+def loss(adata: AnnData) -> tuple[int, int]:
     """How many fingerprinted features are gone, and of how many."""
     if ORIGIN in adata.obs and (total := adata.obs[ORIGIN].max()) > adata.n_vars:
         return int(total) - adata.n_vars, int(total)
@@ -47,7 +47,7 @@ def _scanpy_loss(adata: AnnData, label: str | None) -> tuple[int, int]:
 
 def stamp(adata: AnnData, panel: Iterable[str] | None = None) -> None:
     """Note that labels have been seen, and the panel that they led to. A loss stays on record."""
-    if not _loss(adata)[0]:
+    if not loss(adata)[0]:
         adata.obs[ORIGIN] = adata.var[ORIGIN] = adata.n_vars
         remember(adata, origin=np.array(adata.var_names, dtype=object))
     if panel is not None:
@@ -73,7 +73,7 @@ def store_layer(adata: AnnData, values: np.ndarray) -> None:
 
 
 def check_intact(adata: AnnData, label: str | None, what: str = "This file") -> None:
-    lost, total = max(_loss(adata), _scanpy_loss(adata, label))
+    lost, total = max(loss(adata), _scanpy_loss(adata, label))
     if lost:
         raise DclError(
             f"{what} has lost {lost:,} of the {total:,} features that it had when a step saw its "
@@ -89,13 +89,16 @@ def check_intact(adata: AnnData, label: str | None, what: str = "This file") -> 
 
 
 def check_foreign(adata: AnnData, panel: Collection[str]) -> None:
-    """Refuse a panel that `select` chose in this file, or nine tenths of one of its top lists."""
+    """Refuse a panel that `select` chose here, or that is mostly a top list or a pair's set."""
     entry, member = stored(adata), adata.var_names.isin(panel)
+    if not member.any():
+        return
     ranks = [adata.var.get(f"rank_{name}") for name in entry.get("selections", {})]
-    if _digest(panel) in list(entry.get("panels", ())) or (
-        len(panel) < adata.n_vars / 2
-        and any(np.mean(r[member] <= len(panel)) >= 0.9 for r in ranks if r is not None)
-    ):
+    tops = [np.mean(rank[member] <= len(panel)) for rank in ranks if rank is not None]
+    for key in (key for key in adata.varm if key.startswith("pair_support_")):
+        tops += list(adata.varm[key][member].mean(axis=0))
+    small = len(panel) < adata.n_vars / 2
+    if _digest(panel) in list(entry.get("panels", ())) or (small and max(tops, default=0) >= 0.9):
         raise DclError(
             "This panel is what `select` ranked first by the labels of the samples to be scored, "
             "so its score would be too high. Leave out --features to repeat the selection inside "

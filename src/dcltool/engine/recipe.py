@@ -1,10 +1,13 @@
 """A recipe: which method fills each slot, and with which parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
 from typing import Any, Literal, Self
 
 from dcltool.errors import DclError, listing, unknown
+from dcltool.limits import MAX_CANDIDATES
 from dcltool.plugin.declaration import Kind, Method
 from dcltool.plugin.registry import registry
 from dcltool.preprocessing import PREPROCESS
@@ -12,11 +15,15 @@ from dcltool.preprocessing import PREPROCESS
 
 @dataclass(frozen=True)
 class Step:
-    """A method by name, with a value for every parameter, so new defaults change no old file."""
+    """A method by name, with a value for every parameter, so new defaults change no old file.
+
+    A parameter with `candidates` is tuned in each training fold, and its value goes unused.
+    """
 
     kind: Kind | Literal["preprocess"]
     method: str
     params: dict[str, Any] = field(default_factory=dict)
+    candidates: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, kind: Kind | Literal["preprocess"], name: str, params: Mapping[str, Any]) -> Self:
@@ -27,8 +34,21 @@ class Step:
     def declaration(self) -> Method:
         return PREPROCESS if self.kind == "preprocess" else registry().get(self.kind, self.method)
 
-    def updated(self, params: Mapping[str, Any]) -> Self:
-        return self.of(self.kind, self.method, {**self.params, **params})
+    def updated(self, params: Mapping[str, Any], tune: Mapping[str, Any] | None = None) -> Self:
+        """Giving a parameter a value ends its tuning."""
+        method = self.declaration
+        candidates = {name: c for name, c in self.candidates.items() if name not in params}
+        for name, given in (tune or {}).items():
+            listed = given.split(",") if isinstance(given, str) else given
+            listed = listed if isinstance(listed, Iterable) else [listed]
+            candidates[name] = [*dict.fromkeys(method.resolve({name: v})[name] for v in listed)]
+            if len(candidates[name]) < 2 or name in params:
+                raise DclError(
+                    f"--tune {name} needs two or more values, such as {name}=A,B, and no -p {name}."
+                )
+        return replace(
+            self, params=method.resolve({**self.params, **params}), candidates=candidates
+        )
 
     def build(self) -> Any:
         if self.kind == "preprocess":
@@ -37,11 +57,13 @@ class Step:
 
     def __str__(self) -> str:
         """The name, with those parameters that differ from their defaults."""
-        changed = [
-            f"{p.name}={p.show(self.params[p.name])}"
-            for p in self.declaration.params
-            if p.name == "n_features" or p.parse(self.params.get(p.name, p.default)) != p.default
-        ]
+        changed = []
+        for p in self.declaration.params:
+            value = p.parse(self.params.get(p.name, p.default))
+            if p.name in self.candidates:
+                changed.append(f"{p.name}={' or '.join(map(p.show, self.candidates[p.name]))}")
+            elif value != p.default or (p.name == "n_features" and value):
+                changed.append(f"{p.name}={p.show(value)}")
         return f"{self.method} ({', '.join(changed)})" if changed else self.method
 
 
@@ -61,9 +83,25 @@ class Recipe:
 
     @property
     def supervised(self) -> bool:
-        """Whether a step after preprocessing learns from the labels."""
+        """Whether labels decide more than the missing-value filter."""
         later = (self.selector, self.reducer, self.classifier)
-        return any(step.declaration.supervised for step in later if step)
+        tuned = any(step.candidates for step in self.steps)
+        return tuned or any(step.declaration.supervised for step in later if step)
+
+    def variants(self) -> list[tuple[dict[str, str], Self]]:
+        """A recipe for each combination of candidates, and its values. Later steps vary fastest."""
+        tuned = [(step, name) for step in self.steps for name in step.candidates]
+        if (count := prod(len(step.candidates[name]) for step, name in tuned)) > MAX_CANDIDATES:
+            raise DclError(f"--tune gives {count:,} combinations. The limit is {MAX_CANDIDATES:,}.")
+        variants = []
+        for values in product(*(step.candidates[name] for step, name in tuned)):
+            recipe, chosen = self, {}
+            for (step, name), value in zip(tuned, values, strict=True):
+                recipe = recipe.with_steps(getattr(recipe, step.kind).updated({name: value}))
+                param = next(p for p in step.declaration.params if p.name == name)
+                chosen[f"{step.kind}.{name}"] = param.show(value)
+            variants.append((chosen, recipe))
+        return variants
 
     def with_steps(self, *steps: Step) -> Self:
         return replace(self, **{str(step.kind): step for step in steps})
@@ -79,24 +117,31 @@ class Recipe:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            slot: step and {"method": step.method, "params": step.params}
+            slot: step
+            and {"method": step.method, "params": step.params, "candidates": step.candidates}
             for slot, step in vars(self).items()
         }
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """Methods are looked up only when used, so a missing plugin's step can be replaced."""
-        slots: list[Any] = [slot for slot in stored if stored[slot]]
-        return cls(
-            **{s: Step(s, str(stored[s]["method"]), dict(stored[s]["params"])) for s in slots}
-        )
+        slots: dict[Any, Any] = {slot: entry for slot, entry in stored.items() if entry}
+        return cls(**{slot: Step(slot, **entry) for slot, entry in slots.items()})
 
     def __str__(self) -> str:
         return " → ".join(map(str, self.steps))
 
 
-def assign(steps: list[Step], params: Mapping[str, Any]) -> list[Step]:
-    """Give each `name`, `method.name` or `slot.name` parameter to the step that it is meant for."""
+def assign(
+    steps: list[Step], params: Mapping[str, Any], tune: Mapping[str, Any] | None = None
+) -> list[Step]:
+    """Give values and candidates to the steps that they are meant for."""
+    routed = zip(steps, _route(steps, params), _route(steps, tune or {}), strict=True)
+    return [step.updated(values, candidates) for step, values, candidates in routed]
+
+
+def _route(steps: list[Step], params: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Sort `name`, `method.name` and `slot.name` entries by step."""
     given: list[dict[str, Any]] = [{} for _ in steps]
     for key, value in params.items():
         owner, _, name = key.rpartition(".")
@@ -114,4 +159,4 @@ def assign(steps: list[Step], params: Mapping[str, Any]) -> list[Step]:
             raise DclError(f"Several steps have a parameter {name!r}. Write one of {choices}.")
         for i in takers:
             given[i][name] = value
-    return [step.updated(values) for step, values in zip(steps, given, strict=True)]
+    return given

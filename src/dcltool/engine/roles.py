@@ -40,6 +40,7 @@ class Roles:
     positive: str | None = None
     only: dict[str, list[str]] = field(default_factory=dict)
     bins: list[float] = field(default_factory=list)
+    cut: float | None = None
 
     def updated(
         self,
@@ -49,20 +50,27 @@ class Roles:
         positive: str | None = None,
         only: Only | None = None,
         bins: Bins | None = None,
+        cut: float | str | None = None,
     ) -> Self:
-        """Lay given roles over remembered ones. `none` forgets a batch, `only` or `bins`."""
+        """Lay given roles over remembered ones. `none` forgets `batch`, `only`, `bins` or `cut`."""
         if not all(isinstance(name, str | None) for name in (label, subject, batch)):
             raise DclError("label, subject and batch each take the name of a column of obs.")
         roles = self
         if label is not None and label != self.label:
             if self.label is not None:
                 logger.info("The label is now %r; it was %r.", label, self.label)
-            roles = replace(roles, label=label, positive=None, bins=[])
+            roles = replace(roles, label=label, positive=None, bins=[], cut=None)
         if bins is not None and (edges := _parse_bins(bins)) != roles.bins:
-            roles = replace(roles, bins=edges, positive=None)
+            roles = replace(roles, bins=edges, positive=None, cut=None)
         if only is not None and (kept := _parse_only(only)) != roles.only:
             same_classes = kept.get(roles.label or "") == roles.only.get(roles.label or "")
             roles = replace(roles, only=kept, positive=roles.positive if same_classes else None)
+        if cut is not None:
+            edge = None if cut == "none" else float(pd.to_numeric(cut, errors="coerce"))
+            if edge is not None and edge not in roles.bins[1:-1]:
+                inner = ", ".join(map(_text, roles.bins[1:-1])) or "there are none"
+                raise DclError(f"--cut must be one of the inner edges of --bins: {inner}.")
+            roles = replace(roles, cut=edge)
         if subject is not None:
             roles = replace(roles, subject=subject)
         if batch is not None:
@@ -144,6 +152,10 @@ def kept_by(obs: pd.DataFrame, only: Mapping[str, list[str]], strict: bool) -> n
     return kept
 
 
+def bin_names(edges: list[float]) -> list[str]:
+    return [f"({_text(low)},{_text(high)}]" for low, high in pairwise(edges)]
+
+
 def labels_of(obs: pd.DataFrame, label: str, bins: list[float]) -> tuple[np.ndarray, list[str]]:
     """Each sample's class as text, and all possible classes in order."""
     values = texts(obs, label)
@@ -155,7 +167,7 @@ def labels_of(obs: pd.DataFrame, label: str, bins: list[float]) -> tuple[np.ndar
     numbers = pd.to_numeric(values, errors="coerce")
     if (bad := values[pd.isna(numbers) & (values != "")]).size:
         raise DclError(f"--bins needs numbers, but the column {label!r} holds {bad[0]!r}.")
-    names = [f"({_text(low)},{_text(high)}]" for low, high in pairwise(bins)]
+    names = bin_names(bins)
     return np.array(["", *names, ""], dtype=object)[np.searchsorted(bins, numbers)], names
 
 

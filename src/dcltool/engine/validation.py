@@ -19,6 +19,7 @@ class Outcome:
     scores: np.ndarray
     used: np.ndarray
     log: str
+    chosen: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,18 @@ class Procedure:
     positive: int | None
     absent: np.ndarray | None = None
 
-    def run_fold(self, samples: Samples, fold: Fold) -> Outcome:
+    def run_fold(self, samples: Samples, fold: Fold, memo: dict | None = None) -> Outcome:
+        """Procedures that run the same fold in turn may share a `memo`: see `Model.fit`."""
         seed = np.random.default_rng([self.scheme.seed, fold.repeat, fold.number]).integers(2**31)
-        fitted, _ = self.model.fit(samples.take(fold.train), int(seed))
+        fitted, _ = self.model.fit(samples.take(fold.train), int(seed), memo)
         held = fold.test if fold.held is None else fold.held
         batch = None if samples.batch is None else samples.batch[held]
         results = fitted.predict(samples.X[held], batch, self.absent)
         predicted, scores = (result[np.isin(held, fold.test)] for result in results)
         used = np.flatnonzero(fitted.used)
-        return Outcome(fold, predicted, scores, used, fitted.preprocessor.describe_log())
+        return Outcome(
+            fold, predicted, scores, used, fitted.preprocessor.describe_log(), fitted.chosen
+        )
 
     def pool(self, samples: Samples, outcomes: list[Outcome]) -> HeldOut:
         first = self.scheme.n_train

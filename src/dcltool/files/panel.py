@@ -1,42 +1,29 @@
 """Reads the list of features given to `--features`."""
 
-import csv
 from collections.abc import Collection
 from pathlib import Path
 
 from dcltool.errors import DclError
-from dcltool.files.tables import unguarded
+from dcltool.files.text import SEPARATORS, cells, read_lines
 
-_SEPARATORS = "\t,;|"
 _SELECTED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [unguarded(cell.strip()) for cell in cells]
 
 
 def read_panel(path: Path, known: Collection[str]) -> list[str]:
     """One name per line, or a table with a column `feature` and perhaps a column `selected`."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise DclError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or plain text.") from error
-    try:
-        return _from_table(lines, path) or _from_list(lines, known)
-    except csv.Error as error:
-        raise DclError(f"{path} is no list of features: {error}.") from error
+    lines = read_lines(path)
+    return _from_table(lines, path) or _from_list(lines, known)
 
 
 def _from_table(lines: list[str], path: Path) -> list[str] | None:
     for start, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            header = [cell.casefold() for cell in _cells(line, separator)]
+        for separator in SEPARATORS:
+            header = [cell.casefold() for cell in cells(line, separator)]
             if "feature" not in header:
                 continue
             names = []
             for number, text in enumerate(lines[start + 1 :], start=start + 2):
-                row = dict(zip(header, _cells(text, separator), strict=False))
+                row = dict(zip(header, cells(text, separator), strict=False))
                 if not row.get("feature") or row["feature"].casefold() == "feature":
                     continue
                 flag = row.get("selected", "") if "selected" in header else "true"
@@ -55,8 +42,8 @@ def _from_table(lines: list[str], path: Path) -> list[str] | None:
 
 def _from_list(lines: list[str], known: Collection[str]) -> list[str]:
     names: list[str] = []
-    for line in filter(lambda line: line.strip(_SEPARATORS + ' "'), lines):
+    for line in filter(lambda line: line.strip(SEPARATORS + ' "'), lines):
         # A name may hold a separator, as P1;P2 does, so the whole line is tried first.
-        readings = [[line], *([cell for cell in _cells(line, s) if cell] for s in _SEPARATORS)]
+        readings = [[line], *([cell for cell in cells(line, s) if cell] for s in SEPARATORS)]
         names += next((r for r in readings if all(name in known for name in r)), [line.strip()])
     return names

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dcltool.output.figures import evaluation_figures
 from dcltool.output.style import save
-from dcltool.output.wording import metric_rows, protocol, verdict
+from dcltool.output.wording import metric_rows, protocol, tuning_lines, verdict
 
 
 def write_report(summary: dict[str, Any], folder: Path) -> None:
@@ -33,6 +33,7 @@ def write_report(summary: dict[str, Any], folder: Path) -> None:
         evidence=evidence,
         protocol=protocol(summary),
         rows=metric_rows(summary),
+        tuning=tuning_lines(summary),
         images=images,
     )
     (folder / "report.html").write_text(page, encoding="utf-8")

@@ -6,6 +6,7 @@ from textwrap import fill
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter
 
 from dcltool.output.style import GREY, colors, house_style, short
 
@@ -42,13 +43,21 @@ def embedding_figure(maps: list[Map], classes: list[str], title: str) -> Figure:
     return figure
 
 
-def selection_figure(names: list[str], scores: dict[str, np.ndarray], title: str) -> Figure:
+def selection_figure(
+    names: list[str],
+    scores: dict[str, np.ndarray],
+    title: str,
+    curves: dict[str, np.ndarray] | None = None,
+) -> Figure:
     """One column of bars for each entry of `scores`: a class's, or under "" the only one."""
     with house_style():
-        size = (2.5 + max(4, 1.8 * len(scores)), 1.5 + 0.22 * len(names))
-        figure = Figure(figsize=size)
-        figure.suptitle(title)
-        row = figure.subplots(1, len(scores), sharex=True, sharey=True, squeeze=False)[0]
+        width, height = 2.5 + max(4, 1.8 * len(scores)), 1.5 + 0.22 * len(names)
+        figure = Figure(figsize=(width + 5, max(height, 6)) if curves else (width, height))
+        panels = figure.subfigures(1, 2 if curves else 1, squeeze=False)[0]
+        if curves:
+            _draw_curves(panels[1].subplots(2, 1), curves)
+        panels[0].suptitle(title)
+        row = panels[0].subplots(1, len(scores), sharex=True, sharey=True, squeeze=False)[0]
         for axes, (name, values) in zip(row, scores.items(), strict=True):
             down, up = colors(2)
             axes.barh(
@@ -58,4 +67,35 @@ def selection_figure(names: list[str], scores: dict[str, np.ndarray], title: str
             axes.set(title=short(name, 20), xlabel="down ← score → up" if name else "score")
         row[0].set_yticks(range(len(names)), list(map(short, names)))
         row[0].set_ylim(len(names) - 0.4, -0.6)
+    return figure
+
+
+def _draw_curves(column: np.ndarray, curves: dict[str, np.ndarray]) -> None:
+    """One line for each pair of classes."""
+    rounds, sizes = column
+    faint = {"color": colors(1)[0], "alpha": max(0.25, len(curves["sizes"]) ** -0.5), "marker": "."}
+    rounds.plot(np.arange(curves["round_bsr"].shape[1]) + 1, curves["round_bsr"].T, **faint)
+    rounds.xaxis.get_major_locator().set_params(integer=True)
+    sizes.plot(curves["sizes"].T, curves["size_bsr"].T, **faint)
+    rounds.set(title="By round, for each pair of classes", xlabel="Round of removal")
+    sizes.set(title="By panel size (optimistic: use evaluate)", xlabel="Features", xscale="log")
+    sizes.xaxis.set_major_formatter("{x:g}")
+    sizes.xaxis.set_minor_formatter(NullFormatter())
+    for axes in column:
+        axes.set(ylabel="Validation BSR", ylim=(0, 1.03))
+        axes.axhline(0.5, color=GREY, ls="--", lw=1)
+
+
+def heat_map(scores: np.ndarray, marked: np.ndarray, rows: list[str], columns: list[str]) -> Figure:
+    with house_style():
+        figure = Figure(figsize=(7 + 0.4 * len(columns), 2 + 0.25 * len(rows)))
+        axes = figure.subplots()
+        image = axes.imshow(scores, cmap="Blues", vmin=0, vmax=scores.max() or 1, aspect="auto")
+        down, across = np.nonzero(marked)
+        axes.scatter(across, down, s=22, color="white", edgecolors="black")
+        axes.set_yticks(range(len(rows)), [short(name, 55) for name in rows])
+        names = [short(name, 20) for name in columns]
+        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_title("Dots: FDR below 0.05")
+        figure.colorbar(image, label="Score, summed over the class's pairs", shrink=0.6)
     return figure

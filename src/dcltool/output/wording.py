@@ -8,6 +8,7 @@ from dcltool.errors import counted
 _METRICS = {
     "bsr": "Balanced success rate (BSR)",
     "auc": "Area under the ROC curve (AUC)",
+    "early_late": "BSR of early against late",
     "tpr": "Sensitivity (TPR)",
     "tnr": "Specificity (TNR)",
     "fpr": "False positive rate (FPR)",
@@ -41,7 +42,7 @@ def verdict(summary: dict[str, Any]) -> tuple[bool, str, str]:
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
     if not above:
         return False, "Not distinguishable from chance", evidence
-    if summary["panel"] and not frozen:
+    if summary["panel"] and not summary["test"]:
         return False, "Above chance, if the panel was chosen on other patients", evidence
     # One lucky feature can carry every fold of a single pass, which no interval shows.
     if shuffles < 19 and validation["repeats"] < 3 and not frozen:
@@ -53,7 +54,7 @@ def verdict(summary: dict[str, Any]) -> tuple[bool, str, str]:
 def protocol(summary: dict[str, Any]) -> str:
     validation, training, test = summary["validation"], summary["input"], summary["test"]
     size = f"{counted(training['samples'], 'sample')} of {counted(training['subjects'], 'subject')}"
-    if test:
+    if validation["protocol"] == "frozen-model":
         return (
             f"One frozen model, fitted on {size}, was applied to a separate cohort: "
             f"{counted(test['samples'], 'sample')} of {counted(test['subjects'], 'subject')}."
@@ -64,6 +65,13 @@ def protocol(summary: dict[str, Any]) -> str:
         "loso": "Leave-one-subject-out cross-validation",
         "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
     }[validation["scheme"]]
+    if validation["protocol"] == "carried-features":
+        return (
+            f"Only the {counted(len(validation['carried_features']), 'feature')} selected on "
+            f"{size} were carried over; this is not a frozen model. {scheme} then retrained the "
+            f"rest in the test cohort: {counted(test['samples'], 'sample')} of "
+            f"{counted(test['subjects'], 'subject')}."
+        )
     steps = "Every step but the choice of the panel" if summary["panel"] else "Every step"
     return f"{scheme} on {size}. {steps} was refitted without the held-out subjects."
 
@@ -87,6 +95,13 @@ def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]
     return rows
 
 
+def tuning_lines(summary: dict[str, Any]) -> list[str]:
+    return [
+        f"Tuned {name}: " + ", ".join(f"{v} in {counted(n, 'fold')}" for v, n in counts.items())
+        for name, counts in summary["validation"]["tuned"].items()
+    ]
+
+
 def plain_summary(summary: dict[str, Any]) -> str:
     _, headline, evidence = verdict(summary)
     rows = [("", "value", "95% interval", "chance", "p"), *metric_rows(summary)]
@@ -105,6 +120,9 @@ def plain_summary(summary: dict[str, Any]) -> str:
     if summary["positive"] is not None:
         lines.append(f"Positive class: {summary['positive']}")
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))
+    if "early_late" in summary["metrics"]:
+        lines.append(f"Early: up to {summary['roles']['cut']:g}, by the predicted bin")
+    lines += tuning_lines(summary)
     if not summary["roles"]["subject"]:
         lines.append("Subjects: no column, so each sample counts as a different person")
     if summary["recipe"]["correction"]:

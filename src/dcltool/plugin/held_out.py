@@ -68,5 +68,8 @@ class HeldOut:
         effective = min(len(sides) ** 2 / np.sum(1 / sizes), in_all)
         imagined = rng.beta(1, effective / self.dependence, size=len(values))
         real = values * (1 - imagined)
-        ends = np.quantile(real, 0.025), np.quantile(real + imagined, 0.975)
+        # A subject on every side, with all its samples put in one class, still scores chance.
+        spanning = (sizes.sum() / in_all - 1) / max(1, len(sides) - 1)
+        worst = min(spanning / len(sides), values.mean())
+        ends = np.quantile(real + imagined * worst, 0.025), np.quantile(real + imagined, 0.975)
         return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from dcltool import dcldl
+from dcltool import dcldl, networks
 from dcltool.plugin import Method, Param, hookimpl
 
 _COMPONENTS = Param("n_components", "int", 2, "Dimensions of the embedding.", low=1, high=1000)
@@ -24,6 +24,14 @@ def dcltool_reducers() -> list[Method]:
             "dcltool.dcldl.estimator:DCLDL",
             dcldl.NETWORK,
             citation=dcldl.CITATION,
+            portable=True,
+        ),
+        Method(
+            "ce",
+            "The bottleneck of a Centroid-Encoder, which maps samples to their class's centroid.",
+            "dcltool.networks.centroid_encoder:CentroidEncoder",
+            (networks.BOTTLENECK, networks.HIDDEN, networks.PRETRAIN, *networks.TRAINING),
+            citation=networks.CE_CITATION,
             portable=True,
         ),
         Method(

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from dcltool import dcldl
-from dcltool.classifiers import FOREST_CITATION, SVM_C, TREES
+from dcltool import dcldl, networks
+from dcltool.classifiers import CLASS_WEIGHT, FOREST_CITATION, SVM_C, TREES
 from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
 
 _STEP = Param(
@@ -14,11 +14,29 @@ _STEP = Param(
     positive=True,
     advanced=True,
 )
+IFR_PARAMS = (
+    Param("n_features", "int", 0, "Size of the whole panel; 0 searches for each pair's.", low=0),
+    SVM_C,
+    Param("cutoff", "float", 0.75, "Validation BSR that a round must reach.", low=0, high=1),
+    Param("folds", "int", 5, "Partitions in each repeat.", low=2, advanced=True),
+    Param("repeats", "int", 10, "Times the subjects are partitioned.", low=1, high=1000),
+    Param("max_rounds", "int", 20, "Most rounds in a partition.", low=1, high=10_000),
+    replace(CLASS_WEIGHT, default="balanced", advanced=True),
+)
 
 
 @hookimpl
 def dcltool_selectors() -> list[Method]:
     return [
+        Method(
+            "ifr-ssvm",
+            "Iterative feature removal with sparse SVMs: one feature set per pair of classes.",
+            "dcltool.selectors.ifr:IFR",
+            IFR_PARAMS,
+            citation=networks.SHARMA,
+            portable=True,
+            max_samples=10_000,
+        ),
         Method(
             "anova",
             "Rank each feature on its own, by the one-way ANOVA F statistic.",

@@ -1,7 +1,7 @@
 """What selectors that rank every feature have in common."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -52,6 +52,19 @@ class RankingSelector(SelectorMixin, BaseEstimator):
 def best_first(*keys: np.ndarray) -> np.ndarray:
     """Positions by falling first key, with ties settled by the later keys."""
     return np.lexsort([-key for key in reversed(keys)])
+
+
+def take_turns(orders: Sequence[np.ndarray]) -> np.ndarray:
+    """Merge rankings of the same features: each in turn adds its best one not yet taken.
+
+    >>> take_turns([np.array([0, 1, 2, 3]), np.array([0, 3, 2, 1])]).tolist()
+    [0, 3, 1, 2]
+    """
+    wishes = [iter(order.tolist()) for order in orders]
+    taken: dict[int, None] = {}
+    while len(taken) < len(orders[0]):
+        taken[next(c for c in wishes[len(taken) % len(wishes)] if c not in taken)] = None
+    return np.array(list(taken))
 
 
 def eliminate(

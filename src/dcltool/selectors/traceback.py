@@ -7,7 +7,7 @@ import numpy as np
 
 from dcltool.dcldl.estimator import DCLDL
 from dcltool.dcldl.traceback import trace
-from dcltool.selectors.base import RankingSelector, best_first
+from dcltool.selectors.base import RankingSelector, best_first, take_turns
 
 
 class DCLDLSelector(RankingSelector):
@@ -66,12 +66,5 @@ class DCLDLSelector(RankingSelector):
         self.pair_scores_, _ = trace(model, pairs, self.top_units, self.top_features)
 
         # One ranking over all classes would fill a small panel from the easiest class.
-        wishes = [
-            iter(best_first(np.abs(traced), np.abs(rest)).tolist())
-            for traced, rest in zip(self.class_scores_, dense, strict=True)
-        ]
-        taken: dict[int, None] = {}
-        while len(taken) < X.shape[1]:
-            wish = wishes[len(taken) % len(wishes)]
-            taken[next(column for column in wish if column not in taken)] = None
-        return np.array(list(taken)), np.abs(self.class_scores_).max(axis=0)
+        orders = list(map(best_first, np.abs(self.class_scores_), np.abs(dense)))
+        return take_turns(orders), np.abs(self.class_scores_).max(axis=0)

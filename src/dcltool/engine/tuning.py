@@ -1,0 +1,50 @@
+"""Chooses among candidate parameters by cross-validation inside one training fold."""
+
+import warnings
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dcltool.classifiers.linear import Logistic
+from dcltool.engine.samples import Samples
+from dcltool.engine.splits import NoSplit, subject_folds
+
+if TYPE_CHECKING:
+    from dcltool.engine.model import Model
+
+FOLDS = 5
+
+
+def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
+    """The one with the highest pooled BSR, and the first listed of equals.
+
+    Every step is refitted in every inner fold. A recipe with no classifier is judged by `logistic`.
+    """
+    y = train.labels
+    try:
+        folds = subject_folds(y, train.subjects, FOLDS, seed)
+    except NoSplit:
+        warnings.warn(
+            "A training fold has too few subjects to tune on, so it took the first candidates.",
+            stacklevel=2,
+        )
+        return variants[0]
+    right = np.zeros((len(variants), len(y)), dtype=bool)
+    for fold in folds:
+        rows = fold.test
+        if variants[0].preprocessor.correction is not None and train.batch is not None:
+            # Two splits can leave one sample of a small batch, which cannot be corrected alone.
+            names, sizes = np.unique(train.batch, return_counts=True)
+            rows = rows[np.isin(train.batch[rows], names[sizes > 1])]
+        if not rows.size:
+            continue
+        inner, held = train.take(fold.train), train.take(rows)
+        memo: dict[str, Any] = {}
+        for hits, variant in zip(right, variants, strict=True):
+            judged = (
+                replace(variant, classifier=Logistic()) if variant.classifier is None else variant
+            )
+            hits[rows] = judged.fit(inner, seed, memo)[0].predict(held.X, held.batch)[0] == held.y
+    bsr = np.mean([right[:, y == c].mean(axis=1) for c in np.unique(y)], axis=0)
+    return variants[int(bsr.round(12).argmax())]

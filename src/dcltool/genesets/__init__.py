@@ -1,0 +1,1 @@
+"""Gene sets among selected features."""
