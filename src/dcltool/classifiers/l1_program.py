@@ -21,10 +21,11 @@ class L1Program:
     def __init__(self, X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> None:
         n, self._mean = len(X), X.mean(axis=0)
         # HiGHS's tolerances are absolute. Dividing X by s and multiplying the costs by s gives
-        # the same program, in the weights s·w.
-        centred = X - self._mean
-        self._scale = float(np.sqrt(np.mean(np.square(centred)))) or 1.0
-        self._columns = np.ascontiguousarray(centred.T) * (signs / self._scale)
+        # the same program, in the weights s·w. X is centred and scaled column by column as it
+        # enters, since one pass over all of it costs a good part of a solve.
+        sample = X[:, :: max(1, X.shape[1] // 500)]
+        self._scale = float(np.sqrt(sample.var(axis=0).mean())) or 1.0
+        self._X, self._signs = X, signs / self._scale
         self._allowed = np.ones(X.shape[1], dtype=bool)
         self._features, self._directions = np.empty(0, dtype=int), np.empty(0)
         self._fixed = n + 1
@@ -56,7 +57,8 @@ class L1Program:
 
     def _add_best(self, threshold: float) -> bool:
         """Add the columns with the highest prices, of those above the threshold."""
-        prices = (self._columns @ self._duals) * self._allowed
+        signed = self._duals * self._signs
+        prices = (signed @ self._X - signed.sum() * self._mean) * self._allowed
         prices[self._features[prices[self._features] * self._directions > 0]] = 0
         best, n = np.flatnonzero(np.abs(prices) > threshold), len(self._duals)
         if len(best) > (most := max(10, n // 2)):
@@ -71,7 +73,9 @@ class L1Program:
                 count * n,
                 np.arange(0, count * n, n, dtype=np.int32),
                 np.tile(np.arange(n, dtype=np.int32), count),
-                (self._columns[best] * directions[:, None]).ravel(),
+                (
+                    (self._X[:, best] - self._mean[best]).T * np.outer(directions, self._signs)
+                ).ravel(),
             )
             self._features = np.concatenate([self._features, best])
             self._directions = np.concatenate([self._directions, directions])

@@ -50,7 +50,8 @@ class SparseSVM(OneVsOne):
         self.objective_ = 0.0
         for pair, rows, columns, second in self._pairs(codes, pair_support):
             costs = violation_costs(self.classes_[codes[rows]], self.C, self.class_weight)
-            part = data[rows] if pair_support is None else data[np.ix_(rows, columns)]
+            part = data if len(rows) == len(data) else data[rows]
+            part = part if pair_support is None else part[:, columns]
             program = L1Program(part, np.where(second, 1.0, -1.0), costs)
             self.coef_[pair, columns], self.intercept_[pair], objective = program.solve()
             self.objective_ += objective
