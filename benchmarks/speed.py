@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from real_data import load
+from scipy.optimize import linprog
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
@@ -43,6 +44,14 @@ def plain_network(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     return z.argmax(dim=1).numpy()
 
 
+def full_program(X: np.ndarray, signs: np.ndarray) -> float:
+    """The sparse SVM's linear program with every feature, over w⁺, w⁻, ξ and b."""
+    (n, d), signed = X.shape, signs[:, None] * X
+    A = np.hstack([signed, -signed, np.eye(n), signs[:, None]])
+    bounds = [(0, None)] * (2 * d + n) + [(None, None)]
+    return linprog(np.r_[np.ones(2 * d + n), 0], -A, -np.ones(n), bounds=bounds).fun
+
+
 def prepared(name: str) -> tuple[np.ndarray, np.ndarray]:
     adata = load(name)
     y = np.unique(adata.obs["label"], return_inverse=True)[1]
@@ -64,6 +73,16 @@ def main() -> None:
             f"| {MODELS} DCLDL models | {name} | {slow:.1f} s | {fast:.2f} s | {slow / fast:.0f}× "
             f"| {same:.0%} of training predictions agree |"
         )
+
+    X, y = prepared("leukemia")
+    sparse_svm = dcltool.SparseSVM()
+    with threadpool_limits(1):
+        slow, optimum = min(timed(full_program, X, 2.0 * y - 1) for _ in range(3))
+        fast = min(timed(sparse_svm.fit, X, y)[0] for _ in range(3))
+    print(
+        f"| One sparse SVM | leukemia | {slow:.1f} s | {fast:.3f} s | {slow / fast:.0f}× "
+        f"| objectives differ by {abs(optimum - sparse_svm.objective_):.0e} |"
+    )
 
     X, y = prepared("colon")
     theirs = RFE(SVC(kernel="linear", class_weight="balanced"), n_features_to_select=20)

@@ -1,0 +1,67 @@
+"""Sharma et al.: time of exposure, on the symptomatic subjects of one H3N2 challenge study."""
+
+import numpy as np
+from real_data import DATA, load
+
+import dcltool
+from dcltool.engine.recipe import Recipe, Step
+from dcltool.evaluators.phases import EarlyLate
+from dcltool.evaluators.rates import BSR
+from reproduction import table
+from reproduction.shared_folds import held_out
+
+BINS = [0, 8, 16, 24, 32, 40, 48, 72, 96, 120]
+ROLES = {"label": "hours", "bins": BINS, "only": "symptomatic=yes", "subject": "subject"}
+CLASSIFIERS: dict[str, dict] = {"svm": {}, "ssvm": {}, "ann": {}, "ce": {}}
+INTERFERON = {
+    "hallmark.v7.0.symbols.gmt": (
+        "HALLMARK_INTERFERON_ALPHA_RESPONSE",
+        "HALLMARK_INTERFERON_GAMMA_RESPONSE",
+    ),
+    "reactome.gmt": ("Interferon alpha/beta signaling", "Interferon gamma signaling"),
+}
+
+
+def scores(centred: bool) -> list[list[object]]:
+    recipe = Recipe(selector=Step.of("selector", "ifr-ssvm", {}))
+    options: dict = dict(ROLES)
+    if centred:
+        recipe, options["batch"] = recipe.with_steps(Step.of("correction", "center", {})), "subject"
+    rows = []
+    for name, held in held_out(load("flu_h3n2"), recipe, CLASSIFIERS, "loso", **options).items():
+        phases = EarlyLate(48, np.array(BINS[:-1]) >= 48).evaluate(held)["early_late"]
+        interval = "{:.2f}–{:.2f}".format(*phases["ci"])
+        nine = BSR().statistics(held)["bsr"]
+        rows.append([f"`{name}`", "yes" if centred else "no", nine, phases["value"], interval])
+    return rows
+
+
+def interferon_ranks() -> list[list[object]]:
+    adata = load("flu_h3n2")
+    dcltool.select(adata, "ifr-ssvm", **ROLES)
+    rows = []
+    for file, names in INTERFERON.items():
+        found = dcltool.pathways(adata, DATA / "genesets" / file, min_size=10).query("versus == ''")
+        by_set = found.groupby("gene_set").agg({"score": "sum", "p_value": "min", "fdr": "min"})
+        by_score = by_set["score"].rank(ascending=False, method="min").astype(int)
+        by_p = by_set["p_value"].rank(method="min").astype(int)
+        rows += [
+            [name, len(by_set), by_score[name], by_p[name], f"{by_set['fdr'][name]:.1g}"]
+            for name in names
+        ]
+    return rows
+
+
+def tables() -> list[str]:
+    return [
+        table(
+            "Held-out BSR. Chance is 0.11 for nine bins and 0.50 for two phases",
+            ["Classifier", "Subjects centred", "Nine bins", "Early against late", "95% interval"],
+            scores(False) + scores(True),
+        ),
+        table(
+            "Interferon sets among those with ten or more measured genes, with IFR on all subjects",
+            ["Gene set", "Sets", "Rank by summed score", "Rank by smallest p", "Smallest FDR"],
+            interferon_ranks(),
+        ),
+    ]
