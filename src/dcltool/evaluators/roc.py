@@ -75,6 +75,7 @@ class ROC:
                 lambda repeat, weights: self._areas(held_out, classes, repeat, weights),
                 len(held_out.ranking_scores),
                 [side & np.isin(held_out.blocks, mixed) for side in sides],
+                chance=0.5,
             ),
         }
 

@@ -42,11 +42,13 @@ class HeldOut:
         statistic: Callable[[int, np.ndarray], np.ndarray],
         repeats: int,
         sides: list[np.ndarray],
+        chance: float | None = None,
     ) -> list[float]:
         """A 95% interval for a statistic between 0 and 1, with the subject as the unit.
 
         `statistic(repeat, weights)` gives a value for each row of a draws × samples array of
         weights. `sides` masks the groups of samples that count equally in it, such as the classes.
+        `chance` is its value without a signal, if that is not one over the number of sides.
 
         This is a Bayesian bootstrap over subjects, with one imagined subject added: wholly wrong
         for the lower end and wholly right for the upper. For a plain proportion that is the
@@ -70,6 +72,6 @@ class HeldOut:
         real = values * (1 - imagined)
         # A subject on every side, with all its samples put in one class, still scores chance.
         spanning = (sizes.sum() / in_all - 1) / max(1, len(sides) - 1)
-        worst = min(spanning / len(sides), values.mean())
+        worst = min(spanning * (chance or 1 / len(sides)), values.mean())
         ends = np.quantile(real + imagined * worst, 0.025), np.quantile(real + imagined, 0.975)
         return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]

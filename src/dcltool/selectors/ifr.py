@@ -49,7 +49,7 @@ class IFR(RankingSelector):
     Examples
     --------
     >>> from sklearn.datasets import load_iris
-    >>> IFR(n_features=2, repeats=2).fit(*load_iris(return_X_y=True)).pair_support_.shape
+    >>> IFR(n_features=3, repeats=2).fit(*load_iris(return_X_y=True)).pair_support_.shape
     (3, 4)
     """
 
