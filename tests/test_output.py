@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from html import escape
 from pathlib import Path
 
@@ -136,6 +137,7 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, cohort, stop):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         assert any("Refitting" in line for line in run.stderr)
+        time.sleep(0.5)  # Into the middle of the fitting.
         run.send_signal(stop)
         assert "Traceback" not in run.stderr.read()
     assert run.returncode and [path.name for path in tmp_path.iterdir()] == ["in.h5ad"]

@@ -56,6 +56,6 @@ def run_all(
     """`function(*task)` for each task, in order, with a progress bar on a terminal."""
     workers = min(cpu_count() if jobs < 0 else jobs, len(tasks))
     running = Parallel(workers, return_as="generator")(delayed(_task)(function, *t) for t in tasks)
-    done = list(tqdm(running, title, total=len(tasks), disable=None, leave=False))
+    done = list(tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running)
     notes.add(*(text for _, warned in done for text in warned))
     return [result for result, _ in done]
