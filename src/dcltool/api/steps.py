@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from dcltool.api.job import Job, Options, prepare, record_of, split_keywords
+from dcltool.api.job import Job, prepare, record_of, split_keywords
 from dcltool.api.selection import drop_selection, store_selection
 from dcltool.engine import provenance
 from dcltool.engine.matrix import dense
@@ -39,13 +39,10 @@ def preprocess(
     >>> float(adata.layers["preprocessed"].max())
     1.0
     """
-    options, own = split_keywords(keywords)
     steps = [Step.of("preprocess", "preprocess", {})]
     if correct not in (None, "none"):
         steps.append(Step.of("correction", str(correct), {}))
-    adata, job, model, X = _run(
-        adata, assign(steps, {**own, **(params or {})}, tune), options, copy
-    )
+    adata, job, model, X = _run(adata, steps, keywords, params, tune, copy)
     layer = np.full(adata.shape, np.nan)
     kept = job.cohort.columns[model.preprocessor.kept_]
     layer[:, kept] = _for_all_samples(adata, job, model, X)
@@ -72,9 +69,7 @@ def select(
     >>> adata.var_names[adata.var["selected"]].tolist()
     ['petal length (cm)']
     """
-    options, own = split_keywords(keywords)
-    steps = assign([Step.of("selector", method, {})], {**own, **(params or {})}, tune)
-    adata, *_ = _run(adata, steps, options, copy)
+    adata, *_ = _run(adata, [Step.of("selector", method, {})], keywords, params, tune, copy)
     return adata if copy else None
 
 
@@ -95,10 +90,9 @@ def reduce(
     >>> dcltool.reduce(dcltool.example("iris"), "pca", copy=True).obsm["X_pca"].shape
     (150, 2)
     """
-    options, own = split_keywords(keywords)
-    steps = assign([Step.of("reducer", method, {})], {**own, **(params or {})}, tune)
-    adata, job, model, X = _run(adata, steps, options, copy)
-    adata.obsm[f"X_{steps[0].method}"] = _for_all_samples(adata, job, model, X)
+    step = Step.of("reducer", method, {})
+    adata, job, model, X = _run(adata, [step], keywords, params, tune, copy)
+    adata.obsm[f"X_{step.method}"] = _for_all_samples(adata, job, model, X)
     return adata if copy else None
 
 
@@ -108,9 +102,16 @@ def get_recipe(adata: AnnData) -> dict[str, Any]:
 
 
 def _run(
-    adata: AnnData, steps: list[Step], options: Options, copy: bool
+    adata: AnnData,
+    steps: list[Step],
+    keywords: Mapping[str, Any],
+    params: Mapping[str, Any] | None,
+    tune: Mapping[str, Any] | None,
+    copy: bool,
 ) -> tuple[AnnData, Job, Model, np.ndarray]:
     """Fit the recipe up to the new steps on all samples. `adata` changes only once that is done."""
+    options, own = split_keywords(keywords)
+    steps = assign(steps, {**own, **(params or {})}, tune)
     before = record_of(adata).recipe
     cleared = before.after(steps[0].kind)
     recipe = before.without(*(step.kind for step in cleared)).with_steps(*steps)

@@ -1,5 +1,6 @@
 """Built-in evaluators."""
 
+from dcltool.networks import SHARMA
 from dcltool.plugin import Method, hookimpl
 
 
@@ -10,7 +11,7 @@ def dcltool_evaluators() -> list[Method]:
             "bsr",
             "Balanced success rate: the mean of the classes' true positive rates.",
             "dcltool.evaluators.rates:BSR",
-            citation="Sharma et al. 2023, doi:10.1038/s41598-023-30306-7",
+            citation=SHARMA,
         ),
         Method(
             "roc",

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from dcltool.errors import DclError
 from dcltool.files.text import SEPARATORS, cells, read_lines
-
-_SELECTED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+from dcltool.plugin.declaration import TRUTH
 
 
 def read_panel(path: Path, known: Collection[str]) -> list[str]:
@@ -27,12 +26,12 @@ def _from_table(lines: list[str], path: Path) -> list[str] | None:
                 if not row.get("feature") or row["feature"].casefold() == "feature":
                     continue
                 flag = row.get("selected", "") if "selected" in header else "true"
-                if flag.casefold() not in _SELECTED:
+                if flag.casefold() not in TRUTH:
                     raise DclError(
                         f"{path}, line {number}: selected is {flag!r} for {row['feature']!r}. It "
                         "must be true or false."
                     )
-                if _SELECTED[flag.casefold()]:
+                if TRUTH[flag.casefold()]:
                     names.append(row["feature"])
             if not names:
                 raise DclError(f"{path} selects no feature. List at least one.")

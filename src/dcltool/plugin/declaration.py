@@ -15,7 +15,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 ParamType = Literal[
     "int", "float", "bool", "choice", "text", "layers", "reducer", "selector", "classifier"
 ]
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Param:
     def _convert(self, value: object) -> Any:
         text = str(value).strip()
         if self.type == "bool":
-            return _TRUTH[text.lower()]
+            return TRUTH[text.lower()]
         if self.type == "choice":
             return {choice.lower(): choice for choice in self.choices}[text.lower()]
         if self.type == "layers":
