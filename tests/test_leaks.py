@@ -317,3 +317,15 @@ def test_copied_samples_stay_on_one_side():
     folds = result.predictions["fold"].to_numpy().reshape(3, 2, -1)
     assert (folds[:, 0] == folds[:, 1]).all()
     assert result.summary["input"]["subjects"] == 40
+
+
+def test_features_carried_between_noise_studies_score_at_chance():
+    recipe = {"label": "label", "selector": "anova", "retrain": True, "cv": "kfold", "repeats": 1}
+    results = [dcltool.evaluate(noise(s), test=second_study(s), **recipe) for s in range(COHORTS)]
+    assert abs(np.mean([result.metrics["bsr"]["value"] for result in results]) - 0.5) < BOUND
+
+
+def second_study(seed):
+    adata = noise(COHORTS + seed)
+    adata.obs_names = "second-" + adata.obs_names
+    return adata
