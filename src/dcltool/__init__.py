@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 # Resolved on first use: torch, scanpy and scikit-learn take seconds each to import.
 _HOMES = {
     "DclError": "errors",
+    "import_data": "api.importing",
+    "describe_import": "api.importing",
     "read": "api.files",
     "write": "api.files",
     "preprocess": "api.steps",

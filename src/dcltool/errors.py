@@ -19,6 +19,15 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + more
 
 
+def short(text: object, most: int = 40) -> str:
+    """Cut a text that would swamp a message.
+
+    >>> short("P1;P2;P3", 6)
+    'P1;P2…'
+    """
+    return str(text) if len(str(text)) <= most else f"{str(text)[: most - 1]}…"
+
+
 def counted(n: int, noun: str) -> str:
     """Put a number before a regular noun.
 

@@ -9,6 +9,7 @@ import click
 
 from dcltool import __version__
 from dcltool.cli.evaluate import evaluate
+from dcltool.cli.files import export, import_files
 from dcltool.cli.info import example, plugins
 from dcltool.cli.pathways import pathways
 from dcltool.cli.steps import preprocess, reduce, select
@@ -50,7 +51,17 @@ class _Main(click.Group):
 @click.group(
     "dcltool",
     cls=_Main,
-    commands=[example, preprocess, select, reduce, evaluate, pathways, plugins],
+    commands=[
+        import_files,
+        example,
+        preprocess,
+        select,
+        reduce,
+        evaluate,
+        pathways,
+        export,
+        plugins,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

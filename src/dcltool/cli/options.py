@@ -49,7 +49,9 @@ params = click.option(
     callback=_pairs,
     help="A method's parameter; METHOD.NAME=VALUE where several run. Repeatable.",
 )
-common = together(
+# Accepted so that a pipeline can pass its CPU count to every command.
+jobs_unused = click.option("--jobs", type=int, expose_value=False, help="Has no effect here.")
+roles = together(
     click.option("--label", metavar="COL", help="Column that holds each sample's class."),
     click.option(
         "--subject",
@@ -57,6 +59,9 @@ common = together(
         help="Column that says whose sample it is. Found by its name if not given.",
     ),
     click.option("--batch", metavar="COL", help="Column that holds each sample's batch."),
+)
+common = together(
+    roles,
     click.option("--positive", metavar="CLASS", help="Of two classes, the one to detect."),
     click.option(
         "--only",
@@ -92,14 +97,20 @@ def declared(parameters: Iterable[Param]) -> Decorator:
         *(
             click.option(
                 f"--{param.name.replace('_', '-')}",
-                metavar="|".join(param.choices) or "NUMBER",
+                metavar="|".join(param.choices) or {"text": "TEXT"}.get(param.type, "NUMBER"),
                 default=param.show(param.default),
-                show_default=True,
+                show_default=param.default != "",
                 help=param.help,
             )
             for param in parameters
         )
     )
+
+
+def given(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Those of a command's options that were typed."""
+    origin = click.get_current_context().get_parameter_source
+    return {k: v for k, v in keywords.items() if origin(k) != click.core.ParameterSource.DEFAULT}
 
 
 def param_rows(parameters: Iterable[Param]) -> list[tuple[str, str]]:
@@ -124,4 +135,4 @@ def listing_methods(*kinds: Kind) -> type[click.Command]:
 
 def check_not_input(source: Path, *outputs: Path | None) -> None:
     if any(path is not None and path.resolve() == source.resolve() for path in outputs):
-        raise DclError(f"{source} is the input, and a table or plot would replace it. Rename that.")
+        raise DclError(f"{source} is the input, and an output would replace it. Rename that.")

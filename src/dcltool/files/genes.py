@@ -6,12 +6,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dcltool.errors import DclError, listing
-from dcltool.files.text import SEPARATORS, cells, read_lines
+from dcltool.files.grid import read_sheets
+from dcltool.files.tables import unguarded
+from dcltool.files.text import read_lines
 
 _GENE_COLUMNS = (
     "genesymbol",
     "genesymbols",
     "symbol",
+    "entrezgenesymbol",
     "hgncsymbol",
     "genename",
     "genenames",
@@ -54,23 +57,28 @@ def read_gmt(path: Path) -> dict[str, set[str]]:
 
 
 def read_gene_map(path: Path, features: Collection[str]) -> dict[str, set[str]]:
-    """A table with a column of feature names, and either one more or one headed as gene symbols."""
-    lines, known = read_lines(path), set(features)
-    best: tuple[int, int, list[list[str]]] = 0, 0, []
-    for separator in SEPARATORS:
-        rows = [row for line in lines if separator in line and any(row := cells(line, separator))]
-        hits = Counter(i for row in rows for i, cell in enumerate(row) if cell in known)
-        best = max([best, *((n, -i, rows) for i, n in hits.items())], key=lambda found: found[:2])
-        if best[0] > len(known) / 2:
-            break
-    matched, probe, rows = best[0], -best[1], best[2]
-    if not matched:
+    found = gene_cells(path, features)
+    return {name: set().union(*map(symbols, cells)) for name, cells in found.items()}
+
+
+def gene_cells(
+    path: Path, features: Collection[str], encoding: str = "utf-8"
+) -> dict[str, list[str]]:
+    """Each feature's genes as typed, from a table with a column of feature names, and either one
+    more column or one that is headed as gene symbols."""
+    known = set(features)
+    sheets = read_sheets(path, encoding)
+    rows = [[*map(unguarded, row.cells)] for sheet in sheets for row in sheet.rows]
+    hits = Counter(i for row in rows for i, cell in enumerate(row) if cell in known)
+    if not hits:
         raise DclError(
             f"No column of {path} holds this file's feature names, such as {listing(features, 3)}. "
             "The map needs a column of those, and one of gene symbols."
         )
+    probe = max(sorted(hits), key=hits.__getitem__)
     data = [row for row in rows if row[probe:] and row[probe] in known]
-    header = next((row for row in rows[: rows.index(data[0])] if gene_column(row) is not None), [])
+    above = (row for row in rows[: rows.index(data[0])] if len(row) >= len(data[0]) - 1)
+    header = next((row for row in above if gene_column(row) is not None), [])
     # R writes no heading over the row names.
     gene = gene_column([""] * (len(data[0]) == len(header) + 1) + header)
     if gene is None:
@@ -78,7 +86,9 @@ def read_gene_map(path: Path, features: Collection[str]) -> dict[str, set[str]]:
         if len(others) != 1:
             raise DclError(f"Which column of {path} holds the genes is unclear. Head it 'symbol'.")
         gene = others.pop()
-    genes: dict[str, set[str]] = {}
+    genes: dict[str, list[str]] = {}
     for row in data:
-        genes.setdefault(row[probe], set()).update(symbols(row[gene]) if row[gene:] else ())
+        cells = genes.setdefault(row[probe], [])
+        if row[gene:] and symbols(row[gene]) and row[gene] not in cells:
+            cells.append(row[gene])
     return genes

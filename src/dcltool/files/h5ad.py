@@ -36,6 +36,8 @@ class H5ad:
             ) from error
 
     def write(self, adata: anndata.AnnData, path: Path) -> None:
+        _check_keys([*adata.obs.columns])
+        _check_keys([*adata.var.columns])
         adata = adata.copy() if adata.is_view else adata
         # Text with gaps can be stored only as categories. anndata would convert the caller's own.
         frames = {"obs": adata.obs, "var": adata.var}
@@ -43,7 +45,12 @@ class H5ad:
             for name, frame in frames.items():
                 gappy = frame.columns[(frame.dtypes == "object") & frame.isna().any()]
                 setattr(adata, name, frame.astype(dict.fromkeys(gappy, "category")))
-            with anndata.settings.override(allow_write_nullable_strings=True):
+            # A column may well be named `CRP (mg/L)`.
+            allowed = {
+                "allow_write_nullable_strings": True,
+                "disallow_forward_slash_in_h5ad": False,
+            }
+            with anndata.settings.override(**allowed), warnings.catch_warnings(action="ignore"):
                 adata.write_h5ad(path, convert_strings_to_categoricals=False)
         except (TypeError, ValueError) as error:
             where = " ".join(getattr(error, "__notes__", ()))
@@ -51,3 +58,15 @@ class H5ad:
         finally:
             for name, frame in frames.items():
                 setattr(adata, name, frame)
+
+
+def _check_keys(columns: list[object]) -> None:
+    """HDF5 reads a slash as a path, so that the column `ER` would overwrite `ER/PR`."""
+    for name in columns:
+        folders = str(name).split("/")
+        parents = {"/".join(folders[:depth]) for depth in range(1, len(folders))}
+        if parents & {"", *columns} or (parents and {"", "."} & {*folders}):
+            raise DclError(
+                f"An .h5ad file cannot hold the column {name!r} beside the others, because of its "
+                "slash. Rename it."
+            )

@@ -15,7 +15,22 @@ from dcltool.plugin import hooks
 from dcltool.plugin.declaration import KINDS, Kind, Method
 
 logger = logging.getLogger("dcltool")
-_BUILT_IN = ("reducers", "selectors", "classifiers", "evaluators", "corrections", "files")
+_BUILT_IN = (
+    "reducers",
+    "selectors",
+    "classifiers",
+    "evaluators",
+    "corrections",
+    "files",
+    "readers",
+)
+R_PLUGIN = "the R plugin. Install R and, in dcltool's repository: pip install ./plugins/dcltool-r"
+_FROM_R = {
+    "selector": ("limma",),
+    "correction": ("limma",),
+    "reader": ("cel", "rds"),
+    "writer": ("rds",),
+}
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,8 @@ class Registry:
 
     def get(self, kind: Kind, name: str) -> Method:
         entry = self.entries.get((kind, str(name).strip().lower().replace("_", "-")))
+        if entry is None and name in _FROM_R.get(kind, ()):
+            raise DclError(f"The {kind} {name!r} needs {R_PLUGIN}")
         if entry is None:
             raise unknown(kind, name, [method.name for method in self.methods(kind)])
         return entry.method

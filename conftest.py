@@ -13,7 +13,7 @@ from dcltool.plugin.registry import registry
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
-DATA = Path(os.environ.get("DCLTOOL_DATA", Path(__file__).parents[2] / "shared" / "data"))
+DATA = Path(os.environ.get("DCLTOOL_DATA", Path(__file__).parents[1] / "shared" / "data"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -32,17 +32,22 @@ def _one_thread():
         yield
 
 
+def _data(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"{DATA / name} is absent; set DCLTOOL_DATA to the folder that holds it")
+    return DATA / name
+
+
 @pytest.fixture
 def real():
     """The path of a real data set, by name."""
+    return lambda name: _data(f"h5ad/{name}.h5ad")
 
-    def path(name):
-        file = DATA / "h5ad" / f"{name}.h5ad"
-        if not file.exists():
-            pytest.skip(f"{file} is absent; set DCLTOOL_DATA to the folder that holds h5ad/")
-        return file
 
-    return path
+@pytest.fixture
+def raw():
+    """The path of a real file as its vendor wrote it."""
+    return lambda name: _data(f"raw/{name}")
 
 
 @pytest.fixture
