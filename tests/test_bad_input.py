@@ -148,7 +148,7 @@ def test_bad_options(refused, cohort, command, phrases):
 def test_unreadable_files(refused, cohort):
     cohort.write_h5ad("whole.h5ad")
     Path("cut.h5ad").write_bytes(Path("whole.h5ad").read_bytes()[:20_000])
-    Path("text.h5ad").write_text("sample,protein\n1,2\n")
+    Path("text.h5ad").write_text("Nothing\nbut\nwords\n")
     Path("empty.h5ad").touch()
     h5py.File("other.h5ad", "w").close()
     for name, phrase in {

@@ -96,6 +96,7 @@ SAVED = {
     "preamble": lambda rows: "# made by hand\nExported:,2024-01-31\nRows,8\n\n" + text(rows),
     "Excel's hint": lambda rows: "sep=;\n" + text(rows, ";", ","),
     "footnote": lambda rows: text([*rows, [], ["Values are in arbitrary units"]]),
+    "a total": lambda rows: text([*rows, ["Total", "", *[9999.5] * (len(rows[0]) - 2)]]),
     "empty columns": lambda rows: text([["", *row, "", ""] for row in rows]),
     "row numbers": lambda rows: text([[i or "", *row] for i, row in enumerate(rows)]),
     "pandas index": lambda rows: text([[i - 1 if i else "", *r] for i, r in enumerate(rows)]),

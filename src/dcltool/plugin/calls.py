@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 
 def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
@@ -16,6 +15,8 @@ def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
 
 def configured(estimator: Any, **settings: object) -> Any:
     """An unfitted copy, with each setting applied wherever it or an inner estimator has it."""
+    from sklearn.base import clone  # `import` uses this module too, and starts faster without.
+
     copy = clone(estimator)
     leaves = {key: key.rpartition("__")[2] for key in copy.get_params()}
     return copy.set_params(**{k: settings[leaf] for k, leaf in leaves.items() if leaf in settings})

@@ -69,11 +69,8 @@ class Table:
 
     def numbers(self, columns: Sequence[int], notation: Notation) -> np.ndarray:
         """Rows × columns, with `WORD` for each cell that is neither a number nor a gap."""
-        values = np.empty((len(self.rows), len(columns)))
-        for out, row in zip(values, self.cells(), strict=True):
-            out[:] = [notation.number(row[i]) for i in columns]
-        notation.blank_out(values)
-        return values
+        rows = ([row[i] for i in columns] for row in self.cells())
+        return notation.numbers(rows, (len(self.rows), len(columns)))
 
     def measurements(self, columns: Sequence[int], notation: Notation) -> np.ndarray:
         """`numbers`, for columns that are samples and must hold nothing else."""
@@ -129,12 +126,12 @@ def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
     rows, start = sheet.rows, 0
     while (top := _header(rows, start)) is not None:
         end = last = _end(rows, top)
-        while last > top + 1 and len(rows[last - 1].filled) == 1:
+        while last > top + 1 and (len(rows[last - 1].filled) == 1 or _sums_up(rows[last - 1])):
             last -= 1
         # A lone cell at the foot is a name with no values, unless it stands apart or is a phrase.
         # Right above the next header it is a title.
         foot = end - (end < len(rows))
-        while last < foot and not (rows[last].after_blank or " " in rows[last].packed):
+        while last < foot and not _is_footnote(rows[last]):
             last += 1
         body = [row for row in rows[top + 1 : last] if not _is_remark(row)]
         skipped = rows[start:top] + [row for row in rows[top + 1 : last] if _is_remark(row)]
@@ -144,6 +141,14 @@ def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
         if end == len(rows):
             return
         start = last
+
+
+def _sums_up(row: Row) -> bool:
+    return vocabulary.is_summary(row.filled[0])
+
+
+def _is_footnote(row: Row) -> bool:
+    return row.after_blank or " " in row.packed or _sums_up(row)
 
 
 def _is_remark(row: Row) -> bool:

@@ -11,16 +11,16 @@ from anndata import AnnData
 from dcltool.errors import DclError, counted
 from dcltool.files.grid import peek
 from dcltool.readers.protein_table import RAW_FILE, Columns, ProteinTable, Quantity
-from dcltool.readers.vocabulary import words
+from dcltool.readers.vocabulary import key, keys
 
 # R's read.table turns a heading's spaces into dots, and users save it so.
 _ = "[ ._]"
 
 
 class MaxQuant(ProteinTable):
-    ids = ("protein ids", "majority protein ids")
-    kept = ("protein names", "gene names")
-    flags = ("reverse", "decoy", "potential contaminant", "contaminant", "only identified by site")
+    ids = ("proteinids", "majorityproteinids")
+    kept = ("proteinnames", "genenames")
+    flags = ("reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite")
     quantities: ClassVar = {
         "lfq": Quantity(f"LFQ{_}intensity{_}(.+)"),
         "reporter": Quantity(rf"Reporter{_}intensity{_}corrected{_}(\d+.*)", label_free=False),
@@ -49,14 +49,14 @@ class MaxQuant(ProteinTable):
 
         return {
             "decoy": flagged("REV__", "reverse", "decoy"),
-            "contaminant": flagged("CON__", "potential contaminant", "contaminant"),
-            "site-only identification": flagged("", "only identified by site"),
+            "contaminant": flagged("CON__", "potentialcontaminant", "contaminant"),
+            "site-only identification": flagged("", "onlyidentifiedbysite"),
         }
 
 
 class FragPipe(ProteinTable):
-    ids = ("protein id", "protein")
-    kept = ("entry name", "gene", "gene names", "description", "organism")
+    ids = ("proteinid", "protein")
+    kept = ("entryname", "gene", "genenames", "description", "organism")
     quantities: ClassVar = {
         "maxlfq": Quantity(f"(.+){_}MaxLFQ{_}Intensity"),
         "intensity": Quantity(f"(.+?)(?<!Unique)(?<!Total)(?<!MaxLFQ)(?:{_}Razor)?{_}Intensity"),
@@ -67,8 +67,8 @@ class FragPipe(ProteinTable):
     }
 
     def recognises(self, header: list[str]) -> bool:
-        named = {*map(words, header[:40])}
-        ours = named & {"entry name", "protein probability"} or any("MaxLFQ" in h for h in header)
+        named = keys(header)
+        ours = named & {"entryname", "proteinprobability"} or any("MaxLFQ" in h for h in header)
         return bool(ours) and super().recognises(header)
 
     def runs(self, header: list[str], quantity: Quantity) -> dict[int, str]:
@@ -76,8 +76,8 @@ class FragPipe(ProteinTable):
 
 
 class Spectronaut(ProteinTable):
-    ids = ("pg protein groups", "pg protein accessions", "eg precursor id", "pep grouping key")
-    kept = ("pg genes", "pg protein names", "pg protein descriptions")
+    ids = ("pgproteingroups", "pgproteinaccessions")
+    kept = ("pggenes", "pgproteinnames", "pgproteindescriptions")
     _RUN = r"(?:\[\d+\]\s*|X\.\d+\.\.)?(.+)\."
     quantities: ClassVar = {
         "quantity": Quantity(rf"{_RUN}PG\.Quantity"),
@@ -99,17 +99,15 @@ class Spectronaut(ProteinTable):
 
 
 class DiaNN(ProteinTable):
-    ids = ("precursor id", "protein group", "genes")
-    kept = ("protein ids", "protein names", "first protein description", "modified sequence")
+    ids = ("precursorid", "proteingroup", "genes")
+    kept = ("proteinids", "proteinnames", "firstproteindescription", "modifiedsequence")
     quantities: ClassVar = {"quantity": Quantity("(.+)")}
-    _NO_RUN = re.compile(r"|n (proteotypic )?sequences|proteotypic|\w+ sequence|precursor charge")
+    _NO_RUN = re.compile(r"|n(proteotypic)?sequences|proteotypic|strippedsequence|precursorcharge")
 
     def recognises(self, header: list[str]) -> bool:
-        if "protein.group" in map(str.casefold, header[:40]):
-            return bool({*map(words, header[:40])} & {*self.kept, "genes"}) or self._has_files(
-                header
-            )
-        return words(header[0]) == "genes" and self._has_files(header)
+        if "protein.group" in map(str.casefold, header):
+            return bool(keys(header) & {*self.kept, "genes"}) or self._has_files(header)
+        return key(header[0]) == "genes" and self._has_files(header)
 
     def _has_files(self, header: list[str]) -> bool:
         return sum(bool(RAW_FILE.search(heading)) for heading in header) > 1
@@ -119,8 +117,7 @@ class DiaNN(ProteinTable):
         runs = {
             i: heading
             for i, heading in enumerate(header)
-            if words(heading) not in self.ids + self.kept
-            and not self._NO_RUN.fullmatch(words(heading))
+            if key(heading) not in self.ids + self.kept and not self._NO_RUN.fullmatch(key(heading))
         }
         files = {
             i: run for i, run in runs.items() if RAW_FILE.search(run) or re.search(r"[\\/]", run)
@@ -138,30 +135,30 @@ class DiaNN(ProteinTable):
 
 class Peaks(ProteinTable):
     ids = ("accession",)
-    kept = ("protein group", "description")
+    kept = ("proteingroup", "description")
     quantities: ClassVar = {
         name: Quantity(rf"(?=.*{name})(?:{name}{_})?(.+?)(?:(?:{_}Normalized)?{_}{name})?")
         for name in ("area", "intensity")
     }
 
     def recognises(self, header: list[str]) -> bool:
-        ours = {*map(words, header[:40])} & {"protein group", "10lg p", "10lgp", "significance"}
+        ours = keys(header) & {"proteingroup", "10lgp", "significance"}
         return bool(ours) and super().recognises(header)
 
     def runs(self, header: list[str], quantity: Quantity) -> dict[int, str]:
         """The columns after the samples' profile are the means of groups of samples."""
-        plain = [*map(words, header), "sample profile ratio"]
-        runs = super().runs(header[: plain.index("sample profile ratio")], quantity)
+        plain = [*map(key, header), "sampleprofileratio"]
+        runs = super().runs(header[: plain.index("sampleprofileratio")], quantity)
         means = re.compile(r"(?i)Group[ ._]?\d+|Avg\.?|Average")
         return {i: run for i, run in runs.items() if run != header[i] and not means.fullmatch(run)}
 
     def complete(self, var: pd.DataFrame, notes: list[str]) -> None:
-        named = {words(name): var[name] for name in var}
+        named = {key(name): var[name] for name in var}
         if "description" in named:
             var["symbol"] = (
                 named["description"].str.extract(r"GN=(\S+)")[0].astype("category").array
             )
-        if "protein group" in named and (copies := int(named["protein group"].duplicated().sum())):
+        if "proteingroup" in named and (copies := int(named["proteingroup"].duplicated().sum())):
             notes.append(
                 f"Kept {counted(copies, 'protein')} that PEAKS put in another's protein group. "
                 "Those share their values, so the data cannot tell them apart."

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,6 +22,7 @@ _GAPS = {
     *("missing", "-", "--", "---", "–", "—", ".", "?"),
     *("#n/a", "#na", "#num!", "#div/0!", "#value!"),
 }
+_STRETCH = 32
 _SPACES = "' \u00a0\u202f\u2019"
 
 
@@ -91,10 +93,22 @@ class Notation:
                 return self.number(cell.replace("−", "-"))
         return math.nan if cell.casefold() in _GAPS or cell.casefold() in self.missing else WORD
 
-    def blank_out(self, values: np.ndarray) -> None:
-        """Make gaps of the numbers, such as 0 or -999, that the user has listed."""
+    def numbers(self, rows: Iterable[list[str]], shape: tuple[int, int]) -> np.ndarray:
+        """`number` of every cell. Numbers that the user has listed, such as -999, become gaps."""
+        values = np.empty(shape)
+        for out, cells in zip(values, rows, strict=True):
+            # Most stretches hold plain numbers only, and numpy reads those several times faster.
+            for start in range(0, len(cells), _STRETCH):
+                stretch = cells[start : start + _STRETCH]
+                if self.mark == "." and "_" not in "".join(stretch):
+                    with suppress(ValueError):
+                        out[start : start + _STRETCH] = stretch
+                        continue
+                out[start : start + _STRETCH] = [*map(self.number, stretch)]
+        values[np.isinf(values)] = WORD
         if listed := [value for value in map(self.number, self.missing) if math.isfinite(value)]:
             values[np.isin(values, listed)] = np.nan
+        return values
 
     def column(self, cells: Iterable[str]) -> pd.api.extensions.ExtensionArray:
         """An annotation: numbers if that loses nothing, and otherwise the texts as typed.

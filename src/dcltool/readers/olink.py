@@ -11,6 +11,7 @@ from anndata import AnnData
 from dcltool.errors import DclError, counted, listing
 from dcltool.files.grid import peek
 from dcltool.limits import check_shape
+from dcltool.readers import vocabulary
 from dcltool.readers.frames import annotations, assemble, dropped
 from dcltool.readers.layout import read_table
 from dcltool.readers.numbers import Notation
@@ -22,16 +23,12 @@ _CONTROL_SAMPLE = re.compile(
     r"control ?sample.*|(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|ipc( ?\d.*)?"
 )
 _CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]* (ctrl|control)( \d+)?")
-_OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "normalization", "unit")
+_OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "lod", "missingfreq", "unit")
 _PER_PANEL = ("plateid", "qcwarning", "sampleqc")
 
 
-def _key(heading: str) -> str:
-    return words(heading).replace(" ", "")
-
-
 def _recognised(header: list[str]) -> bool:
-    keys = {*map(_key, header[:100])}
+    keys = vocabulary.keys(header)
     return "sampleid" in keys and bool(
         keys & {"olinkid", "assay"} and keys & {*_QUANTITIES.values()}
     )
@@ -54,7 +51,7 @@ class OlinkLong:
         header, notation = table.header, table.notation(self.decimal, self.missing)
         if not _recognised(header):
             raise DclError(f"{path} lacks Olink's columns SampleID, Assay and NPX. Check --format.")
-        where = {_key(heading): i for i, heading in enumerate(header) if heading}
+        where = {vocabulary.key(heading): i for i, heading in enumerate(header) if heading}
         offered = [name for name, key in _QUANTITIES.items() if key in where]
         if self.quantity not in ("auto", *offered):
             raise DclError(f"{path} has no quantity {self.quantity}. It has {listing(offered)}.")
@@ -66,9 +63,10 @@ class OlinkLong:
         per_row = (*_QUANTITIES.values(), "extnpx", "count")
         keys = [key for key in where if key not in per_row]
         long = pd.DataFrame(table.texts([where[key] for key in keys]), columns=keys)
+        keep = (long["sampleid"] != "").to_numpy() | ~np.isnan(values)
         if self.controls == "drop":
-            keep = _without_controls(long, notes)
-            long, values = long[keep], values[keep]
+            keep &= _without_controls(long, notes)
+        long, values = long[keep], values[keep]
         _quality(long, values, notation, notes)
 
         assay, features = pd.factorize(_feature_names(long))

@@ -1,5 +1,6 @@
 """Which column names a table's rows, and whether those are samples or features."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -15,6 +16,10 @@ def _on_sheet(names: Sequence[str], sheet: Collection[str]) -> bool:
     """Whether a sample sheet lists these names. A few numbers match its other cells by chance."""
     found = [name for name in set(names) if name and name in sheet]
     return len(found) > 0.8 * len(names) or sum(not is_number(name) for name in found) > 2
+
+
+def _mostly(pattern: re.Pattern[str], names: np.ndarray) -> bool:
+    return sum(bool(pattern.fullmatch(name)) for name in names[:1000]) > len(names[:1000]) / 2
 
 
 def id_column(table: Table, values: np.ndarray, sheet: Collection[str]) -> int | None:
@@ -46,7 +51,9 @@ def id_column(table: Table, values: np.ndarray, sheet: Collection[str]) -> int |
     headed = [i for i in real if vocabulary.names_rows(header[i]) or not header[i]]
     of_samples = [i for i in headed if vocabulary.names_samples(header[i])]
     first = [i for i in real[:1] if wordy[i] and not vocabulary.names_people(header[i])]
-    for i in [i for i in real if _on_sheet(texts[i], sheet)] + first:
+    # Gene symbols may happen to be unique in one cohort's table and not in the next one's.
+    accessions = [i for i in real if _mostly(vocabulary.FEATURE_ID, texts[i]) and i in headed]
+    for i in [i for i in real if _on_sheet(texts[i], sheet)] + accessions + first:
         if unique(i):
             return i
     # Samples under one name are replicates or a mistake. Another column must not hide that.
@@ -90,9 +97,8 @@ def _by_names(axis: Axis, corner: str) -> dict[bool, str]:
     """Reasons to think that the axis holds samples (True) or features (False)."""
     names = np.array(axis.names, dtype=object)
     reasons = {}
-    glance = names[axis.measured][:1000]
     for are, pattern in ((True, vocabulary.SAMPLE_ID), (False, vocabulary.FEATURE_ID)):
-        if sum(bool(pattern.fullmatch(name)) for name in glance) > len(glance) / 2:
+        if _mostly(pattern, names[axis.measured]):
             reasons[are] = f"the {axis.noun}s are named like {'samples' if are else 'features'}"
     # A column that describes samples stands among columns of features, and the other way round.
     for name in names[~axis.measured][:50]:

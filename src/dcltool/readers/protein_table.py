@@ -15,7 +15,7 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.files.grid import peek
 from dcltool.readers.frames import annotations, assemble, dropped
 from dcltool.readers.layout import Table, read_table
-from dcltool.readers.vocabulary import words
+from dcltool.readers.vocabulary import key, keys
 
 RAW_FILE = re.compile(r"(?i)(\.(raw|mzml|mzxml|d|wiff2?|dia|htrms|mgf|gz))+$")
 _DECOY = re.compile(r"(?i)(rev|decoy|xxx)_|#decoy#")
@@ -35,7 +35,7 @@ class Quantity:
 
 @dataclass(kw_only=True)
 class ProteinTable:
-    """A subclass names its columns, in the form that `vocabulary.words` gives them.
+    """A subclass names its columns, in the form that `vocabulary.key` gives them.
 
     Of `ids`, the first with no repeats names the features. `kept` become their annotations.
     """
@@ -56,7 +56,7 @@ class ProteinTable:
         return any(self.recognises(row.cells) for row in peek(path, self.encoding))
 
     def recognises(self, header: list[str]) -> bool:
-        named = any(words(heading) in self.ids for heading in header[:40])
+        named = bool(keys(header) & {*self.ids})
         return named and any(self.runs(header, quantity) for quantity in self.quantities.values())
 
     def runs(self, header: list[str], quantity: Quantity) -> dict[int, str]:
@@ -80,9 +80,9 @@ class ProteinTable:
             path, self.encoding, self.table, lambda table: self.recognises(table.header), notes
         )
         header = table.header
-        where = {words(heading): i for i, heading in reversed(list(enumerate(header)))}
+        where = {key(heading): i for i, heading in reversed(list(enumerate(header)))}
         if not where.keys() & self.ids:
-            raise DclError(f"{path} has no column {listing(self.ids)}. Check --format.")
+            raise DclError(f"{path} has no column of protein names. Check --format.")
         notation = table.notation(self.decimal, self.missing)
         quantity, runs, X = self._values(table, notes)
 

@@ -158,6 +158,8 @@ def _axes(
     numeric[[] if key is None else key] = False
     in_row = words[:, numeric].sum(axis=1)
     rows = (in_row <= numbers[:, numeric].sum(axis=1)) | (in_row < min(2, numeric.sum()))
+    # A row of units has no name and no number.
+    rows &= np.array(names).astype(bool) | numbers.any(axis=1)
     in_column = words[rows].sum(axis=0)
     columns = (in_column <= numbers[rows].sum(axis=0)) & (
         numbers.any(axis=0) | np.array(header).astype(bool)

@@ -50,6 +50,20 @@ def words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", spaced).strip().casefold()
 
 
+def key(heading: str) -> str:
+    """A vendor's heading, however a spreadsheet or R has respelt it."""
+    return re.sub(r"[\W_]+", "", heading).casefold()
+
+
+def keys(header: list[str]) -> set[str]:
+    """Those of a header's two ends, which is where the annotations of a wide table stand."""
+    return {key(heading) for heading in header[:200] + header[200:][-200:]}
+
+
+def is_summary(name: str) -> bool:
+    return key(name) in ("total", "totals", "grandtotal", "sum", "mean", "average", "median")
+
+
 def names_samples(heading: str) -> bool:
     return bool(re.fullmatch(_SAMPLE, words(heading)))
 
