@@ -73,7 +73,8 @@ def _samples(seed: int, classes: int = 3, subjects: int = 24, features: int = 30
     y = subject % classes
     X = rng.normal(size=(len(y), features))
     X[:, :_MARKERS] += 4 * (y[:, None] == np.arange(_MARKERS) % classes)
-    return Samples(X, y, subject, np.array(["a", "b"])[np.arange(len(y)) % 2])
+    covariates = np.column_stack([rng.integers(20, 80, len(y)), rng.choice(["f", "m"], len(y))])
+    return Samples(X, y, subject, np.array(["a", "b"])[np.arange(len(y)) % 2], covariates)
 
 
 def _new(entry: Entry) -> Any:
@@ -83,7 +84,11 @@ def _new(entry: Entry) -> Any:
 def _fitted(entry: Entry, train: Samples) -> Any:
     estimator = configured(_new(entry), random_state=1, device="cpu")
     y = train.y if entry.method.supervised and entry.kind != "correction" else None
-    assert call(estimator.fit, train.X, y, groups=train.subjects, batch=train.batch) is estimator
+    context = {"groups": train.subjects, "batch": train.batch}
+    if entry.kind == "correction":
+        estimator = configured(estimator, covariates=("age", "sex"))
+        context["covariates"] = train.covariates
+    assert call(estimator.fit, train.X, y, **context) is estimator
     return estimator
 
 
@@ -93,7 +98,8 @@ def _output(entry: Entry, estimator: Any, new: Samples) -> np.ndarray:
     if entry.kind == "classifier":
         predicted = call(estimator.predict, new.X, batch=new.batch)
         return np.column_stack([predicted, class_scores(estimator, new.X, new.batch)])
-    return np.asarray(call(estimator.transform, new.X, batch=new.batch))
+    covariates = {"covariates": new.covariates} if entry.kind == "correction" else {}
+    return np.asarray(call(estimator.transform, new.X, batch=new.batch, **covariates))
 
 
 def matches_its_declaration(entry: Entry) -> None:

@@ -9,6 +9,7 @@ from anndata import AnnData
 
 from dcltool.api.job import Job
 from dcltool.engine.cohort import Cohort, check_batches, check_classes, check_confounding
+from dcltool.engine.covariates import check_covariates
 from dcltool.engine.external import External, attach, in_test_cohort
 from dcltool.engine.model import Model
 from dcltool.engine.record import is_label_free
@@ -26,6 +27,8 @@ logger = logging.getLogger("dcltool")
 _CV = Param("cv", "choice", "kfold", "", choices=("kfold", "loso", "batch"))
 _FOLDS = Param("folds", "int", 5, "", low=2)
 _REPEATS = Param("repeats", "int", 3, "", low=1, high=1000)
+# In a smaller test cohort, age or sex often divides the classes by chance.
+_TELLING_SUBJECTS = 10
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,8 @@ def frozen_model(
         new = not np.isin(batch, np.asarray(cohort.samples.batch)).any()
         with in_test_cohort():
             check_confounding(external.cohort, new, job.notes)
+            if external.cohort.samples.subjects.max() + 1 >= _TELLING_SUBJECTS:
+                check_covariates(external.cohort.samples, recipe.covariates, cohort.roles.label)
     scheme = Scheme("test", job.record.seed, n_train=len(cohort.names))
     procedure = Procedure(job.model(panel), scheme, cohort.classes, job.positive, external.absent)
     return Design("frozen-model", procedure, external.joined, external.cohort, external)
@@ -114,6 +119,7 @@ def carried_features(
     with in_test_cohort():
         check_classes(cohort)
         check_batches(cohort, recipe.correction is not None, job.notes)
+        check_covariates(cohort.samples, recipe.covariates, cohort.roles.label)
         phases_of(cohort, cohort.classes)
     scheme = splitting.scheme(job, cohort.samples, "loso")
     scheme.split(cohort.samples)  # Refuses an impossible split before the selection runs.

@@ -8,6 +8,7 @@ import numpy as np
 from anndata import AnnData
 
 from dcltool.engine.cohort import Cohort, check_batches, check_classes, gather
+from dcltool.engine.covariates import check_covariates
 from dcltool.engine.matrix import check_matrix
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
@@ -76,8 +77,9 @@ def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = Fals
     if labelled and roles.label is None:
         choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
         raise DclError(f"This needs each sample's class. Name its column with --label: {choices}.")
+    covariates = recipe.covariates
     try:
-        cohort = gather(adata, roles, notes)
+        cohort = gather(adata, roles, notes, covariates=covariates)
         if labelled:
             check_classes(cohort)
         check_batches(cohort, recipe.correction is not None, notes)
@@ -85,9 +87,11 @@ def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = Fals
         unseen = [n for n in ("only", "bins", "batch") if getattr(roles, n) and not given.get(n)]
         hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
         raise DclError(f"{error}{''.join(hints)}") from error
+    check_covariates(cohort.samples, covariates, roles.label)
     if recipe.correction is not None:
+        columns = listing([roles.batch, *covariates], 20)
         notes.add(
-            f"Corrected for {roles.batch!r} by {recipe.correction.method}. A held-out sample in a "
+            f"Corrected for {columns} by {recipe.correction.method}. A held-out sample in a "
             "new batch is corrected with the other samples of that batch, though not their labels."
         )
     if "log1p" in adata.uns and recipe.preprocess.params["log"] == "auto":

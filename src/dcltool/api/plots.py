@@ -68,7 +68,7 @@ def _refit(job: Job, model: Model) -> tuple[np.ndarray, np.ndarray]:
     test = samples.take(fold.test)
     points, held = np.empty((len(samples.X), training.shape[1])), np.ones(len(samples.X), bool)
     points[fold.train], held[fold.train] = training, False
-    points[fold.test] = fitted.embed(test.X, test.batch)
+    points[fold.test] = fitted.embed(test.X, test.batch, covariates=test.covariates)
     return points, held
 
 

@@ -1,7 +1,7 @@
 """`preprocess`, `select` and `reduce`: each sets a slot of the recipe and adds results to view."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ def preprocess(
     adata: AnnData,
     *,
     correct: str | None = None,
+    covariates: Sequence[str] | str | None = None,
     params: Mapping[str, Any] | None = None,
     tune: Mapping[str, Any] | None = None,
     copy: bool = False,
@@ -32,6 +33,7 @@ def preprocess(
     """Set how values are prepared, and put the result in `layers["preprocessed"]`.
 
     Keywords are the common options, and `max_missing`, `log`, `normalize`, `impute` and `scale`.
+    `covariates` is short for the correction's parameter of that name.
 
     >>> import dcltool
     >>> adata = dcltool.example("iris")
@@ -42,6 +44,13 @@ def preprocess(
     steps = [Step.of("preprocess", "preprocess", {})]
     if correct not in (None, "none"):
         steps.append(Step.of("correction", str(correct), {}))
+    if covariates is not None:
+        if "covariates" not in steps[-1].params:
+            raise DclError(
+                "--covariates needs a correction that takes them, such as --correct limma from "
+                "the plugin dcltool-r. Name one, or leave --covariates out."
+            )
+        steps[-1] = steps[-1].updated({"covariates": covariates})
     adata, job, model, X = _run(adata, steps, keywords, params, tune, copy)
     layer = np.full(adata.shape, np.nan)
     kept = job.cohort.columns[model.preprocessor.kept_]

@@ -20,6 +20,9 @@ _jobs = click.option("--jobs", type=int, expose_value=False, help="Has no effect
 @options.source
 @options.declared(PREPROCESS.params)
 @click.option("--correct", metavar="METHOD", help="Remove the effect of the --batch column.")
+@click.option(
+    "--covariates", metavar="COL1,COL2", help="Columns whose effect --correct removes too."
+)
 @options.common
 @_jobs
 @options.output

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.stats import contingency
 
 from dcltool.engine import matrix
 from dcltool.engine import roles as columns
+from dcltool.engine.covariates import extract
 from dcltool.engine.notes import Notes
 from dcltool.engine.roles import Roles
 from dcltool.engine.samples import Samples, membership
@@ -34,13 +36,29 @@ class Cohort:
     left_out: dict[str, int]
 
     def checksum(self) -> str:
-        digest = hashlib.sha256(self.samples.X.data)
-        parts = [self.names, self.features, self.classes, *list(vars(self.samples).values())[1:]]
+        samples = self.samples
+        digest = hashlib.sha256(samples.X.data)
+        parts = [
+            self.names,
+            self.features,
+            self.classes,
+            samples.y,
+            samples.subjects,
+            samples.batch,
+        ]
+        parts += [] if samples.covariates is None else [samples.covariates]
         digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
         return digest.hexdigest()
 
 
-def gather(adata: AnnData, roles: Roles, notes: Notes, *, strict_only: bool = True) -> Cohort:
+def gather(
+    adata: AnnData,
+    roles: Roles,
+    notes: Notes,
+    *,
+    covariates: Sequence[str] = (),
+    strict_only: bool = True,
+) -> Cohort:
     """Check a file and extract the samples that have values and, if there is a label, a label."""
     matrix.check_matrix(adata)
     obs = adata.obs
@@ -85,7 +103,7 @@ def gather(adata: AnnData, roles: Roles, notes: Notes, *, strict_only: bool = Tr
             _suggest_subject(obs, y, roles, notes)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
     return Cohort(
-        Samples(X, y, _subjects(obs, X, roles, notes), batch),
+        Samples(X, y, _subjects(obs, X, roles, notes), batch, extract(obs, covariates, roles)),
         np.array(obs.index, dtype=object),
         adata.var_names[order_of_features],
         classes,

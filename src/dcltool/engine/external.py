@@ -1,7 +1,7 @@
 """A second cohort, checked against the training cohort and lined up with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -50,7 +50,7 @@ def attach(
 ) -> External:
     """`batched` asks for the test cohort's batches. Only a `frozen` model needs equal scales."""
     with in_test_cohort():
-        cohort = _gather(training, test, batched, notes)
+        cohort = _gather(training, test, batched, recipe.covariates, notes)
     provenance.check_intact(test, training.roles.label, "The test cohort")
     position = cohort.features.get_indexer(training.features)
     absent = position < 0
@@ -71,6 +71,7 @@ def attach(
         np.concatenate([first.labels, y]),
         np.concatenate([first.subjects, second.subjects + first.subjects.max() + 1]),
         _joined_batches(first, second, notes) if frozen else None,
+        _joined_covariates(first, second),
     )
     if frozen and absent.any() and recipe.preprocess.params["normalize"] != "none":
         # A median over other features is another number, and would shift the whole cohort.
@@ -93,7 +94,9 @@ def _check_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> None:
         )
 
 
-def _gather(training: Cohort, test: AnnData, batched: bool, notes: Notes) -> Cohort:
+def _gather(
+    training: Cohort, test: AnnData, batched: bool, covariates: Sequence[str], notes: Notes
+) -> Cohort:
     matrix.check_matrix(test)
     roles = training.roles
     only = {name: values for name, values in roles.only.items() if name in test.obs}
@@ -104,7 +107,7 @@ def _gather(training: Cohort, test: AnnData, batched: bool, notes: Notes) -> Coh
         named = subject_columns(test.obs, roles)
         roles = replace(roles, subject=named[0] if len(named) == 1 else None)
     own = Notes(prefix="In the test cohort: ")
-    cohort = gather(test, roles, own, strict_only=False)
+    cohort = gather(test, roles, own, covariates=covariates, strict_only=False)
     notes.texts += own.texts
     if new := [name for name in cohort.classes if name not in training.classes]:
         raise DclError(
@@ -127,6 +130,12 @@ def _joined_batches(first: Samples, second: Samples, notes: Notes) -> np.ndarray
             "offset. Rename it in one cohort if they were not measured together."
         )
     return np.concatenate([first.batch, second.batch])
+
+
+def _joined_covariates(first: Samples, second: Samples) -> np.ndarray | None:
+    if first.covariates is None or second.covariates is None:
+        return None
+    return np.vstack([first.covariates, second.covariates])
 
 
 def _subject_names(adata: AnnData, cohort: Cohort) -> dict[str, str]:

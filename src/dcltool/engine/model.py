@@ -93,16 +93,16 @@ class Model:
         fitted, kept = replace(self), {} if memo is None else memo
         context: dict[str, Any] = {"groups": train.subjects, "batch": train.batch}
 
-        def fit(slot: str, X: np.ndarray, method: str = "fit") -> Any:
+        def fit(slot: str, X: np.ndarray, method: str = "fit", **more: Any) -> Any:
             if slot not in kept or kept[slot][0] != self.lineage.get(slot, ""):
                 estimator = configured(getattr(self, slot), random_state=seed)
                 y = None if slot in self.unsupervised else train.y
-                result = call(getattr(estimator, method), X, y, **context)
+                result = call(getattr(estimator, method), X, y, **context, **more)
                 kept[slot] = self.lineage.get(slot), estimator, result
             setattr(fitted, slot, kept[slot][1])
             return kept[slot][2]
 
-        X = fit("preprocessor", train.X, "fit_transform")
+        X = fit("preprocessor", train.X, "fit_transform", covariates=train.covariates)
         if self.pair_support is not None and self.reducer is None:
             context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
         if self.selector is not None:
@@ -133,9 +133,13 @@ class Model:
         return used
 
     def embed(
-        self, X: np.ndarray, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+        self,
+        X: np.ndarray,
+        batch: np.ndarray | None = None,
+        absent: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
     ) -> np.ndarray:
-        X = self.preprocessor.transform(X, batch, absent)
+        X = self.preprocessor.transform(X, batch, absent, covariates)
         if self.selector is not None:
             X = X[:, self.selector.get_support()]
         if self.reducer is not None:
@@ -143,10 +147,14 @@ class Model:
         return X
 
     def predict(
-        self, X: np.ndarray, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+        self,
+        X: np.ndarray,
+        batch: np.ndarray | None = None,
+        absent: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's class code, and its score for every class."""
-        X = self._standardized(self.embed(X, batch, absent))
+        X = self._standardized(self.embed(X, batch, absent, covariates))
         scores = class_scores(self.classifier, X, batch)
         if not np.isfinite(scores).all():
             raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")

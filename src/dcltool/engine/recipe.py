@@ -39,6 +39,8 @@ class Step:
         method = self.declaration
         candidates = {name: c for name, c in self.candidates.items() if name not in params}
         for name, given in (tune or {}).items():
+            if any(param.name == name and param.type == "columns" for param in method.params):
+                raise DclError(f"{name} names columns, and cannot be tuned. Give it with -p.")
             listed = given.split(",") if isinstance(given, str) else given
             listed = listed if isinstance(listed, Iterable) else [listed]
             candidates[name] = [*dict.fromkeys(method.resolve({name: v})[name] for v in listed)]
@@ -87,6 +89,13 @@ class Recipe:
         later = (self.selector, self.reducer, self.classifier)
         tuned = any(step.candidates for step in self.steps)
         return tuned or any(step.declaration.supervised for step in later if step)
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The columns whose effect the correction removes, beside that of the batch."""
+        if self.correction is None:
+            return ()
+        return self.correction.declaration.resolve(self.correction.params).get("covariates", ())
 
     def variants(self) -> list[tuple[dict[str, str], Self]]:
         """A recipe for each combination of candidates, and its values. Later steps vary fastest."""

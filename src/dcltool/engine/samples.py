@@ -8,12 +8,16 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Samples:
-    """`y` and `subjects` are integer codes from 0; `batch` holds names."""
+    """`y` and `subjects` are integer codes from 0; `batch` holds names.
+
+    `covariates` is samples × columns of text, with "" for a gap.
+    """
 
     X: np.ndarray
     y: np.ndarray | None
     subjects: np.ndarray
     batch: np.ndarray | None = None
+    covariates: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(*(None if part is None else part[rows] for part in vars(self).values()))  # type: ignore[arg-type]

@@ -45,6 +45,7 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
             judged = (
                 replace(variant, classifier=Logistic()) if variant.classifier is None else variant
             )
-            hits[rows] = judged.fit(inner, seed, memo)[0].predict(held.X, held.batch)[0] == held.y
+            fitted, _ = judged.fit(inner, seed, memo)
+            hits[rows] = fitted.predict(held.X, held.batch, covariates=held.covariates)[0] == held.y
     bsr = np.mean([right[:, y == c].mean(axis=1) for c in np.unique(y)], axis=0)
     return variants[int(bsr.round(12).argmax())]

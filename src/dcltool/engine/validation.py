@@ -38,7 +38,8 @@ class Procedure:
         fitted, _ = self.model.fit(samples.take(fold.train), int(seed), memo)
         held = fold.test if fold.held is None else fold.held
         batch = None if samples.batch is None else samples.batch[held]
-        results = fitted.predict(samples.X[held], batch, self.absent)
+        covariates = None if samples.covariates is None else samples.covariates[held]
+        results = fitted.predict(samples.X[held], batch, self.absent, covariates)
         predicted, scores = (result[np.isin(held, fold.test)] for result in results)
         used = np.flatnonzero(fitted.used)
         return Outcome(

@@ -125,8 +125,9 @@ def plain_summary(summary: dict[str, Any]) -> str:
     lines += tuning_lines(summary)
     if not summary["roles"]["subject"]:
         lines.append("Subjects: no column, so each sample counts as a different person")
-    if summary["recipe"]["correction"]:
-        lines.append(f"Corrected for: {summary['roles']['batch']}")
+    if correction := summary["recipe"]["correction"]:
+        columns = [summary["roles"]["batch"], *correction["params"].get("covariates", ())]
+        lines.append(f"Corrected for: {', '.join(columns)}")
     if summary["panel"]:
         lines.append(
             f"Panel: {counted(len(summary['panel']['features']), 'feature')}, chosen elsewhere"

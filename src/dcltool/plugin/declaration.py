@@ -3,7 +3,7 @@
 import math
 import pkgutil
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -13,7 +13,16 @@ Kind = Literal["reducer", "selector", "classifier", "evaluator", "correction", "
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 ParamType = Literal[
-    "int", "float", "bool", "choice", "text", "layers", "reducer", "selector", "classifier"
+    "int",
+    "float",
+    "bool",
+    "choice",
+    "text",
+    "layers",
+    "columns",
+    "reducer",
+    "selector",
+    "classifier",
 ]
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -23,7 +32,7 @@ class Param:
     """A typed parameter. `low` and `high` are inclusive; `positive` excludes zero.
 
     A parameter whose type is a kind of method holds that method's name, and the estimator
-    receives it as an unfitted estimator.
+    receives it as an unfitted estimator. `columns` holds names of columns of `obs`.
 
     >>> Param("hidden", "layers", (32,), "Units per layer.").parse("64-16")
     (64, 16)
@@ -51,6 +60,7 @@ class Param:
             return " | ".join(self.choices)
         if self.type not in ("int", "float"):
             words = {"bool": "true | false", "layers": "layer sizes, such as 64-16", "text": "text"}
+            words["columns"] = "column names, such as age,sex"
             return words.get(self.type, f"the name of a {self.type}")
         bounds = ["above 0"] if self.positive else []
         bounds += [f"at least {self.low:g}"] if self.low is not None else []
@@ -68,6 +78,8 @@ class Param:
         """Write a value the way it is typed."""
         if self.type == "layers":
             return "-".join(map(str, value)) or "none"
+        if self.type == "columns":
+            return ",".join(value) or "none"
         return str(value).lower() if self.type == "bool" else str(value)
 
     def _convert(self, value: object) -> Any:
@@ -84,6 +96,11 @@ class Param:
             if len(sizes) > 20 or not all(1 <= size <= 10_000 for size in sizes):
                 raise ValueError(text)
             return sizes
+        if self.type == "columns":
+            if isinstance(value, Iterable) and not isinstance(value, str):
+                return tuple(dict.fromkeys(map(str, value)))
+            parts = [] if text.lower() == "none" else text.split(",")
+            return tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
         if self.type not in ("int", "float"):
             return str(value)
         number = float(text)

@@ -89,8 +89,9 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         y: ArrayLike | None = None,
         groups: np.ndarray | None = None,
         batch: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
     ) -> Self:
-        self.fit_transform(X, y, groups, batch)
+        self.fit_transform(X, y, groups, batch, covariates)
         return self
 
     def fit_transform(
@@ -99,6 +100,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         y: ArrayLike | None = None,
         groups: np.ndarray | None = None,
         batch: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
     ) -> np.ndarray:
         options = PREPROCESS.resolve({p.name: getattr(self, p.name) for p in PREPROCESS.params})
         data = validate_data(
@@ -112,8 +114,9 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         data = data[:, self.kept_]
         if self.correction is not None:
             self.correction_ = clone(self.correction)
-            call(self.correction_.fit, self._detected(data), None, groups=groups, batch=batch)
-            self._correct(data, batch)
+            context = {"groups": groups, "batch": batch, "covariates": covariates}
+            call(self.correction_.fit, self._detected(data), None, **context)
+            self._correct(data, batch, covariates)
         self._learn_fill(data, options["impute"])
         measured = ~np.isnan(data)
         np.copyto(data, self.fill_, where=~measured)
@@ -121,14 +124,18 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self._scaled(data)
 
     def transform(
-        self, X: ArrayLike, batch: np.ndarray | None = None, absent: np.ndarray | None = None
+        self,
+        X: ArrayLike,
+        batch: np.ndarray | None = None,
+        absent: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
     ) -> np.ndarray:
         """`absent` marks features that were not measured at all: they get the training median."""
         data = self._logged(unseen(self, X, allow_nan=True))
         self._normalize(data)
         data = data[:, self.kept_]
         if self.correction is not None:
-            self._correct(data, batch)
+            self._correct(data, batch, covariates)
         fill = self.fill_ if absent is None else np.where(absent[self.kept_], self.mid_, self.fill_)
         np.copyto(data, fill, where=np.isnan(data))
         return self._scaled(data)
@@ -187,10 +194,12 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             else:
                 np.add(X, self.reference_ - medians, out=X, where=seen)
 
-    def _correct(self, X: np.ndarray, batch: np.ndarray | None) -> None:
+    def _correct(
+        self, X: np.ndarray, batch: np.ndarray | None, covariates: np.ndarray | None
+    ) -> None:
         """Only measured values move. A shifted gap or zero would spell out its sample's batch."""
         detected = self._detected(X)
-        corrected = call(self.correction_.transform, detected, batch=batch)
+        corrected = call(self.correction_.transform, detected, batch=batch, covariates=covariates)
         np.copyto(X, corrected, where=~np.isnan(detected))
 
     def _filter(self, X: np.ndarray, y: ArrayLike | None) -> np.ndarray:
