@@ -1,0 +1,1 @@
+"""Bioconductor's containers in .rds files."""

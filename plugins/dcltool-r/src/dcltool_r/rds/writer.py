@@ -1,0 +1,105 @@
+"""Writes an AnnData as a SummarizedExperiment."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from pandas.api.types import infer_dtype
+from scipy import sparse
+
+from dcltool.errors import DclError, listing
+from dcltool.limits import check_shape
+from dcltool_r.session import call_r
+
+logger = logging.getLogger("dcltool")
+
+
+class RdsWriter:
+    def write(self, adata: AnnData, path: Path) -> None:
+        if adata.X is None:
+            raise DclError("This AnnData has no matrix X, so there is nothing to export.")
+        check_shape(*adata.shape)
+        if "X" in adata.layers:
+            raise DclError("A layer is named 'X', as the first assay will be. Rename the layer.")
+        assays = {"X": adata.X, **adata.layers}
+        call_r(
+            "write_experiment",
+            ["SummarizedExperiment"],
+            path=str(Path(path).absolute()),
+            assays={name: _dense(X).astype(float, copy=False).T for name, X in assays.items()},
+            samples=_table(adata.obs, adata.obsm),
+            features=_table(adata.var, adata.varm),
+            metadata=_entry(adata.uns, "uns"),
+        )
+
+
+# Each of these describes a value for `restore` in R/rds.R.
+
+
+def _dense(X: Any) -> np.ndarray:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)
+
+
+def _texts(values: Any) -> np.ndarray:
+    return np.array([None if pd.isna(value) else str(value) for value in values], dtype=object)
+
+
+def _column(values: pd.Series) -> dict[str, Any]:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        levels = _texts(values.cat.categories)
+        codes = values.cat.codes.to_numpy(int) + 1
+        return {"type": "factor", "value": codes, "levels": levels, "ordered": values.cat.ordered}
+    kind = infer_dtype(values)
+    if kind in ("boolean", "integer", "floating", "mixed-integer-float"):
+        numbers = values.to_numpy(float, na_value=np.nan)
+        largest = np.nanmax(np.abs(numbers), initial=0)
+        # R's integers have 32 bits. An identifier too long for a double stays whole as text.
+        if kind != "integer" or largest < 2**53:
+            whole = kind == "integer" and largest < 2**31
+            mode = "logical" if kind == "boolean" else "integer" if whole else "double"
+            return {"type": mode, "value": numbers}
+    return {"type": "character", "value": _texts(values)}
+
+
+def _array(values: Any) -> dict[str, Any]:
+    if isinstance(values, pd.DataFrame):
+        return _table(values, {})
+    array = _dense(values)
+    if array.dtype.names:
+        return _table(pd.DataFrame(array), {})
+    described = _column(pd.Series(array.ravel(order="F")))
+    # R has no scalars, so a dimension tells an array of one value from the value itself.
+    return described | (
+        {"dim": np.array(array.shape)} if array.ndim > 1 or array.shape == (1,) else {}
+    )
+
+
+def _table(frame: pd.DataFrame, blocks: Mapping[str, Any]) -> dict[str, Any]:
+    """Embeddings become columns that are matrices, and so follow when R takes a subset."""
+    names = pd.Index([*map(str, frame.columns), *blocks])
+    if names.has_duplicates:
+        raise DclError(
+            f"Several columns or embeddings are named {listing(names[names.duplicated()])}. "
+            "Rename all but one."
+        )
+    parts = [*(_column(values) for _, values in frame.items()), *map(_array, blocks.values())]
+    return {
+        "type": "table",
+        "value": dict(zip(names, parts, strict=True)),
+        "rows": _texts(frame.index),
+    }
+
+
+def _entry(value: Any, where: str) -> dict[str, Any] | None:
+    if isinstance(value, Mapping):
+        entries = {str(key): _entry(item, f"{where}[{key!r}]") for key, item in value.items()}
+        return {"type": "list", "value": entries}
+    try:
+        return None if value is None else _array(value)
+    except (ValueError, TypeError):
+        logger.warning("Left out %s, which is no table, array or single value.", where)
+        return None
