@@ -53,6 +53,7 @@ SAVED = {
     "blank rows": text(ROWS, "\t", "\n\n"),
     "title": "Patients of the trial\n" + text(ROWS),
     "title with a comma": "Patients, 2024\n" + text(ROWS),
+    "title of two cells": "Trial,2024\n\n" + text(ROWS),
     "padded title": "Patients,,,\n,,,\n" + text(ROWS),
     "trailing gaps left out": text(ROWS).replace(",\n", "\n"),
     "a row twice": text([*ROWS, ROWS[1]]),
@@ -96,6 +97,24 @@ def test_numbered_samples_are_not_joined_to_a_column_of_scores(join):
     with pytest.raises(dcltool.DclError, match="it may be 'score'"):
         join(sheet, "1,2,3,4")
     assert columns(join(sheet.replace("S", ""), "1,2,3,4", sample_column="code"))["score"][0] == 4
+
+
+def test_numbered_samples_are_not_joined_to_numbered_patients(join):
+    with pytest.raises(dcltool.DclError, match="it may be 'Patient', 'Sample'"):
+        join("Patient,Sample,group\n1,4,a\n2,3,a\n3,2,b\n4,9,b\n", "1,2,3,4")
+
+
+def test_cells_merged_downwards_count_in_each_row(join, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        [],
+        [None, "sample", "group"],
+        *([None, n, g] for n, g in zip("abcd", "x y ", strict=True)),
+    ):
+        book.active.append(row)
+    book.active.merge_cells("C3:C4")
+    book.save(path := tmp_path / "sheet.xlsx")
+    assert columns(join(path, "a,b,c,d")) == {"group": ["x", "x", "y", None]}
 
 
 def test_either_stacked_sheet_can_be_chosen(join):

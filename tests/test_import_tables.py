@@ -336,3 +336,44 @@ def test_the_command(cli):
     }.items():
         assert phrase in cli(f"import in.csv {options}", ok=False).stderr
     assert not Path("x").exists()
+
+
+def test_stacked_tables_of_numbered_samples(load):
+    content = text([["", 1, 2], ["A", 1.5, 2.5], [], ["", 3, 4], ["B", 3.5, 4.5]])
+    with pytest.raises(dcltool.DclError, match="holds 2 tables"):
+        load(content, samples_in="columns")
+    assert load(content, samples_in="columns", table=2).to_df()["B"].to_dict() == {
+        "3": 3.5,
+        "4": 4.5,
+    }
+
+
+def test_a_clinical_row_never_becomes_a_feature_silently(load):
+    def table(name):
+        frame = wide(**{name: (0, np.linspace(312.345, 867.891, 12))}).T
+        return frame.rename(index=lambda name: name.replace("P0", "G")).rename_axis("Gene").to_csv()
+
+    with pytest.raises(dcltool.DclError, match=r"--annotations OS\.time"):
+        load(table("OS.time"))
+    assert "Took 'G9' as measured" in dcltool.describe_import(load(table("G9")))
+
+
+def test_means_and_second_quantities_never_become_samples(load):
+    frame = wide().T.rename_axis("Accession")
+    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*--values"):
+        load(frame.join(frame, rsuffix=" LFQ").to_csv())
+    frame.insert(5, "Mean mild", frame.iloc[:, :5].mean(axis=1))
+    with pytest.raises(dcltool.DclError, match="--annotations 'Mean mild'"):
+        load(frame.to_csv())
+
+
+def test_a_feature_that_is_mostly_below_detection_stays_a_feature(load):
+    table = wide(P99999=(60, ["<LOD"] * 11 + [20.12345])).to_csv()
+    with pytest.raises(dcltool.DclError, match="--missing '<LOD'"):
+        load(table)
+    assert load(table, missing="<LOD").n_vars == 61
+
+
+def test_a_table_of_clinical_numbers_alone_is_refused(load):
+    with pytest.raises(dcltool.DclError, match="sample sheet goes to --samples"):
+        load("Sample,Age,BMI\na,61,21.5\nb,45,30.1\nc,50,22.2\nd,70,25.0\n")

@@ -201,6 +201,27 @@ def test_isobaric_channels_and_an_empty_quantity(load):
     assert adata.to_df()["P1"].to_dict() == {"1 x": 1, "1 y": 2}
 
 
+@pytest.mark.parametrize(
+    ("columns", "quantity", "samples"),
+    [
+        ("LFQ intensity 1|LFQ intensity 1_2|LFQ intensity H|LFQ intensity H_2", "auto", 4),
+        ("Ratio H/L|Intensity x|Intensity L x|Intensity H x", "intensity", 2),
+        (
+            "Intensity x|Reporter intensity 0 x|Reporter intensity 1 x|Reporter intensity 0",
+            "auto",
+            2,
+        ),
+    ],
+)
+def test_only_maxquants_sums_are_left_out(load, columns, quantity, samples):
+    assert load(f"Protein IDs|{columns}", "P1|1|2|3|4", quantity=quantity).n_obs == samples
+
+
+def test_statistics_added_to_a_vendors_table_are_no_samples(load):
+    adata = load("Protein.Group|Genes|a|b|mean|logFC|P.Value", "P1|A|1|2|1.5|1|0.1")
+    assert list(adata.obs_names) == ["a", "b"]
+
+
 def test_tagged_decoys_and_contaminants(load):
     rows = [f"{name}|x|1|2" for name in ("P1", "cRAP-P2", "P3;Cont_P4", "rev_P5", "REV1", "CONT1")]
     adata = load("Protein.Group|Genes|a.raw|b.raw", *rows)

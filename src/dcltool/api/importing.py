@@ -13,7 +13,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from dcltool.api.files import reader_of
-from dcltool.engine.matrix import check_matrix
+from dcltool.engine.matrix import check_matrix, measured
 from dcltool.engine.record import LABEL_FREE, Record, is_label_free, remember, stored
 from dcltool.engine.roles import column, subject_columns
 from dcltool.errors import DclError, counted, listing, short, unknown
@@ -76,7 +76,11 @@ def import_data(
         parts = (call(reader.read, path, notes=notes, listed=listed) for path in paths)
         once = [named_once(p, path, average, notes) for p, path in zip(parts, paths, strict=True)]
         adata = merged(once, paths, notes)
+    if 0 in adata.shape:
+        raise DclError(f"No {'feature' if adata.n_obs else 'sample'} is left. {' '.join(notes)}")
     check_matrix(adata)
+    if (empty := adata.obs_names[~measured(adata)]).size:
+        notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
     _treat_zeros(adata, label_free, notes)
 
     for each in [pattern] if isinstance(pattern, str) else pattern:

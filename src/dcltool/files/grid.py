@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from dcltool.errors import DclError
 from dcltool.limits import MAX_LINE_LENGTH, check_text
@@ -182,9 +182,8 @@ def _workbook(path: Path, limit: int | None) -> list[Sheet]:
         sheets = []
         for about in book.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-                cells = (map(_text, row) for row in islice(sheet.iter_rows(), limit))
-                rows = list(_rows(enumerate(cells, start=1))) if sheet.height else []
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+                rows = list(_rows(enumerate(islice(_cells(sheet), limit), start=1)))
                 sheets.append(Sheet(about.name, "", rows))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DclError(
@@ -192,6 +191,24 @@ def _workbook(path: Path, limit: int | None) -> list[Sheet]:
             "as CSV."
         ) from error
     return sheets
+
+
+def _cells(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """A cell that is merged downwards, as a group's or a patient's often is, counts in each row."""
+    if sheet.start is None:
+        return
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        spans.setdefault(top, []).append((left - sheet.start[1], bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        cells = [*map(_text, row)]
+        carried = {column: each for column, each in carried.items() if each[1] >= number}
+        for column, (text, _) in carried.items():
+            cells[column] = text
+        starting = (span for span in spans.get(number, ()) if 0 <= span[0] < len(cells))
+        carried |= {column: (cells[column], bottom) for column, bottom in starting}
+        yield cells
 
 
 def _text(cell: object) -> str:

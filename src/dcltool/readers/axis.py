@@ -68,17 +68,19 @@ class Axis:
     def check(self, values: np.ndarray, about: str, source: object, notes: list[str]) -> None:
         """Stop at numbers that are unlike the rest, since a clinical value may hold the label.
 
-        Where only the name is unlike the rest, say so and go on.
+        Where only the name is unlike the rest, or only the values of a row, say so and go on.
         """
         lines = np.flatnonzero(self.measured)
+        if about == "features":
+            _check_one_quantity([self.names[i] for i in lines], source)
         doubts = dict.fromkeys(self._strays(), "stands among the annotations")
         if len(lines) > 2:
-            found, misnamed = self._unlike(lines, values[lines, :_GLANCE], about)
+            found, unusual = self._unlike(lines, values[lines, :_GLANCE], about)
             doubts |= {lines[k]: reason for k, reason in found.items()}
-            if misnamed:
+            if unusual:
                 notes.append(
-                    f"Took {listing(self.names[lines[k]] for k in misnamed)} as measured, though "
-                    f"named unlike the other {self.noun}s. If that is wrong, use --annotations."
+                    f"Took {listing(self.names[lines[k]] for k in unusual)} as measured, though "
+                    f"unlike the other {self.noun}s. If that is wrong, use --annotations."
                 )
         if doubts:
             names = [self.names[i] for i in sorted(doubts)]
@@ -101,26 +103,45 @@ class Axis:
     def _unlike(
         self, lines: np.ndarray, values: np.ndarray, about: str
     ) -> tuple[dict[int, str], list[int]]:
-        """Among `lines`, those in doubt with the reason, and those that only have an odd name."""
+        """Among `lines`, those in doubt with the reason, and those that are only unusual."""
         whole, level, traits = _value_traits(values)
-        # Rows of features are sorted every which way, and seldom hold a clinical value.
-        if self.noun == "row" and about == "samples" and self.measured.all():
-            return dict.fromkeys(_odd_ends(whole), _WHOLE), []
         names = [self.names[i] for i in lines]
         traits["is named like an annotation"] = np.array(
             [vocabulary.describes(n, about) for n in names]
         )
         doubts = {k: reason for reason, odd in traits.items() for k in _odd_ends(odd)}
-        if _few(whole):
-            doubts |= dict.fromkeys(np.flatnonzero(whole).tolist(), _WHOLE)
         misnamed = sorted({k for odd in _name_traits(names, about) for k in _odd_ends(odd)})
+        unusual = misnamed
+        if self.noun == "row" and about == "samples" and self.measured.all():
+            # Rows of features are often sorted by their values, so those alone prove nothing.
+            unusual = sorted({*unusual, *doubts})
+            doubts = {k: reason for k, reason in doubts.items() if k in misnamed}
+            doubts |= dict.fromkeys(_odd_ends(whole), _WHOLE)
+        elif _few(whole):
+            doubts |= dict.fromkeys(np.flatnonzero(whole).tolist(), _WHOLE)
+        if about == "features":
+            sums = [k for k, name in enumerate(names) if vocabulary.summarises(name)]
+            if len(sums) <= len(names) / 2:
+                doubts |= dict.fromkeys(sums, "is named like a summary of other samples")
         if len(rest := np.delete(level, misnamed)) > 2:
             margin = max(np.ptp(rest) / 2, 0.3)
             apart = [
                 k for k in misnamed if not rest.min() - margin < level[k] < rest.max() + margin
             ]
             doubts = dict.fromkeys(apart, "is named and scaled unlike the rest") | doubts
-        return doubts, misnamed
+        return doubts, unusual
+
+
+def _check_one_quantity(samples: list[str], source: object) -> None:
+    kinds: dict[frozenset[str], list[str]] = {}
+    for name in samples:
+        kinds.setdefault(vocabulary.quantities(name), []).append(name)
+    if len(sets := [names for names in kinds.values() if len(names) > 1]) > 1:
+        raise DclError(
+            f"{source} seems to hold each sample more than once, as in "
+            f"{listing(names[0] for names in sets)}. Name one quantity's columns with --values, "
+            "as a list, as FIRST:LAST, or with a wildcard."
+        )
 
 
 def _form(name: str) -> str:
@@ -143,7 +164,10 @@ def _odd_ends(odd: np.ndarray) -> list[int]:
 def _identifies(name: str, values: np.ndarray) -> bool:
     """Whether a column of numbers is an index or a code."""
     whole = (values == np.round(values)) | np.isnan(values)
-    named = vocabulary.names_rows(name) or vocabulary.counts_rows(name)
+    counts = vocabulary.counts_rows(name) and len(np.unique(np.diff(values))) < 2
+    named = (
+        vocabulary.names_rows(name) or counts or (len(name) > 1 and vocabulary.counts_rows(name))
+    )
     return not name or bool(named and whole.all())
 
 

@@ -11,7 +11,7 @@ from dcltool.errors import DclError, counted, short
 from dcltool.files.grid import GLUE, Row, Sheet, read_sheets
 from dcltool.limits import check_shape
 from dcltool.readers import vocabulary
-from dcltool.readers.numbers import WORD, Notation, is_number, is_word
+from dcltool.readers.numbers import Notation, is_number, is_word
 
 _WINDOW = 30
 
@@ -68,7 +68,7 @@ class Table:
         return np.fromiter(cells, object).reshape(len(self.rows), len(columns))
 
     def numbers(self, columns: Sequence[int], notation: Notation) -> np.ndarray:
-        """Rows × columns, with `WORD` for each cell that is neither a number nor a gap."""
+        """Rows × columns, with an infinity for each cell that is neither a number nor a gap."""
         rows = ([row[i] for i in columns] for row in self.cells())
         return notation.numbers(rows, (len(self.rows), len(columns)))
 
@@ -76,7 +76,7 @@ class Table:
         """`numbers`, for columns that are samples and must hold nothing else."""
         check_shape(len(columns), len(self.rows) if len(columns) > 1 else 1)
         values = self.numbers(columns, notation)
-        for row, column in np.argwhere(values == WORD)[:1]:
+        for row, column in np.argwhere(np.isinf(values))[:1]:
             raise self.not_a_number(row, columns[column])
         return values
 
@@ -126,7 +126,7 @@ def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
     rows, start = sheet.rows, 0
     while (top := _header(rows, start)) is not None:
         end = last = _end(rows, top)
-        while last > top + 1 and (len(rows[last - 1].filled) == 1 or _sums_up(rows[last - 1])):
+        while last > top + 1 and _may_be_note(rows[last - 1], rows[top]):
             last -= 1
         # A lone cell at the foot is a name with no values, unless it stands apart or is a phrase.
         # Right above the next header it is a title.
@@ -143,6 +143,12 @@ def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
         start = last
 
 
+def _may_be_note(row: Row, heading: Row) -> bool:
+    cells = row.filled
+    phrase = len(cells) == 2 < len(heading.filled) / 2 and row.after_blank and " " in cells[1]
+    return len(cells) == 1 or phrase or _sums_up(row)
+
+
 def _sums_up(row: Row) -> bool:
     return vocabulary.is_summary(row.filled[0])
 
@@ -152,6 +158,9 @@ def _is_footnote(row: Row) -> bool:
 
 
 def _is_remark(row: Row) -> bool:
+    # Below a header of several rows, pandas puts the heading of the row names on a line of its own.
+    if row.packed.endswith(GLUE) and len(row.filled) == 1:
+        return vocabulary.names_rows(row.filled[0]) or row.packed.startswith("#")
     return GLUE not in row.packed or (row.packed.startswith(("# ", "!")) and len(row.filled) < 4)
 
 
@@ -170,6 +179,9 @@ def _header(rows: list[Row], start: int) -> int | None:
         first = rows[index].filled[0]
         apart = index + 1 < len(rows) and rows[index + 1].after_blank
         aside = first.endswith(":") or (count < full and (apart or first.startswith("#")))
+        # A title such as `Trial,2024` is as full as the rows of a narrow table.
+        if full < 4 and index + 1 in window and not vocabulary.names_rows(first):
+            aside |= vocabulary.names_rows(rows[index + 1].filled[0]) and window[index + 1] >= count
         if count > 2 * full / 3 and not aside:
             return index
     return None
@@ -180,15 +192,19 @@ def _end(rows: list[Row], top: int) -> int:
     header, numeric = rows[top].cells, set[int]()
     for index in range(top + 1, len(rows)):
         cells = rows[index].cells
-        if index > top + 1 and _starts_table(rows, index, header, numeric, index - top - 1):
+        if index > top + 1 and _starts_table(rows, top, index, header, numeric):
             return index
         if index <= top + _WINDOW and len(numeric) < _WINDOW:
             numeric |= {i for i, cell in enumerate(cells[:200]) if i and is_number(cell)}
     return len(rows)
 
 
+def _indent(cells: list[str]) -> int:
+    return next(i for i, cell in enumerate(cells) if cell)
+
+
 def _starts_table(
-    rows: list[Row], index: int, header: list[str], numeric: set[int], above: int
+    rows: list[Row], top: int, index: int, header: list[str], numeric: set[int]
 ) -> bool:
     """Whether a row is a header, given the columns that hold numbers in the rows above it."""
     row = rows[index]
@@ -199,16 +215,22 @@ def _starts_table(
         return True
     if row.after_blank and len(row.filled) > 1 and vocabulary.names_rows(row.filled[0]):
         return True
+    before = rows[index - 1]
+    titled = len(before.filled) == 1 and (before.after_blank or row.after_blank)
+    # Samples may be named by numbers. Their header then has an empty corner, as the first has.
+    if (titled or row.after_blank) and _indent(cells) == _indent(header) > _indent(
+        rows[top + 1].cells
+    ):
+        return len(row.filled) > 1
     below = [cells[i] for i in numeric if i < len(cells)]
     if any(map(is_number, below)) or len(filled := row.filled) < 2:
         return False
     if len(set(filled)) < len(filled):
         return False
-    before = rows[index - 1]
-    if len(before.filled) == 1 and (before.after_blank or row.after_blank):
+    if titled:
         return not numeric or any(map(is_word, below))
     if row.after_blank:
         return sum(map(is_word, below)) > 1
     after = rows[index + 1].cells if index + 1 < len(rows) else []
     resumes = any(is_number(after[i]) for i in numeric if i < len(after))
-    return above > 2 and resumes and sum(map(is_word, below)) >= max(2, min(3, len(numeric)))
+    return index > top + 3 and resumes and sum(map(is_word, below)) >= max(2, min(3, len(numeric)))

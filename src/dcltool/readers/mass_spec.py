@@ -23,19 +23,26 @@ class MaxQuant(ProteinTable):
     flags = ("reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite")
     quantities: ClassVar = {
         "lfq": Quantity(f"LFQ{_}intensity{_}(.+)"),
-        "reporter": Quantity(rf"Reporter{_}intensity{_}corrected{_}(\d+.*)", label_free=False),
+        "reporter": Quantity(rf"Reporter{_}intensity(?:{_}corrected)?{_}(\d+.*)", label_free=False),
         "ratio": Quantity(f"Ratio{_}H[/.]L{_}normalized{_}(.+)", label_free=False),
         "intensity": Quantity(f"Intensity{_}(.+)"),
         "ibaq": Quantity(f"iBAQ{_}(?!peptides$)(.+)"),
     }
 
+    def recognises(self, header: list[str]) -> bool:
+        return {"majorityproteinids", "intensity"} <= keys(header) or super().recognises(header)
+
     def runs(self, header: list[str], quantity: Quantity) -> dict[int, str]:
-        """A label channel's sum over the experiments, such as `Intensity L`, is no sample."""
+        """With labels, a sample is one channel of one experiment. The sums over either are none."""
         runs = super().runs(header, quantity)
-        channels = {
-            re.split(_, run)[0] for run in runs.values() if re.match(rf"(\d+|[LMH]){_}", run)
-        }
-        return {i: run for i, run in runs.items() if run not in channels}
+        if quantity is self.quantities["reporter"]:
+            corrected = {i: run for i, run in runs.items() if "corrected" in header[i].casefold()}
+            runs, channel = corrected or runs, r"\d+"
+        elif any(key(heading).startswith("ratiohl") for heading in header):
+            channel = "[LMH]"
+        else:
+            return runs
+        return {i: run for i, run in runs.items() if re.match(f"{channel}{_}", run)} or runs
 
     def unwanted(self, columns: Columns) -> dict[str, np.ndarray]:
         # A group may list a contaminant among its lesser members without being one.
@@ -76,8 +83,8 @@ class FragPipe(ProteinTable):
 
 
 class Spectronaut(ProteinTable):
-    ids = ("pgproteingroups", "pgproteinaccessions")
-    kept = ("pggenes", "pgproteinnames", "pgproteindescriptions")
+    ids = ("pgproteingroups", "pgproteinaccessions", "pggenes")
+    kept = ("pgproteinnames", "pgproteindescriptions")
     _RUN = r"(?:\[\d+\]\s*|X\.\d+\.\.)?(.+)\."
     quantities: ClassVar = {
         "quantity": Quantity(rf"{_RUN}PG\.Quantity"),

@@ -29,9 +29,9 @@ def named_once(adata: AnnData, source: object, average: bool, notes: list[str]) 
             continue
         if not average:
             raise DclError(
-                f"{source} has duplicate {what} names: {listing(repeated)}. Rename or remove the "
-                "copies, or average them with --duplicates mean. In a plain table, --id-column "
-                "names the rows by another column."
+                f"{source} has duplicate {what} names: {listing(repeated)}. Give each its own "
+                "or, if they measure the same thing, average them with --duplicates mean. In a "
+                "plain table, --id-column names the rows by another column."
             )
         notes.append(f"Averaged the copies of {counted(len(repeated), what)}: {listing(repeated)}.")
         X, obs, var = matrix.dense(adata, np.arange(adata.n_obs)), adata.obs, adata.var

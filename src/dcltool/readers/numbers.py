@@ -16,11 +16,14 @@ from dcltool.files.grid import GLUE, Row
 
 # What `Notation.number` gives for a cell that is neither a finite number nor a gap.
 WORD = math.inf
+# The same for a word that stands for a measurement, so that its column is no annotation.
+_TOO_LOW = -math.inf
+_LIMIT = re.compile(r"(?i)<.*|b?l?lo[dq]|b[dq]l|blq|below .*|oor ?<")
 
 _GAPS = {
     *("na", "n/a", "n.a.", "nan", "<na>", "null", "none", "nd", "n.d.", "no data", "filtered"),
     *("missing", "-", "--", "---", "–", "—", ".", "?"),
-    *("#n/a", "#na", "#num!", "#div/0!", "#value!"),
+    *("#n/a", "#na", "#num!", "#div/0!", "#value!", "#ref!", "#name?", "#null!"),
 }
 _STRETCH = 32
 _SPACES = "' \u00a0\u202f\u2019"
@@ -75,7 +78,7 @@ class Notation:
         return cls(mark or _likely_mark(rows, separator, source), words)
 
     def number(self, cell: str) -> float:
-        """The cell's value: NaN for a gap, and `WORD` for anything else.
+        """The cell's value: NaN for a gap, and an infinity for anything else.
 
         >>> [Notation(",").number(cell) for cell in ("1.234,5", "1.5", "Filtered")]
         [1234.5, inf, nan]
@@ -84,14 +87,16 @@ class Notation:
             return math.nan
         try:
             value = float(cell if self.mark == "." else cell.replace(".", "x").replace(",", "."))
-            if "_" not in cell and not math.isinf(value):
+            if "_" not in cell and not (math.isinf(value) and cell.casefold() in self.missing):
                 return value
         except ValueError:
             if _GROUPED[self.mark].fullmatch(cell):
                 return float(re.sub(rf"[^-\d{self.mark}]", "", cell).replace(",", "."))
             if "−" in cell:
                 return self.number(cell.replace("−", "-"))
-        return math.nan if cell.casefold() in _GAPS or cell.casefold() in self.missing else WORD
+        if cell.casefold() in _GAPS or cell.casefold() in self.missing:
+            return math.nan
+        return _TOO_LOW if _LIMIT.fullmatch(cell) else WORD
 
     def numbers(self, rows: Iterable[list[str]], shape: tuple[int, int]) -> np.ndarray:
         """`number` of every cell. Numbers that the user has listed, such as -999, become gaps."""
@@ -100,12 +105,11 @@ class Notation:
             # Most stretches hold plain numbers only, and numpy reads those several times faster.
             for start in range(0, len(cells), _STRETCH):
                 stretch = cells[start : start + _STRETCH]
-                if self.mark == "." and "_" not in "".join(stretch):
+                if self.mark == "." and not self.missing and "_" not in "".join(stretch):
                     with suppress(ValueError):
                         out[start : start + _STRETCH] = stretch
                         continue
                 out[start : start + _STRETCH] = [*map(self.number, stretch)]
-        values[np.isinf(values)] = WORD
         if listed := [value for value in map(self.number, self.missing) if math.isfinite(value)]:
             values[np.isin(values, listed)] = np.nan
         return values
@@ -123,7 +127,7 @@ class Notation:
         numbers = [text for text, value in values.items() if not math.isnan(value)]
         if (
             not numbers
-            or WORD in values.values()
+            or any(map(math.isinf, values.values()))
             or any(re.match(r"[-+]?0\d|\+|\d+[eE]\d+$|\d{16}", text) for text in numbers)
             or len({values[text] for text in numbers}) < len(numbers)
         ):

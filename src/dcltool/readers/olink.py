@@ -20,7 +20,8 @@ from dcltool.readers.vocabulary import words
 _QUANTITIES = {"npx": "npx", "quantified": "quantifiedvalue", "pc-normalized": "pcnormalizednpx"}
 # For files with no type columns. A study's own controls, such as Control_1, must not match.
 _CONTROL_SAMPLE = re.compile(
-    r"control ?sample.*|(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|ipc( ?\d.*)?"
+    r"(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|"
+    r"ipc( ?\d.*)?"
 )
 _CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]* (ctrl|control)( \d+)?")
 _OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "lod", "missingfreq", "unit")
@@ -107,7 +108,11 @@ def _without_controls(long: pd.DataFrame, notes: list[str]) -> np.ndarray:
             control = long[f"{what}type"].isin(typed)
         else:
             control = long[names].isin(
-                [n for n in long[names].unique() if pattern.fullmatch(words(n))]
+                [
+                    n
+                    for n in long[names].unique()
+                    if pattern.fullmatch(words(n)) or "CONTROL_SAMPLE" in n
+                ]
             )
         fix = " -p controls=keep keeps them."
         dropped(long[names][control].unique(), f"control {what}", notes, fix)

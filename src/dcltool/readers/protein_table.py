@@ -15,7 +15,7 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.files.grid import peek
 from dcltool.readers.frames import annotations, assemble, dropped
 from dcltool.readers.layout import Table, read_table
-from dcltool.readers.vocabulary import key, keys
+from dcltool.readers.vocabulary import key, keys, only_describes
 
 RAW_FILE = re.compile(r"(?i)(\.(raw|mzml|mzxml|d|wiff2?|dia|htrms|mgf|gz))+$")
 _DECOY = re.compile(r"(?i)(rev|decoy|xxx)_|#decoy#")
@@ -115,6 +115,11 @@ class ProteinTable:
         for name, runs in offered.items():
             if self.quantity not in ("auto", name):
                 continue
+            derived = [
+                i for i, run in runs.items() if len(run) > 3 and only_describes(run, "features")
+            ]
+            dropped([header[i] for i in derived], "derived column", notes)
+            runs = {i: run for i, run in runs.items() if i not in derived}
             quantity, X = self.quantities[name], table.measurements(list(runs), notation)
             zeros = (X == 0) & quantity.zero_is_gap
             X[zeros] = np.nan

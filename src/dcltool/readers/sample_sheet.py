@@ -126,12 +126,16 @@ def _key(
             f"and the column {header[first]!r} has {listing(cells[:, first], 3)}.{near} Make them "
             "alike, or join on another of the samples' columns with --match."
         )
-    rivals = [
-        i for i in choices if hits[i, match] == most and (cells[:, i] != cells[:, column]).any()
-    ]
-    # Samples numbered 1, 2, 3 also match a column of visits, scores or row numbers.
-    numbers = all(map(is_number, sets[match] & set(cells[:, column])))
-    if not key and (rivals or (numbers and not vocabulary.names_rows(header[column]))):
+    others = [i for i in choices if (cells[:, i] != cells[:, column]).any()]
+    rivals = [i for i in others if hits[i, match] == most]
+    sure = True
+    # Samples numbered 1, 2, 3 also match a column of patients, visits, scores or row numbers.
+    if all(map(is_number, sets[match] & set(cells[:, column]))):
+        sure = vocabulary.names_rows(header[column])
+        named = vocabulary.names_samples(header[column])
+        like = vocabulary.names_samples if named else vocabulary.names_rows
+        rivals += [i for i in others if like(header[i]) and i not in rivals]
+    if not key and (rivals or not sure):
         raise DclError(
             f"It is unclear which column of {path} names the samples: it may be "
             f"{listing(header[i] for i in [column, *rivals])}. Name it with --sample-column."

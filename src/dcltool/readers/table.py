@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from anndata import AnnData
-from natsort import natsorted, ns
 
 from dcltool.errors import DclError, listing, nearest, unknown
 from dcltool.files.genes import gene_column
@@ -69,12 +68,12 @@ class PlainTable:
                 about = "samples" if axis is features else "features"
                 part = lines[:, np.flatnonzero(other.measured)[:500]]
                 axis.set_aside(part, about, notes)
+                _check_left(table, rows, columns, settled)
                 axis.check(part, about, path, notes)
-        _check_left(table, rows, columns, settled)
 
         r, c = np.flatnonzero(rows.measured), np.flatnonzero(columns.measured)
         X = values[np.ix_(r, c)]
-        for i, j in np.argwhere(X == WORD)[:1]:
+        for i, j in np.argwhere(np.isinf(X))[:1]:
             fix = " If its column or row is no measurement, name that with --annotations."
             raise table.not_a_number(r[i], c[j], fix)
         others = np.flatnonzero(~columns.measured).tolist()
@@ -129,9 +128,9 @@ def _names_on_top(table: Table) -> Table:
     """Where a row of groups stands above the row of names, make the names the header."""
     for i, row in enumerate([table.heading, *table.rows[:5]]):
         cells = row.filled
-        if sum(map(is_number, cells)) > len(cells) / 2:
-            break
-        if len(set(cells)) > 0.75 * len(cells):
+        if len(set(cells)) > 0.75 * len(cells) or (i and vocabulary.names_rows(cells[0])):
+            if sum(map(is_number, cells)) > len(cells) / 2:
+                break
             rows = [table.heading, *table.rows[: i - 1], *table.rows[i:]]
             return replace(table, heading=row, rows=rows) if i else table
     return table
@@ -140,12 +139,12 @@ def _names_on_top(table: Table) -> Table:
 def _check_header(table: Table) -> None:
     cells = table.heading.filled
     fractions = [cell for cell in cells if is_number(cell) and not cell.isdecimal()]
-    # Spectra are headed by numbers too, but by sorted ones.
-    rising = fractions == natsorted(fractions, alg=ns.REAL) and len(fractions) > 5
-    if len(fractions) > sum(map(is_word, cells)) and not rising:
+    headed = not table.header[0] or vocabulary.names_rows(table.header[0])
+    if len(fractions) > sum(map(is_word, cells)) and not headed:
         raise DclError(
             f"{table.path}, line {table.heading.line} holds values such as {fractions[0]}, where "
-            "the header should be. Add a first line that names the columns."
+            "the header should be. Add a first line that names the columns or, if this is it, "
+            "head the first column ID."
         )
 
 

@@ -28,10 +28,15 @@ _OF_FEATURES = re.compile(
     r"\b(description|peptides?|psms?|sequences?|coverage|(mol(ecular)? )?weight|mw|mass|kda|length|"
     r"aas|pi|score|significance|probability|(adj )?[pq] ?val(ue)?|padj|fdr|(log ?2? ?)?fc|"
     r"(log ?2? ?)?fold ?change|aveexpr|basemean|entrez\w*|(gene|protein) ?(id|name|symbol|group)s?|"
-    r"chr(omosome)?|start|end|strand|m z|mz|rt|retention|charge|unique|gweight|numberpsm|"
-    r"maxpepprob|referenceintensity)\b"
+    r"chr(omosome)?|start|end|strand|m z|mz|rt|retention|charge|unique( ?intensity)?|gweight|"
+    r"number ?psm|max ?pep ?prob|(reference|razor|total) ?intensity|protein probability)\b"
 )
 _SUMMARY = re.compile(r"\b(total|sum|mean|average|avg|median|sd|stdev|std|cv)\b")
+
+_QUANTITY = re.compile(
+    r"\b(lfq|ibaq|intensity|abundance|area|quantity|ms1|ms2|normali[sz]ed|scaled|log2|ratio|count|"
+    r"spectra|peptide|coverage|tpm|fpkm|pval|detection)"
+)
 
 FEATURE_ID = re.compile(
     r"((sp|tr)\|)?([OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{7})([-|;_].*)?|ENS[A-Z]*\d{11}.*|.+_(at|st)|"
@@ -86,6 +91,15 @@ def counts_rows(heading: str) -> bool:
     return bool(re.fullmatch(_COUNTER, words(heading)))
 
 
+def summarises(name: str) -> bool:
+    return bool(re.search(r"\b(total|sum|mean|average|avg|median)\b", words(name)))
+
+
+def quantities(name: str) -> frozenset[str]:
+    """The words of a column's name that say which of a program's quantities it holds."""
+    return frozenset(_QUANTITY.findall(words(name)))
+
+
 def describes(name: str, what: str) -> bool:
     """Whether a name has a word that suggests an annotation of `what`: samples or features."""
     pattern = _OF_SAMPLES if what == "samples" else _OF_FEATURES
@@ -101,4 +115,4 @@ def only_describes(name: str, what: str) -> bool:
     pattern = _OF_SAMPLES if what == "samples" else _OF_FEATURES
     plain = words(re.sub(r"[(\[].*[)\]]", "", name))
     rest = _SUMMARY.sub("", pattern.sub("", plain))
-    return bool(plain) and not set(rest.split()) - {"at", "of", "in", "to", "id", "no", "number"}
+    return len(plain) > 1 and not set(rest.split()) - {"at", "of", "in", "to", "id", "no", "number"}
