@@ -8,16 +8,9 @@ from anndata import AnnData
 from dcltool.api.design import Splitting, cross_validation
 from dcltool.api.job import prepare
 from dcltool.engine.recipe import Recipe, Step
-from dcltool.engine.samples import Samples
-from dcltool.engine.splits import Fold
-from dcltool.engine.validation import Outcome, Procedure
+from dcltool.engine.validation import run_together
 from dcltool.engine.workers import run_all
 from dcltool.plugin.held_out import HeldOut
-
-
-def _run(procedures: list[Procedure], samples: Samples, fold: Fold) -> list[Outcome]:
-    memo: dict[str, Any] = {}
-    return [procedure.run_fold(samples, fold, memo) for procedure in procedures]
 
 
 def held_out(
@@ -35,7 +28,7 @@ def held_out(
         procedures.append(cross_validation(job, Splitting(cv, 5, 3), mask).procedure)
     samples = job.cohort.samples
     tasks = [(procedures, samples, fold) for fold in procedures[0].scheme.split(samples)]
-    outcomes = zip(*run_all(_run, tasks, -1, "Folds", job.notes), strict=True)
+    outcomes = zip(*run_all(run_together, tasks, -1, "Folds", job.notes), strict=True)
     return {
         name: procedure.pool(samples, list(own))
         for name, procedure, own in zip(classifiers, procedures, outcomes, strict=True)

@@ -19,7 +19,7 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + more
 
 
-def short(text: object, most: int = 40) -> str:
+def short(text: object, most: int = 32) -> str:
     """Cut a text that would swamp a message.
 
     >>> short("P1;P2;P3", 6)

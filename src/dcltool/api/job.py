@@ -15,7 +15,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.record import Record, is_label_free
 from dcltool.engine.roles import Bins, Only, positive_class
-from dcltool.errors import DclError, listing
+from dcltool.errors import DclError, listing, unknown
 from dcltool.plugin import Param
 
 _SEED = Param("seed", "int", 0, "", low=0, high=2**31 - 1)
@@ -69,6 +69,8 @@ class Job:
 
 def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = False) -> Job:
     """Check the options and the data against each other and against the recipe."""
+    for key in options.keys() - Options.__annotations__.keys():
+        raise unknown("option", key, [*Options.__annotations__, "params"])
     before, notes = Record.read(adata), Notes(quiet=quiet)
     given: dict[str, Any] = dict(options)
     seed, device = given.pop("seed", None), _DEVICE.parse(given.pop("device", "auto"))

@@ -25,12 +25,13 @@ def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
     """
     table = feature_table(adata, method)
     chosen = table[table["selected"]]
-    shown = chosen.head(_MOST_BARS)
+    shown = (chosen if len(chosen) else table).head(_MOST_BARS)
     theirs = {"score_original", *adata.var}
     signed = [c for c in table if c not in theirs and str(c).startswith("score_")]
     scores = {c.removeprefix("score_"): shown[c].to_numpy() for c in signed}
     part = f"The first {len(shown)} of " if len(chosen) > len(shown) else ""
     title = f"{part}{len(chosen)} selected features, best first"
+    title = title if len(chosen) else "No feature was selected. These came closest"
     curves = stored(adata).get("curves", {}).get(current_selection(adata, method)[0])
     scores = scores or {"": shown["score"].to_numpy()}
     return selection_figure(display_names(shown), scores, title, curves)
@@ -52,23 +53,27 @@ def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     axes = [f"{c} unit" for c in cohort.classes] if by_class else None
     everyone = np.zeros(len(points), dtype=bool)
     title = "Fitted on all samples" + (", labels included" if recipe.supervised else "")
-    maps = [_flat(title, points, cohort.samples.y, everyone, recipe.reducer.method, axes)]
+    maps = [_flat(title, points, cohort.samples.y, everyone, recipe.reducer.method.upper(), axes)]
     if recipe.supervised:
         provenance.check_intact(adata, cohort.roles.label)
-        points, held = run_one(_refit, job, job.model(), notes=job.notes)
-        title = "Fitted again without the held-out subjects"
-        maps.append(_flat(title, points, cohort.samples.y, held, recipe.reducer.method, axes))
+        maps.append(held_out_map(job, job.model(), recipe.reducer.method.upper(), axes))
     return embedding_figure(maps, cohort.classes, str(recipe))
+
+
+def held_out_map(job: Job, model: Model, name: str, axes: list[str] | None = None) -> Map:
+    """What enters the classifier, with the recipe fitted without a quarter of the subjects."""
+    points, held = run_one(_refit, job, model, notes=job.notes)
+    title = "Fitted again without the held-out subjects"
+    return _flat(title, points, job.cohort.samples.y, held, name, axes)
 
 
 def _refit(job: Job, model: Model) -> tuple[np.ndarray, np.ndarray]:
     samples, seed = job.cohort.samples, job.record.seed
     fold = subject_folds(samples.labels, samples.subjects, 4, seed)[0]
     fitted, training = model.fit(samples.take(fold.train), seed)
-    test = samples.take(fold.test)
     points, held = np.empty((len(samples.X), training.shape[1])), np.ones(len(samples.X), bool)
     points[fold.train], held[fold.train] = training, False
-    points[fold.test] = fitted.embed(test.X, test.batch, covariates=test.covariates)
+    points[fold.test] = fitted.embed(**samples.take(fold.test).inputs)
     return points, held
 
 
@@ -77,12 +82,11 @@ def _flat(
     points: np.ndarray,
     y: np.ndarray | None,
     held: np.ndarray,
-    method: str,
+    name: str,
     axes: list[str] | None,
 ) -> Map:
     """Two dimensions to draw: with more, the plane in which the fitted samples vary most."""
-    name = method.upper()
-    if points.shape[1] > 2 and method != "pca":
+    if points.shape[1] > 2 and name != "PCA":
         points, name = PCA(2).fit(points[~held]).transform(points), f"{name}, principal axis"
-    points = np.pad(points, [(0, 0), (0, 1)])[:, :2]
+    points = np.pad(points, [(0, 0), (0, 2)])[:, :2]
     return Map(title, points, y, held, axes or [f"{name} 1", f"{name} 2"])

@@ -2,7 +2,8 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -10,8 +11,16 @@ from dcltool.files.atomic import PathLike, staged_folder
 from dcltool.files.tables import write_table
 from dcltool.output.wording import plain_summary
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 # Written by some runs only. Left from an earlier run, they would pass for part of this one.
-OPTIONAL_FILES = ("auc_scores.tsv", "permutation.png", "permutation.pdf")
+_FIGURES = ("permutation", "calibration", "distributions", "heatmap", "panel_size", "embedding")
+OPTIONAL_FILES = (
+    "auc_scores.tsv",
+    "test_predictions.tsv",
+    *(f"{name}.{kind}" for name in _FIGURES for kind in ("png", "pdf")),
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,14 +38,26 @@ class Evaluation:
     def __repr__(self) -> str:
         return plain_summary(self.summary)
 
+    def figures(self) -> dict[str, "Figure"]:
+        from dcltool.output.figures import evaluation_figures  # Brings in matplotlib.
+
+        return evaluation_figures(self.metrics)
+
     def write(self, folder: PathLike) -> None:
         """Write the metrics, predictions, figures and report, all or none."""
-        from dcltool.output.report import write_report  # Brings in matplotlib.
-
-        text = json.dumps(self.summary, indent=2, ensure_ascii=False, allow_nan=False)
         with staged_folder(folder, OPTIONAL_FILES) as stand_in:
-            (stand_in / "metrics.json").write_text(text + "\n", encoding="utf-8")
-            write_table(self.predictions, stand_in / "predictions.tsv")
-            if self.auc_scores is not None:
-                write_table(self.auc_scores, stand_in / "auc_scores.tsv")
-            write_report(self.summary, stand_in)
+            self.write_files(stand_in)
+
+    def write_files(self, folder: Path) -> None:
+        from dcltool.output.report import write_report
+
+        write_json(self.summary, folder / "metrics.json")
+        write_table(self.predictions, folder / "predictions.tsv")
+        if self.auc_scores is not None:
+            write_table(self.auc_scores, folder / "auc_scores.tsv")
+        write_report(self.summary, self.figures(), folder)
+
+
+def write_json(summary: dict[str, Any], path: Path) -> None:
+    text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", encoding="utf-8")

@@ -48,6 +48,8 @@ def store_selection(adata: AnnData, cohort: Cohort, model: Model, name: str, not
             adata.varm[f"{key}_{name}"] = spread(values.T, values.dtype != bool and np.nan)
     if curves := {k: getattr(selector, f"{k}_") for k in _CURVES if hasattr(selector, f"{k}_")}:
         remember(adata, curves={**stored(adata).get("curves", {}), name: curves})
+    if hasattr(selector, "describe"):
+        remember(adata, accounts={**stored(adata).get("accounts", {}), name: selector.describe()})
     remember(adata, selections={**classes, name: np.array(cohort.classes, dtype=object)})
 
 
@@ -69,9 +71,9 @@ def current_selection(adata: AnnData, method: str | None) -> tuple[str, list[str
     return name, list(selections[name])
 
 
-def _annotated(table: pd.DataFrame, adata: AnnData) -> pd.DataFrame:
+def annotated(table: pd.DataFrame, adata: AnnData) -> pd.DataFrame:
     """Add the file's own annotations of each row's feature."""
-    ours = [f"{key}_{name}" for name in stored(adata)["selections"] for key in _PER_METHOD]
+    ours = [f"{key}_{name}" for name in stored(adata).get("selections", ()) for key in _PER_METHOD]
     theirs = adata.var.drop(columns=[*ours, *_CURRENT, ORIGIN], errors="ignore")
     theirs = theirs.rename(columns=lambda name: f"{name}_original" if name in table else name)
     rows = theirs.loc[table["feature"]].reset_index(drop=True)
@@ -91,7 +93,12 @@ def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     columns |= {key: adata.var[f"{key}_{name}"].to_numpy() for key in ("rank", "score", "selected")}
     if (scores := adata.varm.get(f"class_scores_{name}")) is not None:
         columns |= {f"score_{c}": values for c, values in zip(classes, scores.T, strict=True)}
-    return _annotated(pd.DataFrame(columns).sort_values("rank"), adata)
+    return annotated(pd.DataFrame(columns).sort_values("rank"), adata)
+
+
+def describe_selection(adata: AnnData, method: str | None = None) -> str:
+    """What the selector says of its panel, if anything: stability's false discovery share."""
+    return str(stored(adata).get("accounts", {}).get(current_selection(adata, method)[0], ""))
 
 
 def pair_sets(adata: AnnData, method: str | None = None) -> dict[tuple[str, str], list[str]]:
@@ -132,7 +139,7 @@ def feature_groups(adata: AnnData, method: str | None = None) -> pd.DataFrame:
                     for rank, feature in enumerate(group, start=1)
                 ]
     header = ["class", "versus", "direction", "rank", "feature", "score"]
-    return _annotated(pd.DataFrame(rows, columns=header), adata)
+    return annotated(pd.DataFrame(rows, columns=header), adata)
 
 
 def display_names(table: pd.DataFrame) -> list[str]:

@@ -130,6 +130,8 @@ def _run(
     except DclError as error:
         job.notes.add(f"`evaluate` will refuse the result. {error}")
     model, X = run_one(job.model().fit, job.cohort.samples, job.record.seed, notes=job.notes)
+    if recipe.reducer is not None and not model.used.any():
+        raise DclError("The selector chose no feature, so there is nothing to reduce.")
     _announce(job, model, recipe, [step for step in cleared if step not in steps])
 
     if copy:

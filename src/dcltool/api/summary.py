@@ -35,7 +35,7 @@ _LIBRARIES = (
 )
 
 
-def _describe(cohort: Cohort) -> dict[str, Any]:
+def describe_cohort(cohort: Cohort) -> dict[str, Any]:
     y, subjects = cohort.samples.labels, cohort.samples.subjects
     sizes = zip(cohort.classes, np.bincount(y), membership(y, subjects).sum(axis=0), strict=True)
     return {
@@ -46,6 +46,14 @@ def _describe(cohort: Cohort) -> dict[str, Any]:
         "missing_share": float(np.isnan(cohort.samples.X).mean()),
         "per_class": {name: {"samples": int(n), "subjects": int(s)} for name, n, s in sizes},
         "left_out": cohort.left_out,
+    }
+
+
+def versions() -> dict[str, str]:
+    return {
+        **{entry.package: entry.version for entry in registry().entries.values()},
+        "python": platform.python_version(),
+        **{name: version(name) for name in _LIBRARIES},
     }
 
 
@@ -105,15 +113,11 @@ def summarize(
             }
             for step in recipe.steps
         ],
-        "input": _describe(cohort),
-        "test": external and _describe(external.cohort),
+        "input": describe_cohort(cohort) | {"label_free": job.label_free},
+        "test": external and describe_cohort(external.cohort),
         "notes": job.notes.texts,
         "seed": job.record.seed,
-        "versions": {
-            **{entry.package: entry.version for entry in registry().entries.values()},
-            "python": platform.python_version(),
-            **{name: version(name) for name in _LIBRARIES},
-        },
+        "versions": versions(),
     }
     return json.loads(json.dumps(summary))
 

@@ -28,6 +28,14 @@ def dcltool_classifiers() -> list[Method]:
             portable=True,
         ),
         Method(
+            "gaussian",
+            "Regularised linear and quadratic discriminants, blended and calibrated by inner "
+            "cross-validation.",
+            "dcltool.classifiers.gaussian:Gaussian",
+            citation="Friedman 1989, doi:10.1080/01621459.1989.10478752",
+            portable=True,
+        ),
+        Method(
             "svm",
             "Linear support vector machine, one for each pair of classes.",
             "dcltool.classifiers.linear:LinearSVM",

@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from dcltool import __version__
-from dcltool.cli.evaluate import evaluate
+from dcltool.cli.evaluate import compare, discover, evaluate
 from dcltool.cli.files import export, import_files
 from dcltool.cli.info import example, plugins
+from dcltool.cli.models import fit, predict
 from dcltool.cli.pathways import pathways
 from dcltool.cli.steps import preprocess, reduce, select
 from dcltool.errors import DclError
@@ -52,15 +53,9 @@ class _Main(click.Group):
     "dcltool",
     cls=_Main,
     commands=[
-        import_files,
-        example,
-        preprocess,
-        select,
-        reduce,
-        evaluate,
-        pathways,
-        export,
-        plugins,
+        *(import_files, discover, predict),
+        *(preprocess, select, reduce, evaluate, compare, fit),
+        *(pathways, export, example, plugins),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -68,6 +63,7 @@ class _Main(click.Group):
 def main() -> None:
     """Find biomarkers, and learn how well they diagnose new patients.
 
-    preprocess, select and reduce write their method into the file's recipe. evaluate replays that
-    recipe inside each training fold, so no step sees the patients that it is scored on.
+    import, discover and predict do the whole job. To choose the methods yourself, preprocess,
+    select and reduce write theirs into the file's recipe. evaluate replays that recipe inside each
+    training fold, so no step sees the patients that it is scored on.
     """

@@ -1,5 +1,6 @@
-"""`evaluate`."""
+"""`discover`, `evaluate` and `compare`: the commands that write a folder of results."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,51 +9,105 @@ import click
 import dcltool
 from dcltool.cli import options
 
+_splitting = options.together(
+    click.option(
+        "--cv",
+        metavar="kfold|loso|batch",
+        help="Hold out a fold of subjects, one subject, or one batch.  [default: kfold]",
+    ),
+    click.option("--folds", default=5, show_default=True, help="Folds of kfold."),
+    click.option("--repeats", default=3, show_default=True, help="Repeats of kfold."),
+)
+_extras = options.together(
+    options.specificity,
+    click.option("--covariates", metavar="COL1,COL2", help="Show what is gained over these alone."),
+    click.option("--permutations", default=0, show_default=True, help="Reruns on shuffled labels."),
+)
+_running = options.together(
+    click.option("--jobs", default=1, show_default=True, help="Processes; -1 for one per core."),
+    click.option(
+        "-o", "--output", metavar="DIR", type=options.FILE, required=True, help="Folder to write."
+    ),
+)
+
+
+@click.command()
+@options.source
+@click.option("--max-features", default=20, show_default=True, help="Largest panel.")
+@click.option("--features", metavar="FILE", type=options.FILE, help="The only candidates.")
+@click.option(
+    "--test", metavar="OTHER.h5ad", type=options.FILE, help="A cohort for the final model."
+)
+@_splitting
+@_extras
+@options.cohort
+@options.params
+@_running
+def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
+    """Find a small panel and its model, and say whether to believe them."""
+    _run(dcltool.discover, source, output, keywords, test)
+
 
 @click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
 @options.source
-@click.option("--selector", metavar="NAME|none", help="In place of the file's selector.")
-@options.n_features
-@click.option("--reducer", metavar="NAME|none", help="In place of the file's reducer.")
-@click.option("--classifier", metavar="NAME", help="[default: logistic]")
-@click.option(
-    "--cv",
-    metavar="kfold|loso|batch",
-    help="Hold out a fold of subjects, one subject, or one batch.  [default: kfold]",
-)
-@click.option("--folds", default=5, show_default=True, help="Folds of kfold.")
-@click.option("--repeats", default=3, show_default=True, help="Repeats of kfold.")
+@options.recipe
+@_splitting
 @click.option(
     "--test", metavar="OTHER.h5ad", type=options.FILE, help="Fit on IN, and score on this."
 )
 @click.option(
     "--retrain", is_flag=True, help="Carry only the features to --test, and cross-validate there."
 )
-@click.option("--features", metavar="FILE", type=options.FILE, help="A panel chosen elsewhere.")
-@click.option("--permutations", default=0, show_default=True, help="Reruns on shuffled labels.")
+@_extras
 @options.common
-@click.option("--jobs", default=1, show_default=True, help="Processes; -1 for one per core.")
-@click.option(
-    "-o", "--output", metavar="DIR", type=options.FILE, required=True, help="Folder to write."
-)
+@_running
 def evaluate(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
     """Score the file's recipe on subjects that it has not seen."""
-    import hashlib
+    _run(dcltool.evaluate, source, output, keywords, test)
 
+
+@click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
+@options.source
+@click.option(
+    "--recipe",
+    "recipes",
+    metavar="TEXT",
+    multiple=True,
+    help="Such as 'selector=anova n_features=10 classifier=svm', or discover. Repeatable.  "
+    "[default: five common ones, and the file's]",
+)
+@_splitting
+@options.cohort
+@_running
+def compare(source: Path, output: Path, **keywords: Any) -> None:
+    """Score several recipes on the same folds, with their paired differences."""
+    _run(dcltool.compare, source, output, keywords, outdated=False)
+
+
+def _run(
+    command: Callable[..., Any],
+    source: Path,
+    output: Path,
+    keywords: dict[str, Any],
+    test: Path | None = None,
+    outdated: bool = True,
+) -> None:
     from dcltool.api.result import OPTIONAL_FILES
     from dcltool.files.atomic import staged_folder
 
-    with staged_folder(output, OPTIONAL_FILES) as folder:
-        result = dcltool.evaluate(
-            dcltool.read(source), test=test and dcltool.read(test), **keywords
-        )
-        for key, path in (("input", source), ("test", test)):
-            if path:
-                with path.open("rb") as file:
-                    checksum = hashlib.file_digest(file, "sha256").hexdigest()
-                result.summary[key] |= {
-                    "file": click.format_filename(path.name),
-                    "sha256": checksum,
-                }
+    with staged_folder(output, OPTIONAL_FILES if outdated else ()) as folder:
+        second = {"test": dcltool.read(test)} if test else {}
+        result = command(dcltool.read(source), **second, **keywords)
+        result.summary["input"] |= _about(source)
+        if test:
+            result.summary.get("external", result.summary)["test"] |= _about(test)
         result.write(folder)
     click.echo(f"{result}\nReport: {output / 'report.html'}")
+
+
+def _about(path: Path) -> dict[str, str]:
+    import hashlib
+
+    with path.open("rb") as file:
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()
+    return {"file": click.format_filename(path.name), "sha256": checksum}

@@ -51,9 +51,7 @@ def import_files(files: tuple[Path, ...], output: Path, **keywords: Any) -> None
 @options.source
 @click.option("--format", metavar="NAME", default="rds", show_default=True, help="Listed below.")
 @options.jobs_unused
-@click.option(
-    "-o", "--output", metavar="OUT.rds", type=options.FILE, required=True, help="File to write."
-)
+@options.output_file("OUT.rds")
 def export(source: Path, format: str, output: Path) -> None:
     """Write the data, embeddings and selections for R, as a SummarizedExperiment."""
     from dcltool.plugin.registry import registry

@@ -33,10 +33,14 @@ def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) 
     return pairs
 
 
+def output_file(metavar: str) -> Decorator:
+    return click.option(
+        "-o", "--output", metavar=metavar, type=FILE, required=True, help="File to write."
+    )
+
+
 source = click.argument("source", metavar="IN.h5ad", type=FILE)
-output = click.option(
-    "-o", "--output", metavar="OUT.h5ad", type=FILE, required=True, help="File to write."
-)
+output = output_file("OUT.h5ad")
 n_features = click.option(
     "--n-features", type=int, metavar="K", help="Size of the panel.  [default: the method's]"
 )
@@ -60,7 +64,17 @@ roles = together(
     ),
     click.option("--batch", metavar="COL", help="Column that holds each sample's batch."),
 )
-common = together(
+recipe = together(
+    click.option("--selector", metavar="NAME|none", help="In place of the file's selector."),
+    n_features,
+    click.option("--reducer", metavar="NAME|none", help="In place of the file's reducer."),
+    click.option("--classifier", metavar="NAME", help="[default: logistic]"),
+    click.option("--features", metavar="FILE", type=FILE, help="A panel chosen elsewhere."),
+)
+specificity = click.option(
+    "--specificity", type=float, metavar="0.9", help="Also set a threshold for this specificity."
+)
+cohort = together(
     roles,
     click.option("--positive", metavar="CLASS", help="Of two classes, the one to detect."),
     click.option(
@@ -72,14 +86,6 @@ common = together(
     ),
     click.option("--bins", metavar="0,8,16", help="Cut a numeric label into right-closed classes."),
     click.option("--cut", metavar="EDGE", help="An edge of --bins; also score early against late."),
-    params,
-    click.option(
-        "--tune",
-        metavar="NAME=V1,V2",
-        multiple=True,
-        callback=_pairs,
-        help="Candidates for a parameter, chosen inside each training fold. Repeatable.",
-    ),
     click.option("--seed", type=int, help="Random seed.  [default: the file's, or 0]"),
     click.option(
         "--device",
@@ -87,6 +93,17 @@ common = together(
         default="auto",
         show_default=True,
         help="Where networks train.",
+    ),
+)
+common = together(
+    cohort,
+    params,
+    click.option(
+        "--tune",
+        metavar="NAME=V1,V2",
+        multiple=True,
+        callback=_pairs,
+        help="Candidates for a parameter, chosen inside each training fold. Repeatable.",
     ),
 )
 

@@ -17,9 +17,7 @@ from dcltool.cli import options
 @click.option("--min-size", default=1, show_default=True, help="Measured genes that a set needs.")
 @click.option("--method", metavar="NAME", help="An earlier selector, in place of the current one.")
 @click.option("--plot", type=options.FILE, help="Heat map to write: PNG, or .pdf or .svg.")
-@click.option(
-    "-o", "--output", metavar="OUT.tsv", type=options.FILE, required=True, help="Table to write."
-)
+@options.output_file("OUT.tsv")
 def pathways(source: Path, output: Path, plot: Path | None, **keywords: Any) -> None:
     """Score gene sets against the features that select chose."""
     from dcltool.api.gene_sets import class_rows

@@ -12,8 +12,6 @@ from dcltool.preprocessing import PREPROCESS
 
 _method = click.option("--method", metavar="NAME", required=True, help="One of those listed below.")
 _plot = click.option("--plot", type=options.FILE, help="Figure to write: PNG, or .pdf or .svg.")
-# Accepted so that a pipeline can pass its CPU count to every command.
-_jobs = click.option("--jobs", type=int, expose_value=False, help="Has no effect on a single fit.")
 
 
 @click.command(cls=options.listing_methods("correction"))
@@ -24,17 +22,14 @@ _jobs = click.option("--jobs", type=int, expose_value=False, help="Has no effect
     "--covariates", metavar="COL1,COL2", help="Columns whose effect --correct removes too."
 )
 @options.common
-@_jobs
+@options.jobs_unused
 @options.output
 def preprocess(source: Path, output: Path, **keywords: Any) -> None:
     """Choose how values are prepared. Without this, the defaults apply."""
     from dcltool.files.atomic import staged_files
 
     # An option left at its default must not stand in the way of --tune.
-    origin = click.get_current_context().get_parameter_source
-    keywords = {
-        k: v for k, v in keywords.items() if origin(k) != click.core.ParameterSource.DEFAULT
-    }
+    keywords = options.given(keywords)
     with staged_files(output) as (out,):
         adata = dcltool.read(source)
         dcltool.preprocess(adata, **keywords)
@@ -54,7 +49,7 @@ def preprocess(source: Path, output: Path, **keywords: Any) -> None:
 )
 @_plot
 @options.common
-@_jobs
+@options.jobs_unused
 @options.output
 def select(
     source: Path,
@@ -84,8 +79,11 @@ def select(
         dcltool.write(adata, out)
     panel = ranked[ranked["selected"]]
     click.echo(f"Selected {len(panel):,} of {counted(len(ranked), 'feature')}. Wrote {output}.")
+    if account := dcltool.describe_selection(adata):
+        click.echo(account)
     shown = [name for name in ("rank", "feature", "symbol", "score") if name in panel]
-    click.echo(panel[shown].head(20).to_string(index=False, float_format="{:.4g}".format))
+    if len(panel):
+        click.echo(panel[shown].head(20).to_string(index=False, float_format="{:.4g}".format))
     if len(panel) > 20:
         click.echo(f"… and {len(panel) - 20:,} more, which --table lists.")
 
@@ -95,7 +93,7 @@ def select(
 @_method
 @_plot
 @options.common
-@_jobs
+@options.jobs_unused
 @options.output
 def reduce(source: Path, output: Path, plot: Path | None, **keywords: Any) -> None:
     """Embed the samples in a few dimensions."""

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.stats import contingency
 
 from dcltool.engine import matrix
@@ -18,6 +16,7 @@ from dcltool.engine.covariates import extract
 from dcltool.engine.notes import Notes
 from dcltool.engine.roles import Roles
 from dcltool.engine.samples import Samples, membership
+from dcltool.engine.twins import merge_twins
 from dcltool.errors import DclError, counted, listing
 from dcltool.limits import MAX_CLASSES
 
@@ -34,6 +33,7 @@ class Cohort:
     rows: np.ndarray
     columns: np.ndarray
     left_out: dict[str, int]
+    twins: list[list[str]]
 
     def checksum(self) -> str:
         samples = self.samples
@@ -102,8 +102,9 @@ def gather(
         if roles.subject is None:
             _suggest_subject(obs, y, roles, notes)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
+    subjects, twins = _subjects(obs, X, roles, notes)
     return Cohort(
-        Samples(X, y, _subjects(obs, X, roles, notes), batch, extract(obs, covariates, roles)),
+        Samples(X, y, subjects, batch, extract(obs, covariates, roles)),
         np.array(obs.index, dtype=object),
         adata.var_names[order_of_features],
         classes,
@@ -111,6 +112,7 @@ def gather(
         rows,
         order_of_features,
         left_out,
+        twins,
     )
 
 
@@ -139,8 +141,10 @@ def _suggest_subject(obs: pd.DataFrame, y: np.ndarray, roles: Roles, notes: Note
             )
 
 
-def _subjects(obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes) -> np.ndarray:
-    """Subject codes. Samples with the same values count as one subject, whatever their names."""
+def _subjects(
+    obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes
+) -> tuple[np.ndarray, list[list[str]]]:
+    """Subject codes, and the sets of twins, which are one subject whatever their names."""
     codes = np.arange(len(obs))
     if roles.subject is not None:
         codes = pd.factorize(_identifiers(obs, roles.subject, "subject"))[0]
@@ -152,19 +156,14 @@ def _subjects(obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes) -> n
                 f"Samples that share a value of {name!r} are treated as different subjects. If "
                 f"they are one person, scores will be too high: use --subject {name}."
             )
-    if X.shape[1] < matrix.TELLING_WIDTH:
-        return codes
-    twins = pd.factorize(matrix.row_digests(X))[0]
-    size = 2 * len(codes)
-    links = sparse.coo_array((np.ones(len(codes)), (codes, twins + len(codes))), (size, size))
-    merged = pd.factorize(connected_components(links, directed=False)[1][codes])[0]
-    if merged.max() < codes.max():
-        copies = obs.index[pd.Series(codes).groupby(twins).transform("nunique").to_numpy() > 1]
+    merged, sets = merge_twins(X, codes)
+    twins = [list(obs.index[rows]) for rows in sets]
+    if twins:
         notes.add(
-            f"The samples {listing(copies)} repeat each other's values under different subjects. "
-            "Copies are treated as one subject."
+            f"The samples {listing(name for names in twins for name in names)} repeat each other's "
+            "values, or nearly, under different subjects. Copies are treated as one subject."
         )
-    return merged
+    return merged, twins
 
 
 def check_classes(cohort: Cohort) -> None:

@@ -32,11 +32,11 @@ class External:
 
 
 @contextmanager
-def in_test_cohort() -> Iterator[None]:
+def in_test_cohort(indeed: bool = True) -> Iterator[None]:
     try:
         yield
     except DclError as error:
-        raise DclError(f"In the test cohort: {error}") from error
+        raise DclError(f"{'In the test cohort: ' if indeed else ''}{error}") from error
 
 
 def attach(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dcltool.classifiers.guess import Guess
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.samples import Samples
 from dcltool.engine.tuning import best_variant
@@ -106,12 +107,14 @@ class Model:
         if self.pair_support is not None and self.reducer is None:
             context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
         if self.selector is not None:
-            support = fit("selector", X).get_support()
-            if not support.any():
-                raise DclError("The selector chose no feature. Loosen its parameters.")
+            support = fit("selector", X, spread=fitted.preprocessor.spread_).get_support()
             X = X[:, support]
+            if not support.any():
+                return replace(fitted, reducer=None, classifier=Guess().fit(X, train.labels)), X
             if self.reducer is None and hasattr(fitted.selector, "pair_support_"):
                 context["pair_support"] = fitted.selector.pair_support_[:, support]
+            if self.reducer is None:
+                context["blend"] = getattr(fitted.selector, "blend_", None)
         if self.reducer is not None:
             X = np.asarray(call(fit("reducer", X).transform, X, batch=train.batch), dtype=float)
             # An embedding's units are arbitrary, from 0.01 for LLE to 100 for t-SNE, and would

@@ -1,7 +1,7 @@
 """The arrays that a recipe is fitted on."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,6 +23,11 @@ class Samples:
         return type(self)(*(None if part is None else part[rows] for part in vars(self).values()))  # type: ignore[arg-type]
 
     @property
+    def inputs(self) -> dict[str, Any]:
+        """What a fitted model may be shown of new samples."""
+        return {"X": self.X, "batch": self.batch, "covariates": self.covariates}
+
+    @property
     def labels(self) -> np.ndarray:
         """`y`, for code that runs only on labelled samples."""
         assert self.y is not None
@@ -40,3 +45,13 @@ def subject_labels(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     """Each subject's one class, or -1 where its label varies."""
     table = membership(y, subjects)
     return np.where(table.sum(axis=1) == 1, table.argmax(axis=1), -1)
+
+
+def per_subject(
+    X: np.ndarray, y: np.ndarray, subjects: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean of each subject's samples in each class, with its class and subject."""
+    units, codes = np.unique(np.column_stack([subjects, y]), axis=0, return_inverse=True)
+    sums = np.zeros((len(units), X.shape[1]))
+    np.add.at(sums, codes, X)
+    return sums / np.bincount(codes)[:, None], units[:, 1], units[:, 0]

@@ -116,6 +116,11 @@ class Scheme:
         """
         return 1.0 if self.name == "test" else {1: 2.0, 2: 1.5}.get(self.repeats, 1.0)
 
+    def seed_of(self, fold: Fold) -> int:
+        """A frozen model takes the seed itself, so that it is the model that `fit` saves."""
+        drawn = np.random.default_rng([self.seed, fold.repeat, fold.number]).integers(2**31)
+        return self.seed if self.name == "test" else int(drawn)
+
     def split(self, samples: Samples) -> list[Fold]:
         """The folds of each repeat. Repeat 0, if any, is the matched folds that AUC uses."""
         y, subjects = samples.labels, samples.subjects

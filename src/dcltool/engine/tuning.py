@@ -16,6 +16,20 @@ if TYPE_CHECKING:
 FOLDS = 5
 
 
+def inner_splits(model: "Model", train: Samples, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each inner fold, the rows of `train` that it fits on and those that it scores."""
+    splits = []
+    for fold in subject_folds(train.labels, train.subjects, FOLDS, seed):
+        rows = fold.test
+        if model.preprocessor.correction is not None and train.batch is not None:
+            # Two splits can leave one sample of a small batch, which cannot be corrected alone.
+            names, sizes = np.unique(train.batch, return_counts=True)
+            rows = rows[np.isin(train.batch[rows], names[sizes > 1])]
+        if rows.size:
+            splits.append((fold.train, rows))
+    return splits
+
+
 def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
     """The one with the highest pooled BSR, and the first listed of equals.
 
@@ -23,7 +37,7 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
     """
     y = train.labels
     try:
-        folds = subject_folds(y, train.subjects, FOLDS, seed)
+        splits = inner_splits(variants[0], train, seed)
     except NoSplit:
         warnings.warn(
             "A training fold has too few subjects to tune on, so it took the first candidates.",
@@ -31,21 +45,13 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
         )
         return variants[0]
     right = np.zeros((len(variants), len(y)), dtype=bool)
-    for fold in folds:
-        rows = fold.test
-        if variants[0].preprocessor.correction is not None and train.batch is not None:
-            # Two splits can leave one sample of a small batch, which cannot be corrected alone.
-            names, sizes = np.unique(train.batch, return_counts=True)
-            rows = rows[np.isin(train.batch[rows], names[sizes > 1])]
-        if not rows.size:
-            continue
-        inner, held = train.take(fold.train), train.take(rows)
+    for fitting, rows in splits:
+        inner, held = train.take(fitting), train.take(rows)
         memo: dict[str, Any] = {}
         for hits, variant in zip(right, variants, strict=True):
             judged = (
                 replace(variant, classifier=Logistic()) if variant.classifier is None else variant
             )
-            fitted, _ = judged.fit(inner, seed, memo)
-            hits[rows] = fitted.predict(held.X, held.batch, covariates=held.covariates)[0] == held.y
+            hits[rows] = judged.fit(inner, seed, memo)[0].predict(**held.inputs)[0] == held.y
     bsr = np.mean([right[:, y == c].mean(axis=1) for c in np.unique(y)], axis=0)
     return variants[int(bsr.round(12).argmax())]

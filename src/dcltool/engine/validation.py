@@ -1,6 +1,8 @@
 """Replays a recipe inside each training fold, and pools what it says of the held-out samples."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -20,42 +22,68 @@ class Outcome:
     used: np.ndarray
     log: str
     chosen: dict[str, str]
+    probed: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class FoldFit:
+    """What a probe is given. `new` is the held-out samples, without their labels.
+
+    `features` is `train` as it enters the classifier's slot. The rows point into all samples.
+    """
+
+    model: Model
+    fitted: Model
+    train: Samples
+    features: np.ndarray
+    new: dict[str, Any]
+    train_rows: np.ndarray
+    new_rows: np.ndarray
+    seed: int
 
 
 @dataclass(frozen=True)
 class Procedure:
-    """All that turns labelled samples into held-out predictions. Permutations rerun it as it is."""
+    """All that turns labelled samples into held-out predictions. Permutations rerun it as it is.
+
+    A probe asks more of a fold's model, and answers with a row for each held-out sample.
+    """
 
     model: Model
     scheme: Scheme
     classes: list[str]
     positive: int | None
     absent: np.ndarray | None = None
+    probes: dict[str, Callable[[FoldFit], np.ndarray]] = field(default_factory=dict)
 
     def run_fold(self, samples: Samples, fold: Fold, memo: dict | None = None) -> Outcome:
         """Procedures that run the same fold in turn may share a `memo`: see `Model.fit`."""
-        seed = np.random.default_rng([self.scheme.seed, fold.repeat, fold.number]).integers(2**31)
-        fitted, _ = self.model.fit(samples.take(fold.train), int(seed), memo)
+        seed, train = self.scheme.seed_of(fold), samples.take(fold.train)
+        fitted, features = self.model.fit(train, seed, memo)
         held = fold.test if fold.held is None else fold.held
-        batch = None if samples.batch is None else samples.batch[held]
-        covariates = None if samples.covariates is None else samples.covariates[held]
-        results = fitted.predict(samples.X[held], batch, self.absent, covariates)
-        predicted, scores = (result[np.isin(held, fold.test)] for result in results)
-        used = np.flatnonzero(fitted.used)
-        return Outcome(
-            fold, predicted, scores, used, fitted.preprocessor.describe_log(), fitted.chosen
-        )
+        new, scored = {**samples.take(held).inputs, "absent": self.absent}, np.isin(held, fold.test)
+        predicted, scores = (result[scored] for result in fitted.predict(**new))
+        fit = FoldFit(self.model, fitted, train, features, new, fold.train, held, seed)
+        probed = {name: probe(fit)[scored] for name, probe in self.probes.items()}
+        used, log = np.flatnonzero(fitted.used), fitted.preprocessor.describe_log()
+        return Outcome(fold, predicted, scores, used, log, fitted.chosen, probed)
+
+    def gathered(self, outcomes: list[Outcome], parts: list[np.ndarray]) -> np.ndarray:
+        """Each fold's rows in their place among repeats × scored samples, from repeat 0 on."""
+        first = self.scheme.n_train
+        repeats = max(outcome.fold.repeat for outcome in outcomes) + 1
+        size = max(outcome.fold.test.max() for outcome in outcomes) + 1 - first
+        whole = np.zeros((repeats, size, *parts[0].shape[1:]), dtype=parts[0].dtype)
+        for outcome, part in zip(outcomes, parts, strict=True):
+            whole[outcome.fold.repeat, outcome.fold.test - first] = part
+        return whole
 
     def pool(self, samples: Samples, outcomes: list[Outcome]) -> HeldOut:
         first = self.scheme.n_train
         y = samples.labels[first:]
-        shape = (max(outcome.fold.repeat for outcome in outcomes) + 1, len(y))
-        predicted, folds = np.zeros(shape, dtype=int), np.zeros(shape, dtype=int)
-        scores = np.zeros((*shape, len(self.classes)))
-        for outcome in outcomes:
-            at = outcome.fold.repeat, outcome.fold.test - first
-            predicted[at], scores[at] = outcome.predicted, outcome.scores
-            folds[at] = outcome.fold.number
+        predicted = self.gathered(outcomes, [each.predicted for each in outcomes])
+        scores = self.gathered(outcomes, [each.scores for each in outcomes])
+        folds = self.gathered(outcomes, [np.array([each.fold.number]) for each in outcomes])
 
         ranking, blocks, basis = scores[1:], np.zeros(len(y), dtype=int), "pooled"
         if folds[0].any():
@@ -82,3 +110,9 @@ def _comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
     """Whether every class shares some block with another class."""
     mixed = [set(y[blocks == block]) for block in np.unique(blocks)]
     return set().union(*(classes for classes in mixed if len(classes) > 1)) == set(y)
+
+
+def run_together(procedures: list[Procedure], samples: Samples, fold: Fold) -> list[Outcome]:
+    """One fold of several procedures. Steps that one shares with the one before are fitted once."""
+    memo: dict[str, Any] = {}
+    return [procedure.run_fold(samples, fold, memo) for procedure in procedures]

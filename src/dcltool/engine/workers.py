@@ -50,11 +50,15 @@ def run_one(function: Callable[..., T], *args: Any, notes: Notes) -> T:
     return result
 
 
+def worker_count(jobs: int, tasks: int) -> int:
+    return min(cpu_count() if jobs < 0 else jobs, tasks)
+
+
 def run_all(
     function: Callable[..., T], tasks: Sequence[tuple], jobs: int, title: str, notes: Notes
 ) -> list[T]:
     """`function(*task)` for each task, in order, with a progress bar on a terminal."""
-    workers = min(cpu_count() if jobs < 0 else jobs, len(tasks))
+    workers = worker_count(jobs, len(tasks))
     running = Parallel(workers, return_as="generator")(delayed(_task)(function, *t) for t in tasks)
     done = list(tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running)
     notes.add(*(text for _, warned in done for text in warned))

@@ -23,4 +23,10 @@ def dcltool_evaluators() -> list[Method]:
             "How often each class is taken for each other class.",
             "dcltool.evaluators.rates:Confusion",
         ),
+        Method(
+            "calibration",
+            "Whether predicted probabilities come true as often as they say: Brier score and "
+            "curve.",
+            "dcltool.evaluators.calibration:Calibration",
+        ),
     ]

@@ -18,10 +18,10 @@ class EarlyLate:
     def __init__(self, cut: float, late: np.ndarray) -> None:
         self.cut, self.late = cut, late
 
-    def _merged(self, scores: np.ndarray) -> np.ndarray:
+    def _merged(self, scores: np.ndarray, probabilities: bool) -> np.ndarray:
         """Probabilities add up. Other scores, such as votes, compare each side's best."""
         early, late = scores[..., ~self.late], scores[..., self.late]
-        if scores.min() >= 0 and np.allclose(scores.sum(axis=2), 1):
+        if probabilities:
             return np.stack([early.sum(axis=2), late.sum(axis=2)], axis=2)
         lead = late.max(axis=2) - early.max(axis=2)
         return np.stack([-lead, lead], axis=2)
@@ -33,8 +33,8 @@ class EarlyLate:
             positive=1,
             y=self.late[held_out.y].astype(int),
             predicted=self.late[held_out.predicted].astype(int),
-            scores=self._merged(held_out.scores),
-            ranking_scores=self._merged(held_out.ranking_scores),
+            scores=self._merged(held_out.scores, held_out.has_probabilities),
+            ranking_scores=self._merged(held_out.ranking_scores, held_out.has_probabilities),
         )
 
     def statistics(self, held_out: HeldOut) -> dict[str, float]:

@@ -9,9 +9,23 @@ from sklearn.metrics import confusion_matrix
 from dcltool.plugin.held_out import HeldOut
 
 
-def _mean_rate(right: np.ndarray, sides: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+def mean_rate(right: np.ndarray, sides: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """For each row of `weights`, the mean over the sides of their weighted means of `right`."""
     rates = [weights[:, side] @ right[side] / weights[:, side].sum(axis=1) for side in sides]
     return np.mean(rates, axis=0)
+
+
+def rate(held_out: HeldOut, right: np.ndarray, sides: list[np.ndarray]) -> dict[str, Any]:
+    """The mean over the sides of a repeats × samples array of 0 to 1, with its interval."""
+    return {
+        "value": float(np.mean([right[:, side].mean() for side in sides])),
+        "ci": held_out.interval(lambda r, w: mean_rate(right[r], sides, w), len(right), sides),
+    }
+
+
+def complement(share: dict[str, Any]) -> dict[str, Any]:
+    low, high = share["ci"]
+    return {"value": 1 - share["value"], "ci": [1 - high, 1 - low]}
 
 
 class BSR:
@@ -39,9 +53,8 @@ class BSR:
                 ("tpr", "fnr", held_out.positive),
                 ("tnr", "fpr", 1 - held_out.positive),
             ):
-                rate = metrics[right] = dict(rates[held_out.classes[c]])
-                low, high = rate["ci"]
-                metrics[wrong] = {"value": 1 - rate["value"], "ci": [1 - high, 1 - low]}
+                metrics[right] = dict(rates[held_out.classes[c]])
+                metrics[wrong] = complement(metrics[right])
         return metrics
 
     def _per_repeat(self, held_out: HeldOut, classes: list[int]) -> list[float]:
@@ -49,11 +62,8 @@ class BSR:
         return np.mean(rates, axis=0).tolist()
 
     def _rate(self, held_out: HeldOut, classes: list[int]) -> dict[str, Any]:
-        right, sides = held_out.predicted == held_out.y, [held_out.y == c for c in classes]
-        return {
-            "value": float(np.mean(self._per_repeat(held_out, classes))),
-            "ci": held_out.interval(lambda r, w: _mean_rate(right[r], sides, w), len(right), sides),
-        }
+        sides = [held_out.y == c for c in classes]
+        return rate(held_out, held_out.predicted == held_out.y, sides)
 
 
 class Confusion:

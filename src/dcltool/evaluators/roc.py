@@ -53,6 +53,10 @@ class ROC:
             },
         }
 
+    def areas(self, held_out: HeldOut, repeat: int, weights: np.ndarray) -> np.ndarray:
+        """The AUC of one repeat, for each row of `weights`."""
+        return self._areas(held_out, self._classes(held_out), repeat, weights)
+
     def _classes(self, held_out: HeldOut) -> list[int]:
         return held_out.present if held_out.positive is None else [held_out.positive]
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dcltool.output.style import GREY, colors, house_style, short
+from dcltool.errors import short
+from dcltool.output.style import GREY, colors, house_style
 
 
 def _rates(metrics: dict[str, Any]) -> Figure:
@@ -71,8 +72,23 @@ def _permutation(metrics: dict[str, Any]) -> Figure:
     return figure
 
 
+def _calibration(metrics: dict[str, Any]) -> Figure:
+    curve = metrics["calibration"]
+    figure = Figure(figsize=(5.0, 4.6))
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color=GREY, ls="--", lw=1)
+    axes.plot(curve["predicted"], curve["observed"], color=colors(1)[0], lw=1.5)
+    areas = 15 + 400 * np.array(curve["share"])
+    axes.scatter(curve["predicted"], curve["observed"], areas, color=colors(1)[0], clip_on=False)
+    axes.set(xlabel="Predicted probability", ylabel="How often it came true", aspect="equal")
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    return figure
+
+
 def evaluation_figures(metrics: dict[str, Any]) -> dict[str, Figure]:
     drawers = {"bsr": _rates, "confusion": _confusion, "roc": _roc}
+    if "calibration" in metrics:
+        drawers["calibration"] = _calibration
     if "null" in metrics["bsr"]:
         drawers["permutation"] = _permutation
     with house_style():

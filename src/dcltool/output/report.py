@@ -5,35 +5,44 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
-from dcltool.output.figures import evaluation_figures
+from dcltool.output import wording
+from dcltool.output.methods_text import methods_paragraph
 from dcltool.output.style import save
-from dcltool.output.wording import metric_rows, protocol, tuning_lines, verdict
 
 
-def write_report(summary: dict[str, Any], folder: Path) -> None:
+def write_page(
+    template: str, figures: dict[str, Figure], folder: Path, summary: dict[str, Any], **more: Any
+) -> None:
     images = {}
-    for name, figure in evaluation_figures(summary["metrics"]).items():
+    for name, figure in figures.items():
         save(figure, folder / f"{name}.pdf")
         save(figure, folder / f"{name}.png")
         images[name] = b64encode((folder / f"{name}.png").read_bytes()).decode()
     templates = Environment(
-        loader=PackageLoader("dcltool", "output"),
+        loader=PackageLoader("dcltool", "output/templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["percent"] = "{:.0%}".format
-    beats_chance, headline, evidence = verdict(summary)
-    page = templates.get_template("report.html.j2").render(
-        summary,
-        beats_chance=beats_chance,
-        headline=headline,
-        evidence=evidence,
-        protocol=protocol(summary),
-        rows=metric_rows(summary),
-        tuning=tuning_lines(summary),
-        images=images,
-    )
+    templates.filters |= {"percent": "{:.0%}".format, "with_interval": wording.with_interval}
+    page = templates.get_template(f"{template}.html.j2").render(summary, images=images, **more)
     (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def write_report(summary: dict[str, Any], figures: dict[str, Figure], folder: Path) -> None:
+    protocol = wording.protocol(summary)
+    write_page(
+        "evaluation",
+        figures,
+        folder,
+        summary,
+        protocol=protocol,
+        rows=wording.metric_rows(summary),
+        tuning=wording.tuning_lines(summary),
+        clinical=wording.clinical_lines(summary["metrics"]),
+        stability=wording.stability_text(summary),
+        paragraph=methods_paragraph(summary, protocol),
+    )

@@ -34,10 +34,6 @@ def colors(count: int) -> list:
     return [matplotlib.colormaps["turbo"]((i + 0.5) / count) for i in range(count)]
 
 
-def short(name: str, most: int = 32) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
-
-
 def save(figure: Figure, path: Path) -> None:
     """As PDF, SVG, EPS, JPEG or TIFF by the name's ending, and as PNG under any other name."""
     kind = path.suffix.lower().lstrip(".")

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
-from dcltool.output.style import GREY, colors, house_style, short
+from dcltool.errors import short
+from dcltool.output.style import GREY, colors, house_style
 
 
 @dataclass(frozen=True)

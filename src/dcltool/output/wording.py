@@ -1,9 +1,10 @@
 """An evaluation in plain words, for the terminal and the report."""
 
+from collections.abc import Sequence
 from textwrap import fill
 from typing import Any
 
-from dcltool.errors import counted
+from dcltool.errors import counted, short
 
 _METRICS = {
     "bsr": "Balanced success rate (BSR)",
@@ -13,42 +14,49 @@ _METRICS = {
     "tnr": "Specificity (TNR)",
     "fpr": "False positive rate (FPR)",
     "fnr": "False negative rate (FNR)",
+    "brier": "Brier score (lower is better)",
 }
 
 
-def verdict(summary: dict[str, Any]) -> tuple[bool, str, str]:
-    """Whether the score is shown to beat chance, a headline, and the evidence for it."""
-    bsr, validation = summary["metrics"]["bsr"], summary["validation"]
-    (low, high), shuffles = bsr["ci"], validation["permutations"]
-    frozen = validation["scheme"] == "test"
-    evidence = (
-        f"The model classified {bsr['value']:.0%} of held-out samples correctly, counting each "
-        f"class equally (95% interval {low:.0%} to {high:.0%}). Guessing gives "
-        f"{bsr['chance']:.0%}. "
-    )
-    above = low > bsr["chance"]
-    if not shuffles:
-        evidence += "No permutation test was run."
-    else:
-        as_well = round(bsr["p_value"] * (shuffles + 1)) - 1
-        evidence += (
-            f"With the labels shuffled, {as_well} of {counted(shuffles, 'run')} did as well "
-            f"(p = {bsr['p_value']:.3g})."
-        )
-        if shuffles >= 19:
-            above = bsr["p_value"] <= 0.05 and bsr["value"] > bsr["chance"]
-        else:
-            above = above and not as_well
-            evidence += " It takes 19 or more shuffles to reach p = 0.05."
-    if not above:
-        return False, "Not distinguishable from chance", evidence
-    if summary["panel"] and not summary["test"]:
-        return False, "Above chance, if the panel was chosen on other patients", evidence
-    # One lucky feature can carry every fold of a single pass, which no interval shows.
-    if shuffles < 19 and validation["repeats"] < 3 and not frozen:
-        evidence += " One pass over the data can score this well by luck: add --permutations 99."
-        return False, "Above chance, but not confirmed", evidence
-    return True, "Better than chance", evidence
+def duration(seconds: float) -> str:
+    """A rough time.
+
+    >>> duration(0.4), duration(100), duration(12000)
+    ('a few seconds', 'about 2 minutes', 'about 3 hours')
+    """
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return f"about {round(seconds, -1):.0f} seconds" if seconds > 5 else "a few seconds"
+
+
+def with_interval(score: dict[str, Any]) -> str:
+    return "{:.3f} ({:.2f} to {:.2f})".format(score["value"], *score["ci"])
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """Lines of a table, whose first `left` columns are text and the others numbers."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(width) if i < left else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def warning_lines(summary: dict[str, Any]) -> list[str]:
+    return [f"Warning: {c['text']}" for c in summary["checks"] if c["status"] == "warning"]
+
+
+def scheme_text(validation: dict[str, Any]) -> str:
+    return {
+        "kfold": f"{validation['folds']}-fold cross-validation by subject, "
+        f"{counted(validation['repeats'], 'repeat')},",
+        "loso": "Leave-one-subject-out cross-validation",
+        "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
+    }[validation["scheme"]]
 
 
 def protocol(summary: dict[str, Any]) -> str:
@@ -59,12 +67,7 @@ def protocol(summary: dict[str, Any]) -> str:
             f"One frozen model, fitted on {size}, was applied to a separate cohort: "
             f"{counted(test['samples'], 'sample')} of {counted(test['subjects'], 'subject')}."
         )
-    scheme = {
-        "kfold": f"{validation['folds']}-fold cross-validation by subject, "
-        f"{counted(validation['repeats'], 'repeat')},",
-        "loso": "Leave-one-subject-out cross-validation",
-        "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
-    }[validation["scheme"]]
+    scheme = scheme_text(validation)
     if validation["protocol"] == "carried-features":
         return (
             f"Only the {counted(len(validation['carried_features']), 'feature')} selected on "
@@ -102,21 +105,81 @@ def tuning_lines(summary: dict[str, Any]) -> list[str]:
     ]
 
 
+def clinical_lines(metrics: dict[str, Any]) -> list[str]:
+    def share(score: dict[str, Any]) -> str:
+        return "{:.0%} ({:.0%} to {:.0%})".format(score["value"], *score["ci"])
+
+    lines = []
+    if found := metrics.get("at_specificity"):
+        lines += [
+            f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
+            f"each training fold, held-out sensitivity was {share(rates['sensitivity'])}, at a "
+            f"specificity of {share(rates['specificity'])}."
+            for name, rates in found["per_class"].items()
+        ]
+    if found := metrics.get("covariates"):
+        names, added = ", ".join(found["columns"]), found["added"]
+        low, high = added["auc"]["ci"]
+        finding = (
+            "add to" if low > 0 else "do worse than" if high < 0 else "are not shown to add to"
+        )
+        lines.append(
+            f"The measurements {finding} {names}. Those alone give a BSR of "
+            f"{found['alone']['bsr']['value']:.3f} and an AUC of "
+            f"{found['alone']['auc']['value']:.3f}. Adding the measurements changes the BSR by "
+            f"{with_interval(added['bsr'])} and the AUC by {with_interval(added['auc'])}."
+        )
+    return lines
+
+
+def stability_text(summary: dict[str, Any]) -> str:
+    if not (discovery := summary.get("discovery")):
+        return ""
+    index, panel = discovery["stability_index"], discovery["panel"]
+    steady = sum(row["frequency"] >= 0.8 for row in panel)
+    meaning = "Other patients would give a largely different panel."
+    if index >= 0.4:
+        meaning = (
+            "The panel is stable." if index > 0.75 else "Other patients would change part of it."
+        )
+    return (
+        f"{steady} of the panel's {counted(len(panel), 'feature')} recurred in at least 80% of the "
+        f"folds. Its stability index is {index:.2f}, where 1 is the same panel in every fold and 0 "
+        f"a random one. {meaning}"
+    )
+
+
+def _panel_lines(summary: dict[str, Any]) -> list[str]:
+    if not (discovery := summary.get("discovery")):
+        return []
+    rows = [
+        (
+            short(row["name"]),
+            f"{row['direction']} in {short(row['class'])}",
+            f"{row['effect_size']:+.2f}",
+            f"{row['frequency']:.0%}",
+        )
+        for row in discovery["panel"]
+    ]
+    doubt = (
+        [] if summary["verdict"]["signal"] else ["With no signal shown, this panel may be noise."]
+    )
+    table = aligned([("Panel", "", "effect size", "of folds"), *rows], left=2)
+    return [*table, "", fill(" ".join([*doubt, stability_text(summary)]), 100), ""]
+
+
 def plain_summary(summary: dict[str, Any]) -> str:
-    _, headline, evidence = verdict(summary)
     rows = [("", "value", "95% interval", "chance", "p"), *metric_rows(summary)]
     rows += [
         (f"Correct in {name}", f"{rate['value']:.3f}", "{:.3f}–{:.3f}".format(*rate["ci"]), "", "")
         for name, rate in summary["metrics"]["bsr"]["per_class"].items()
     ]
-    width = max(len(row[0]) for row in rows)
     shown = 5 if summary["validation"]["permutations"] else 4
-    table = [
-        f"{row[0]:{width}}"
-        + "".join(f"  {c:>{w}}" for c, w in zip(row[1:shown], (6, 12, 6, 7), strict=False))
-        for row in rows
-    ]
-    lines = [fill(f"{headline}. {evidence}", 100), "", *map(str.rstrip, table), ""]
+    opening = ["{headline}. {evidence}".format(**summary["verdict"]), *warning_lines(summary)]
+    lines = [f"{fill(text, 100)}\n" for text in opening]
+    lines += [*aligned([row[:shown] for row in rows]), ""]
+    lines += [f"{fill(text, 100)}\n" for text in clinical_lines(summary["metrics"])]
+    lines += _panel_lines(summary)
     if summary["positive"] is not None:
         lines.append(f"Positive class: {summary['positive']}")
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))

@@ -1,7 +1,7 @@
 """How the engine talks to an estimator. Methods composed of other methods use the same calls."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,11 +30,15 @@ def class_scores(classifier: Any, X: np.ndarray, batch: np.ndarray | None = None
     return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
 
 
-def get_state(estimator: Any) -> dict[str, np.ndarray]:
+def _is_state(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_")
+
+
+def get_state(estimator: Any, but: Collection[str] = ()) -> dict[str, np.ndarray]:
     """What a portable estimator has learned, as arrays that `numpy.savez` stores unpickled."""
     state = {}
     for name, value in vars(estimator).items():
-        if name.endswith("_") and not name.startswith("_"):
+        if _is_state(name) and name not in but:
             state[name] = np.asarray(value)
             if state[name].dtype.hasobject:
                 raise TypeError(f"{type(estimator).__name__}.{name} is not a plain array.")
@@ -44,5 +48,7 @@ def get_state(estimator: Any) -> dict[str, np.ndarray]:
 def set_state(estimator: Any, state: Mapping[str, np.ndarray]) -> Any:
     """Make an unfitted estimator fitted, from the result of `get_state`."""
     for name, value in state.items():
+        if not _is_state(name):
+            raise ValueError(f"{name!r} is no name for what an estimator learns")
         setattr(estimator, name, value.item() if value.ndim == 0 else value)
     return estimator

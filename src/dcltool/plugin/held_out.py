@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -32,10 +33,20 @@ class HeldOut:
     seed: int
     dependence: float = 1.0
 
+    @classmethod
+    def of_labels(cls, y: np.ndarray, subjects: np.ndarray, seed: int) -> Self:
+        """One with no predictions, for its intervals."""
+        none = np.empty(0)
+        return cls([], None, y, subjects, none, none, none, none, none, "pooled", seed)
+
     @property
     def present(self) -> list[int]:
         """The classes that have held-out samples: all, unless a test cohort lacks some."""
         return np.unique(self.y).tolist()
+
+    @property
+    def has_probabilities(self) -> bool:
+        return bool(self.scores.min() >= 0 and np.allclose(self.scores.sum(axis=2), 1))
 
     def interval(
         self,
@@ -72,6 +83,6 @@ class HeldOut:
         real = values * (1 - imagined)
         # A subject on every side, with all its samples put in one class, still scores chance.
         spanning = (sizes.sum() / in_all - 1) / max(1, len(sides) - 1)
-        worst = min(spanning * (chance or 1 / len(sides)), values.mean())
+        worst = min(spanning * (1 / len(sides) if chance is None else chance), values.mean())
         ends = np.quantile(real + imagined * worst, 0.025), np.quantile(real + imagined, 0.975)
         return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]

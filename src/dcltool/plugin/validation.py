@@ -25,3 +25,8 @@ def unseen(estimator: Any, X: ArrayLike, *, allow_nan: bool = False) -> np.ndarr
     check_is_fitted(estimator)
     finite = "allow-nan" if allow_nan else True
     return validate_data(estimator, X, dtype=np.float64, reset=False, ensure_all_finite=finite)
+
+
+def subject_codes(groups: ArrayLike | None, samples: int) -> np.ndarray:
+    """Codes from 0. Without `groups`, each sample is a subject."""
+    return np.arange(samples) if groups is None else np.unique(groups, return_inverse=True)[1]

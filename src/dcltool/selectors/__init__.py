@@ -29,6 +29,17 @@ IFR_PARAMS = (
 def dcltool_selectors() -> list[Method]:
     return [
         Method(
+            "forward",
+            "Forward selection for the classes still confused, with the criterion and the panel's "
+            "size chosen by inner cross-validation.",
+            "dcltool.selectors.forward:Forward",
+            (
+                Param("n_features", "int", 0, "Size of the panel; 0 chooses it.", low=0, high=500),
+                Param("max_features", "int", 20, "Largest size to choose.", low=1, high=500),
+            ),
+            portable=True,
+        ),
+        Method(
             "ifr-ssvm",
             "Iterative feature removal with sparse SVMs: one feature set per pair of classes.",
             "dcltool.selectors.ifr:IFR",
@@ -42,6 +53,22 @@ def dcltool_selectors() -> list[Method]:
             "Rank each feature on its own, by the one-way ANOVA F statistic.",
             "dcltool.selectors.anova:ANOVA",
             (N_FEATURES,),
+            portable=True,
+        ),
+        Method(
+            "stability",
+            "Keep what is picked on subsamples more often than decoys are. It may keep nothing.",
+            "dcltool.selectors.stability:Stability",
+            (
+                Param("n_features", "int", 0, "Most features to keep; 0 sets no limit.", low=0),
+                Param("fdr", "float", 0.1, "Highest estimated false share.", positive=True, high=1),
+                Param(
+                    "decoy_sets", "int", 20, "Shuffled copies of the features.", low=1, high=1000
+                ),
+                Param("subsamples", "int", 20, "Halves fitted for each set.", low=5, high=1000),
+            ),
+            citation="Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; "
+            "Hédou et al. 2024, doi:10.1038/s41587-023-02033-x",
             portable=True,
         ),
         Method(

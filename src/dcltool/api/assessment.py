@@ -1,0 +1,172 @@
+"""Runs a design: its folds, evaluators, probes, checks and permutations."""
+
+import json
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.api.design import Design, phases_of
+from dcltool.api.job import Job
+from dcltool.api.result import Evaluation
+from dcltool.api.summary import prediction_tables, summarize
+from dcltool.engine import checks
+from dcltool.engine.clinical import AtSpecificity, Baseline
+from dcltool.engine.cohort import Cohort
+from dcltool.engine.covariates import extract
+from dcltool.engine.external import External, in_test_cohort
+from dcltool.engine.notes import Notes
+from dcltool.engine.permutation import null_statistics, p_value
+from dcltool.engine.recipe import Step
+from dcltool.engine.roles import texts
+from dcltool.engine.validation import Outcome
+from dcltool.engine.workers import run_all, run_one, worker_count
+from dcltool.errors import DclError, counted, listing
+from dcltool.output.verdict import verdict
+from dcltool.output.wording import duration
+from dcltool.plugin import Param
+from dcltool.plugin.held_out import HeldOut
+
+logger = logging.getLogger("dcltool")
+
+PERMUTATIONS = Param("permutations", "int", 0, "", low=0, high=100_000)
+JOBS = Param("jobs", "int", 1, "", low=-1, high=1024)
+SPECIFICITY = Param("specificity", "float", 0.9, "", low=0.01, high=0.999)
+_COVARIATES = Param("covariates", "columns", (), "")
+
+
+@dataclass(frozen=True)
+class Assessment:
+    result: Evaluation
+    outcomes: list[Outcome]
+
+
+def clinical_probes(
+    design: Design,
+    files: Sequence[tuple[AnnData, Cohort]],
+    specificity: float | None,
+    covariates: Sequence[str] | str | None,
+) -> dict[str, Any]:
+    """`files` are those that the design's samples come from, in order."""
+    probes: dict[str, Any] = {}
+    if specificity is not None:
+        probes["specificity"] = AtSpecificity(SPECIFICITY.parse(specificity))
+    if names := _COVARIATES.parse(covariates or ()):
+        parts = []
+        for adata, cohort in files:
+            if cohort.roles.label in names:
+                raise DclError(
+                    f"{cohort.roles.label!r} is the label. Leave it out of --covariates."
+                )
+            with in_test_cohort(design.external is not None and cohort is design.scored):
+                roles = replace(cohort.roles, batch=None)
+                parts.append(np.asarray(extract(adata.obs.iloc[cohort.rows], names, roles)))
+        probes["covariates"] = Baseline(names, np.vstack(parts))
+    return probes
+
+
+def checks_of(adata: AnnData, job: Job, cohort: Cohort) -> list[checks.Check]:
+    obs = adata.obs.iloc[cohort.rows]
+    batches = {name: texts(obs, name) for name in checks.batch_columns(obs, cohort)}
+    return run_one(checks.run_checks, cohort, batches, job.record.seed, notes=Notes(quiet=True))
+
+
+def assess(
+    job: Job,
+    design: Design,
+    judges: list[Step],
+    found: list[checks.Check],
+    *,
+    probes: Mapping[str, Any],
+    permutations: int = 0,
+    jobs: int = 1,
+    panel: np.ndarray | None = None,
+) -> Assessment:
+    notes, samples, procedure = job.notes, design.samples, design.procedure
+    folds = procedure.scheme.split(samples)
+    evaluators = _build(judges, notes)
+    if (phases := phases_of(design.scored, procedure.classes)) is not None:
+        evaluators["early-late"] = phases
+
+    logger.info("Refitting in %s: %s", counted(len(folds), "fold"), job.record.recipe)
+    probing, started = replace(procedure, probes=dict(probes)), time.perf_counter()
+    outcomes = run_all(probing.run_fold, [(samples, f) for f in folds], jobs, "Folds", notes)
+    work = (time.perf_counter() - started) * worker_count(jobs, len(folds))
+    _comment(job, design, outcomes)
+    held_out = procedure.pool(samples, outcomes)
+    if procedure.scheme.name == "batch" and held_out.ranking_basis == "pooled":
+        notes.add(
+            "A class shares no batch with another, so AUC compares scores from different folds' "
+            "models, which can bias it."
+        )
+    metrics = run_one(_measure, evaluators, held_out, notes=notes)
+    for name, probe in probes.items():
+        answers = procedure.gathered(outcomes, [outcome.probed[name] for outcome in outcomes])
+        metrics |= run_one(probe.metrics, held_out, answers, notes=notes)
+
+    tested = [each for each in evaluators.values() if hasattr(each, "statistics")]
+    tasks = [(procedure, samples, tested, index) for index in range(permutations)]
+    if tasks and not probes:
+        seconds = work * permutations / worker_count(jobs, permutations)
+        logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
+    # What methods say of shuffled labels is no caution about the real ones.
+    nulls = (
+        run_all(null_statistics, tasks, jobs, "Permutations", Notes(quiet=True)) if tasks else []
+    )
+    for name, observed in (item for each in tested for item in each.statistics(held_out).items()):
+        null = [values[name] for values in nulls]
+        metrics[name]["p_value"] = p_value(observed, null) if null else None
+        if null:
+            metrics[name]["null"] = null
+
+    summary = summarize(job, design, outcomes, metrics, permutations, panel) | {"checks": found}
+    summary["verdict"] = verdict(summary)
+    result = Evaluation(summary, *prediction_tables(held_out, design.scored, phases))
+    return Assessment(result, outcomes)
+
+
+def _comment(job: Job, design: Design, outcomes: list[Outcome]) -> None:
+    if design.external and design.procedure.scheme.name == "test":
+        _check_coverage(job, design.external, outcomes[0])
+    if empty := sum(not outcome.used.size for outcome in outcomes):
+        job.notes.add(
+            f"The selector chose no feature in {empty} of {counted(len(outcomes), 'fold')}. Those "
+            "predict the first class for everyone, which scores chance."
+        )
+
+
+def _check_coverage(job: Job, external: External, outcome: Outcome) -> None:
+    lacking = job.cohort.features[outcome.used[external.empty[outcome.used]]]
+    share = f"{len(lacking):,} of the {counted(len(outcome.used), 'feature')} that the model uses"
+    if len(lacking) > len(outcome.used) / 2:
+        raise DclError(
+            f"The test cohort lacks {share}: {listing(lacking)}. Pass the features that both "
+            "cohorts measure to --features, with --selector to choose among them."
+        )
+    if len(lacking):
+        job.notes.add(f"The test cohort lacks {share}. They are filled in from the training data.")
+
+
+def _build(judges: list[Step], notes: Notes) -> dict[str, Any]:
+    """Every installed evaluator runs, so one that cannot be loaded must not stop the rest."""
+    evaluators = {}
+    for step in judges:
+        try:
+            evaluators[step.method] = step.build()
+        except DclError as error:
+            notes.add(f"Skipped an evaluator. {error}")
+    return evaluators
+
+
+def _measure(evaluators: dict[str, Any], held_out: HeldOut) -> dict[str, Any]:
+    metrics: dict[str, Any] = {}
+    for name, evaluator in evaluators.items():
+        found = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
+        if taken := found.keys() & metrics.keys():
+            raise DclError(f"The evaluator {name!r} redefines {listing(taken)}. Uninstall it.")
+        metrics |= found
+    return metrics

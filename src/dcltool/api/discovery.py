@@ -1,0 +1,144 @@
+"""`discover`: a small panel, a model, and whether to believe them."""
+
+import json
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Unpack
+
+import pandas as pd
+from anndata import AnnData
+from matplotlib.figure import Figure
+
+from dcltool.api import design as designs
+from dcltool.api.assessment import JOBS, PERMUTATIONS, assess, checks_of, clinical_probes
+from dcltool.api.fitting import SavedModel, fit_all
+from dcltool.api.job import Options, prepare, record_of
+from dcltool.api.panel import describe_panel
+from dcltool.api.plots import held_out_map
+from dcltool.api.recipes import DISCOVER, Features, panel_mask, recipe_of
+from dcltool.api.result import Evaluation
+from dcltool.engine import portable, provenance
+from dcltool.engine.panel_stability import BySize
+from dcltool.engine.workers import worker_count
+from dcltool.errors import counted
+from dcltool.files.tables import write_table
+from dcltool.output.panel_figures import PanelValues, panel_figures
+from dcltool.output.verdict import verdict
+from dcltool.output.views import Map
+from dcltool.output.wording import duration
+from dcltool.plugin import Param
+from dcltool.selectors.forward import MOST_FEATURES, sizes_up_to
+
+logger = logging.getLogger("dcltool")
+
+_MAX_FEATURES = Param("max_features", "int", 20, "", low=1, high=MOST_FEATURES)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Discovery(Evaluation):
+    """An evaluation of the whole search, with the `panel` and `model` that all samples give."""
+
+    panel: pd.DataFrame
+    model: SavedModel
+    test_predictions: pd.DataFrame | None
+    values: PanelValues
+    embedding: Map
+
+    def figures(self) -> dict[str, Figure]:
+        return super().figures() | panel_figures(self.summary, self.values, self.embedding)
+
+    def write_files(self, folder: Path) -> None:
+        super().write_files(folder)
+        write_table(self.panel, folder / "panel.tsv")
+        self.model.write(folder / "model.dcl")
+        if self.test_predictions is not None:
+            write_table(self.test_predictions, folder / "test_predictions.tsv")
+
+
+def discover(
+    adata: AnnData,
+    *,
+    max_features: int = 20,
+    params: Mapping[str, Any] | None = None,
+    features: Features | None = None,
+    cv: str | None = None,
+    folds: int = 5,
+    repeats: int = 3,
+    test: AnnData | None = None,
+    specificity: float | None = None,
+    covariates: Sequence[str] | str | None = None,
+    permutations: int = 0,
+    jobs: int = 1,
+    **options: Unpack[Options],
+) -> Discovery:
+    """Search for a panel and a classifier, and score the search by repeating it in each fold.
+
+    Of the file's recipe, only preprocessing is used. `features` lists the candidates, and `test`
+    is a second cohort for the final model. The other keywords are those of `evaluate`.
+
+    >>> import dcltool
+    >>> found = discover(dcltool.example("iris"), label="label", max_features=1, repeats=1)
+    >>> found.panel["feature"].str.startswith("petal").tolist()
+    [True]
+    """
+    permutations, jobs = PERMUTATIONS.parse(permutations), JOBS.parse(jobs) or -1
+    most = _MAX_FEATURES.parse(max_features)
+    for step in record_of(adata).recipe.after("correction"):
+        logger.info("discover chooses its own methods, so the file's %s plays no part.", step.kind)
+    recipe, judges = recipe_of(adata, **DISCOVER, params={**(params or {}), "max_features": most})
+    portable.check_portable(recipe)
+    job = prepare(adata, recipe, options)
+    cohort = job.cohort
+    provenance.check_intact(adata, cohort.roles.label)
+    candidates = None if features is None else panel_mask(adata, job, features)
+    design = designs.cross_validation(job, designs.Splitting(cv, folds, repeats), candidates)
+    probes = clinical_probes(design, [(adata, cohort)], specificity, covariates)
+    count = len(design.procedure.scheme.split(cohort.samples))
+
+    outside = None
+    if test is not None:
+        frozen = designs.frozen_model(job, designs.Splitting(None, 5, 1), candidates, adata, test)
+        files = [(adata, cohort), (test, frozen.scored)]
+        asked = clinical_probes(frozen, files, specificity, covariates)
+        outside = assess(job, frozen, judges, [], probes=asked, panel=candidates).result
+
+    started = time.perf_counter()
+    saved, fitted = fit_all(job, design.procedure.model, specificity)
+    _announce(time.perf_counter() - started, count, permutations, jobs, specificity is not None)
+    probes["sizes"] = BySize(sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum()))))
+    settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": candidates}
+    found = assess(job, design, judges, checks_of(adata, job, cohort), probes=probes, **settings)
+
+    panel, summary = describe_panel(adata, job, fitted, found.outcomes), found.result.summary
+    accounts = [each.describe() for each in (fitted.selector, fitted.classifier)]
+    summary["discovery"] = json.loads(
+        json.dumps({**panel.summary, "max_features": most, "chosen": accounts})
+    )
+    if outside is not None:
+        summary["external"] = {k: outside.summary[k] for k in ("test", "metrics", "verdict")}
+    summary["verdict"] = verdict(summary)
+    bsr = {key: summary["metrics"]["bsr"][key] for key in ("value", "ci", "chance")}
+    return Discovery(
+        **vars(found.result),
+        panel=panel.table,
+        model=replace(
+            saved, header={**saved.header, "bsr": bsr, "verdict": summary["verdict"]["headline"]}
+        ),
+        test_predictions=None if outside is None else outside.predictions,
+        values=panel.values,
+        embedding=held_out_map(job, design.procedure.model, "Panel"),
+    )
+
+
+def _announce(seconds: float, folds: int, permutations: int, jobs: int, threshold: bool) -> None:
+    """`seconds` is the time of the final fit, which includes the five fits of a `threshold`."""
+    validating = seconds * folds / worker_count(jobs, folds)
+    said = f"Validation will take {duration(validating)}"
+    if permutations:
+        rounds = -(-permutations // worker_count(jobs, permutations))
+        shuffling = seconds / (6 if threshold else 1) * folds * rounds
+        said += f", and {counted(permutations, 'permutation')} {duration(shuffling)} more"
+    logger.info("%s.", said)

@@ -1,0 +1,94 @@
+"""The recipe that a command runs: the file's own, with the slots and parameters that were given."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.api.job import Job, record_of
+from dcltool.engine import provenance
+from dcltool.engine.recipe import Recipe, Step, assign
+from dcltool.errors import DclError, counted, listing, nearest
+from dcltool.files.atomic import PathLike
+from dcltool.files.panel import read_panel
+from dcltool.plugin.declaration import Kind
+from dcltool.plugin.registry import registry
+
+logger = logging.getLogger("dcltool")
+
+Features = Iterable[str] | PathLike
+DISCOVER: dict[str, Any] = {"selector": "forward", "reducer": "none", "classifier": "gaussian"}
+
+
+def recipe_of(
+    adata: AnnData,
+    *,
+    selector: str | None = None,
+    reducer: str | None = None,
+    classifier: str | None = None,
+    n_features: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    tune: Mapping[str, Any] | None = None,
+    features: Features | None = None,
+) -> tuple[Recipe, list[Step]]:
+    """The recipe, and the evaluators, which take parameters too."""
+    recipe = record_of(adata).recipe
+    if features is not None and selector is None and recipe.selector is not None:
+        logger.info("The panel takes the place of the selector %s.", recipe.selector.method)
+        selector = "none"
+    recipe = _with_methods(recipe, selector=selector, reducer=reducer, classifier=classifier)
+    given = dict(params or {})
+    if n_features is not None:
+        if recipe.selector is None:
+            raise DclError("--n-features needs a selector. Name one with --selector.")
+        given["selector.n_features"] = n_features
+    judges = [Step.of("evaluator", m.name, {}) for m in registry().methods("evaluator")]
+    steps = assign([*(step.updated({}) for step in recipe.steps), *judges], given, tune)
+    if any(step.kind == "evaluator" and step.candidates for step in steps):
+        raise DclError("An evaluator's parameter cannot be tuned. Give it a value with -p.")
+    return recipe.with_steps(*steps[: -len(judges)]), steps[-len(judges) :]
+
+
+def _with_methods(recipe: Recipe, **methods: str | None) -> Recipe:
+    """Naming the method that a slot already holds keeps its stored parameters."""
+    methods["classifier"] = methods["classifier"] or "logistic"
+    kind: Kind
+    for kind in ("selector", "reducer", "classifier"):
+        name, current = methods[kind], getattr(recipe, kind)
+        if name == "none" and kind != "classifier":
+            recipe = recipe.without(kind)
+        elif name is not None:
+            step = Step.of(kind, name, {})
+            recipe = (
+                recipe if current and current.method == step.method else recipe.with_steps(step)
+            )
+    return recipe
+
+
+def panel_mask(scored: AnnData | None, job: Job, features: Features) -> np.ndarray:
+    """`scored` is the file whose samples the panel will be scored on, if any."""
+    known = job.cohort.features
+    if isinstance(features, str | os.PathLike):
+        names = read_panel(Path(features), set(known))
+    else:
+        names = list(map(str, features))
+    if not names:
+        raise DclError("The panel names no feature. List one per line.")
+    if strangers := [name for name in names if name not in known]:
+        raise DclError(
+            f"The panel names {counted(len(strangers), 'feature')} that the file does not have: "
+            f"{listing(strangers)}.{nearest(strangers[0], known)} List one of the file's feature "
+            "names per line, or head their column 'feature'."
+        )
+    if scored is None:
+        return known.isin(names)
+    provenance.check_foreign(scored, set(names))
+    job.notes.add(
+        f"The panel of {counted(len(set(names)), 'feature')} was chosen elsewhere, and that choice "
+        "is not validated here. If the scored samples had a part in it, the score is too high."
+    )
+    return known.isin(names)

@@ -1,0 +1,51 @@
+"""`fit` and `predict`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import dcltool
+from dcltool.cli import options
+
+
+@click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
+@options.source
+@options.recipe
+@options.specificity
+@options.common
+@options.jobs_unused
+@options.output_file("MODEL")
+def fit(source: Path, output: Path, **keywords: Any) -> None:
+    """Fit the recipe on all samples, and save it for predict."""
+    from dcltool.files.atomic import staged_files
+
+    options.check_not_input(source, output)
+    with staged_files(output) as (out,):
+        model = dcltool.fit(dcltool.read(source), **keywords)
+        model.write(out)
+    click.echo(f"Wrote {output}. {model}\nRecipe: {model.recipe}")
+
+
+@click.command()
+@click.argument("model", type=options.FILE)
+@click.argument("source", metavar="NEW.h5ad", type=options.FILE)
+@click.option("--batch", metavar="COL", help="For a model that corrects.  [default: the model's]")
+@click.option(
+    "--max-absent", default=0.4, show_default=True, help="Share of its features that NEW may lack."
+)
+@options.jobs_unused
+@options.output_file("OUT.tsv")
+def predict(model: Path, source: Path, output: Path, **keywords: Any) -> None:
+    """Apply a model from fit or discover to new samples."""
+    from dcltool.files.atomic import staged_files
+    from dcltool.files.tables import write_table
+
+    for path in (model, source):
+        options.check_not_input(path, output)
+    with staged_files(output) as (out,):
+        assert out is not None
+        saved, adata = dcltool.load_model(model), dcltool.read(source)
+        table = dcltool.predict(saved, adata, **keywords)
+        write_table(table, out)
+    click.echo(f"{dcltool.describe_predictions(saved, adata, table)}\nWrote {output}.")

@@ -1,0 +1,1 @@
+"""The search behind `discover`: Gaussian discriminants, their rankings, and the choice."""

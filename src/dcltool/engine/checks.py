@@ -1,0 +1,199 @@
+"""Whether something other than biology could explain a good score."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
+from scipy.stats import contingency, f
+from sklearn.linear_model import ridge_regression
+
+from dcltool.engine.cohort import Cohort
+from dcltool.engine.samples import Samples, per_subject
+from dcltool.engine.splits import NoSplit, Scheme
+from dcltool.engine.twins import can_find_near
+from dcltool.errors import counted, listing
+from dcltool.evaluators.rates import rate
+from dcltool.plugin.held_out import HeldOut
+from dcltool.preprocessing.preprocessor import Preprocessor
+from dcltool.readers.vocabulary import words
+from dcltool.selectors.anova import f_statistic
+
+_BATCH = re.compile(
+    r"\b(batch|plate|run|plex|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|instrument|"
+    r"slide|chip|lot|platform|source file)(id|\d+)?\b"
+)
+_MOST_PATTERNS = 1000
+# Of the variance between subjects, the share that no real marker's classes explain.
+_COPY = 0.99
+
+Check = dict[str, Any]
+
+
+def batch_columns(obs: pd.DataFrame, cohort: Cohort) -> list[str]:
+    """The batch column, and the others that are named like one."""
+    roles = cohort.roles
+    others = obs.columns[~obs.columns.duplicated(keep=False)].difference([roles.label], sort=False)
+    return [name for name in others if name == roles.batch or _BATCH.search(words(str(name)))]
+
+
+def run_checks(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> list[Check]:
+    """Each has a `name`, a `status` of ok, warning or skipped, and a `text` in plain words."""
+    return [
+        _missingness(cohort, seed),
+        _batches(cohort, batches, seed),
+        _label_copies(cohort),
+        _twins(cohort),
+    ]
+
+
+def _check(name: str, status: str, text: str, **numbers: Any) -> Check:
+    return {"name": name, "status": status, "text": text, **numbers}
+
+
+def _score_of(X: np.ndarray, samples: Samples, seed: int) -> dict[str, Any] | None:
+    """The held-out BSR of a plain linear model, by subject."""
+    y, scheme = samples.labels, Scheme("kfold", seed, repeats=3)
+    try:
+        folds = scheme.split(samples)
+    except NoSplit:
+        return None
+    right = np.zeros((scheme.repeats, len(y)), dtype=bool)
+    for fold in folds:
+        # RidgeClassifier does the same, but takes longer than the recipe's own folds.
+        known, labels = X[fold.train], y[fold.train]
+        weights = len(labels) / np.bincount(labels)[labels] / (y.max() + 1)
+        mean, targets = np.average(known, 0, weights), np.eye(y.max() + 1)[labels]
+        slopes = ridge_regression(known - mean, targets, 1.0, sample_weight=weights)
+        predicted = ((X[fold.test] - mean) @ slopes.T).argmax(axis=1)
+        right[fold.repeat - 1, fold.test] = predicted == y[fold.test]
+    sides = [y == c for c in np.unique(y)]
+    return {
+        **rate(HeldOut.of_labels(y, samples.subjects, seed), right, sides),
+        "chance": 1 / len(sides),
+    }
+
+
+def _beats_chance(score: dict[str, Any]) -> bool:
+    return bool(score["ci"][0] > score["chance"])
+
+
+def _against_chance(score: dict[str, Any]) -> str:
+    return f"{score['value']:.0%} correct, where guessing gives {score['chance']:.0%}"
+
+
+def _missingness(cohort: Cohort, seed: int) -> Check:
+    X = cohort.samples.X
+    # Without negative values, a zero is a value that was not seen.
+    gaps = np.isnan(X) if (X < 0).any() else ~(X > 0)
+    gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]
+    if not gaps.size:
+        return _check("missingness", "ok", "No gaps or zeros differ between the samples.")
+    some = gaps[:, :: -(-gaps.shape[1] // _MOST_PATTERNS)]
+    if (score := _score_of(some.astype(float), cohort.samples, seed)) is None:
+        return _check("missingness", "skipped", "There are too few subjects to test the gaps.")
+    if not _beats_chance(score):
+        text = f"Which values are missing does not predict the class ({_against_chance(score)})."
+        return _check("missingness", "ok", text, bsr=score)
+    apart = pdist(some[:: -(-len(some) // _MOST_PATTERNS)], "hamming")
+    groups = int(fcluster(linkage(apart), apart.mean() / 10, "distance").max())
+    cause = (
+        "That may be markers that are on in one class only, or classes measured in separate runs"
+    )
+    if groups <= min(len(X), _MOST_PATTERNS) / 4 and some.shape[1] > len(X):
+        cause = (
+            f"The {len(X):,} samples fall into only {groups} groups by their gaps, which suggests "
+            "that the classes were measured in separate runs"
+        )
+    text = (
+        f"Missingness alone predicts the class: knowing only which values are missing gives "
+        f"{_against_chance(score)}. {cause}. A model can learn the run instead of the disease, and "
+        "then fails on a new cohort."
+    )
+    return _check("missingness", "warning", text, bsr=score, patterns=groups)
+
+
+def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Check:
+    samples, scores, confounded = cohort.samples, {}, []
+    for name, values in batches.items():
+        levels, codes = np.unique(values, return_inverse=True)
+        if not 1 < len(levels) <= min(len(values) / 2, _MOST_PATTERNS):
+            continue
+        if (score := _score_of(np.eye(len(levels))[codes], samples, seed)) is None:
+            continue
+        # The interval needs many subjects, so a test on one row per subject backs it up.
+        units = np.unique(np.column_stack([samples.subjects, codes, samples.labels]), axis=0)
+        counts = contingency.crosstab(units[:, 1], units[:, 2]).count
+        linked = (
+            contingency.chi2_contingency(counts).pvalue < 0.01
+            and contingency.association(counts) >= 0.3
+        )
+        scores[name] = score
+        confounded += [name] if linked or _beats_chance(score) else []
+    if not scores:
+        text = "No column says which samples were measured together. Name one with --batch."
+        return _check("batch", "skipped", text)
+    said = "; ".join(
+        f"{name!r} alone gives {_against_chance(scores[name])}" for name in confounded or scores
+    )
+    if not confounded:
+        return _check("batch", "ok", f"The batch does not predict the class: {said}.", bsr=scores)
+    text = (
+        f"Batch and class are confounded: {said}. A difference between the classes may be one "
+        f"between batches. --cv batch --batch {confounded[0]!r} scores on batches that were held "
+        "out."
+    )
+    return _check("batch", "warning", text, bsr=scores, columns=confounded)
+
+
+def _label_copies(cohort: Cohort) -> Check:
+    samples, preparing = cohort.samples, Preprocessor(scale="none")
+    X, y, _ = per_subject(
+        preparing.fit_transform(samples.X, samples.y), samples.labels, samples.subjects
+    )
+    between, within = len(cohort.classes) - 1, len(y) - len(cohort.classes)
+    statistic = f_statistic(X, y)
+    explained = 1 - within / (within + between * statistic)
+    # Among many features and few subjects, one can do as well by luck.
+    copies = (explained >= _COPY) & (f.sf(statistic, between, within) * X.shape[1] < 0.01)
+    names = sorted({*cohort.features[preparing.kept_][copies], *cohort.features[_codes(samples)]})
+    if not names:
+        return _check("label_copy", "ok", "No feature is a copy of the label.")
+    text = (
+        f"{listing(names)} {'follows' if len(names) == 1 else 'follow'} the label almost exactly, "
+        "as a copy of it would. Unless that is a real measurement, and one that the diagnosis did "
+        "not rest on, remove it and start again."
+    )
+    return _check("label_copy", "warning", text, features=names)
+
+
+def _codes(samples: Samples) -> list[int]:
+    """Features with as few values as there are classes, which follow those nine times in ten."""
+    X, y = samples.X, samples.labels
+    levels = (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) + 1
+    few = np.flatnonzero((levels > 1) & (levels <= y.max() + 1) & ~np.isnan(X).any(axis=0))
+    found = []
+    # Where most features are codes, as genotypes are, one such marker is nothing strange.
+    for column in few if len(few) <= max(1, X.shape[1] / 100) and len(X) >= 20 else ():
+        shares = pd.crosstab(X[:, column], y, normalize="columns").to_numpy()
+        if shares.max(axis=0).mean() >= 0.9 and np.ptp(shares.argmax(axis=0)):
+            found.append(int(column))
+    return found
+
+
+def _twins(cohort: Cohort) -> Check:
+    if twins := cohort.twins:
+        shown = "; ".join(listing(names, 4) for names in twins[:5]) + "; …" * (len(twins) > 5)
+        text = (
+            "Near-duplicate samples stand under different subjects, in "
+            f"{counted(len(twins), 'set')}: {shown}. Each set was kept on one side of every split, "
+            "so the score is not inflated. Check for a mix-up or a missing subject column."
+        )
+        return _check("duplicates", "warning", text, sets=twins)
+    if not can_find_near(*cohort.samples.X.shape):
+        text = "No two subjects have the same values. Near-duplicates cannot be told at this size."
+        return _check("duplicates", "skipped", text)
+    return _check("duplicates", "ok", "No two subjects have near-duplicate samples.")

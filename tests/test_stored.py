@@ -1,0 +1,48 @@
+"""Files that an earlier dcltool wrote, which every later one must open.
+
+Never write those in stored/ again. A new format or method adds a file.
+"""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from cohorts import methods
+from numpy.testing import assert_allclose
+
+import dcltool
+from dcltool.plugin.registry import registry
+
+STORED = Path(__file__).with_name("stored")
+EXPECTED = pd.read_table(STORED / "predictions.tsv")
+
+
+@pytest.mark.parametrize("name", EXPECTED["model"].unique())
+def test_a_stored_model_predicts_as_it_did(name):
+    found = dcltool.predict(STORED / name, dcltool.read(STORED / "recipe.h5ad")[:4])
+    expected = EXPECTED.query("model == @name")
+    assert list(found["predicted"]) == list(expected["predicted"])
+    assert_allclose(found.filter(like="score_"), expected.filter(like="score_"), atol=1e-5)
+
+
+def test_every_built_in_method_that_a_model_can_hold_has_a_stored_one():
+    held = {
+        (s.kind, s.method)
+        for file in STORED.glob("*.dcl")
+        for s in dcltool.load_model(file).recipe.steps
+    }
+    needed = methods("correction", "reducer", "classifier")
+    assert {each for each in needed if registry().entries[each].package == "dcltool"} <= held
+
+
+def test_a_stored_recipe_is_replayed():
+    adata = dcltool.read(STORED / "recipe.h5ad")
+    summary = dcltool.evaluate(adata, repeats=1).summary
+    assert [method["name"] for method in summary["methods"]] == [
+        "preprocess (normalize=median)",
+        "anova (n_features=3 or 6)",
+        "pca",
+        "logistic",
+    ]
+    assert summary["roles"]["subject"] == "subject" and summary["seed"] == 7
+    assert summary["verdict"]["headline"] == "Above chance, but not confirmed"
