@@ -6,7 +6,6 @@ python benchmarks/error_rates.py [p-values] [coverage] [stability]
 import logging
 import sys
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,6 @@ def cohort(seed: int, effect: float, subjects: int = 40, visits: int = 3) -> Ann
     return dcltool.example("simulated", seed=seed, effect=effect, **sizes, **DISEASE)
 
 
-@cache
-def fresh(effect: float) -> AnnData:
-    return cohort(RUNS, effect, subjects=4000, visits=1)
-
-
 def p_values(seed: int, effect: float) -> dict[str, float]:
     """Twenty shuffles are the fewest that can give p < 0.05, and do so in 1 of 21 null runs."""
     found = dcltool.evaluate(cohort(seed, effect), repeats=1, permutations=20, seed=seed, **RECIPE)
@@ -42,7 +36,7 @@ def p_values(seed: int, effect: float) -> dict[str, float]:
 
 
 def coverage(seed: int, effect: float) -> dict[str, float]:
-    adata, new = cohort(seed, effect), fresh(effect)
+    adata, new = cohort(seed, effect), cohort(RUNS + seed, effect, subjects=3000, visits=1)
     found = dcltool.evaluate(adata, seed=seed, **RECIPE)
     predicted = dcltool.predict(dcltool.fit(adata, **RECIPE), new)
     truth = {

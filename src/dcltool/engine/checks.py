@@ -150,7 +150,7 @@ def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Ch
 
 
 def _label_copies(cohort: Cohort) -> Check:
-    samples, preparing = cohort.samples, Preprocessor(scale="none")
+    samples, preparing = cohort.samples, Preprocessor(max_missing=1, scale="none")
     X, y, _ = per_subject(
         preparing.fit_transform(samples.X, samples.y), samples.labels, samples.subjects
     )

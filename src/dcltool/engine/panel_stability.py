@@ -69,12 +69,11 @@ class BySize:
         prepare, train = fit.fitted.preprocessor.transform, fit.train
         known, new = prepare(**train.inputs), prepare(**fit.new)
         selector, predicted = fit.fitted.selector, []
+        blend = getattr(selector, "blend_", None)
         for size in self.sizes:
             top = selector.ranking_ <= size
             classifier = configured(fit.fitted.classifier, random_state=fit.seed)
-            call(
-                classifier.fit, known[:, top], train.y, groups=train.subjects, blend=selector.blend_
-            )
+            call(classifier.fit, known[:, top], train.y, groups=train.subjects, blend=blend)
             predicted.append(classifier.predict(new[:, top]))
         return np.column_stack(predicted)
 
