@@ -19,7 +19,7 @@ def warned(checks):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_clean_cohort_gets_no_warning(seed):
     summary, checks = run(dcltool.example("simulated", seed=seed))
-    assert {check["status"] for check in checks.values()} == {"ok"}
+    assert {check["status"] for check in checks.values()} <= {"ok", "note"}
     assert summary["verdict"]["headline"] == "Better than chance"
 
 
@@ -67,3 +67,54 @@ def test_real_confounding_is_named(real):
     assert warned(checks) == ["missingness"] and checks["missingness"]["patterns"] == 7
     _, checks = run(dcltool.read(real("bladder")), repeats=1)
     assert warned(checks) == ["batch"]
+
+
+@pytest.mark.parametrize(("people", "repeats", "spread"), [(12, 9, 0.05), (30, 2, 0.6)])
+def test_many_replicates_and_noisy_ones_are_found(people, repeats, spread):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(people), repeats)
+    X = rng.normal(size=(people, 500))[who] + rng.normal(0, spread, (len(who), 500))
+    assert run(table(X, label=who % 2))[0]["input"]["subjects"] == people
+
+
+def tight_classes(rng):
+    return rng.normal(size=(4, 1000))[np.arange(16) % 4] + rng.normal(0, 0.1, (16, 1000))
+
+
+@pytest.mark.parametrize("values", [tight_classes, lambda rng: rng.random((100, 400)) < 0.03])
+def test_strangers_are_not_taken_for_twins(values):
+    X = values(np.random.default_rng(0))
+    assert run(table(X * 1.0, label=np.arange(len(X)) % 4))[0]["input"]["subjects"] == len(X)
+
+
+def test_a_test_cohort_with_a_remeasured_sample_is_refused():
+    training, test = noise(0, visits=1), noise(1, visits=1)
+    test.obs_names = "new-" + test.obs_names
+    assert run(training, test=test)[0]["test"]["samples"] == 40
+    test.X[3] = training.X[5] + np.random.default_rng(0).normal(0, 0.5, 300)
+    with pytest.raises(dcltool.DclError, match=r"or nearly, under the names 'new-s003'\."):
+        run(training, test=test)
+
+
+def test_other_copies_of_the_label():
+    adata, rng = noise(0), np.random.default_rng(0)
+    copy = (adata.obs["label"] == "a").to_numpy() * 1.0
+    adata.X[:, 0], adata.X[:, 1] = copy + rng.normal(0, 0.15, 120), rng.integers(2, size=120)
+    assert run(adata)[1]["label_copy"]["features"] == ["f0000"]
+    adata.X[:, 0] = np.where(np.arange(120) % 30, copy, np.nan)
+    assert run(adata)[1]["label_copy"]["features"] == ["f0000"]
+    adata.obs["label"] = adata.X[:, 0] = rng.uniform(0, 10, 120)
+    assert run(adata, bins="0,5,10")[1]["label_copy"]["features"] == ["f0000"]
+
+
+def test_a_few_on_off_features_among_thousands():
+    adata = noise(0, 60, 1, 5000)
+    adata.X[np.random.default_rng(0).random(adata.shape) < 0.2] = np.nan
+    adata.X[(adata.obs["label"] == "a").to_numpy(), 1:4] = np.nan
+    assert run(adata)[1]["missingness"]["status"] == "note"
+
+
+def test_classes_that_were_measured_in_different_months():
+    adata = noise(0, 60, 1)
+    months = np.where(adata.obs["label"] == "a", "Jan", "Jun")
+    adata.obs["Run date"] = [f"{i % 28 + 1} {month} 2024" for i, month in enumerate(months)]
+    assert warned(run(adata)[1]) == ["batch"]

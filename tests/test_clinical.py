@@ -65,6 +65,13 @@ def test_covariates_alone_match_scikit_learn():
     assert "add to age, sex" in str(result)
 
 
+def test_a_panel_of_noise_does_not_crowd_out_the_covariates():
+    found = dcltool.evaluate(
+        shifted(100, 0, 500), label="label", selector="anova", covariates="age"
+    )
+    assert abs(found.metrics["covariates"]["added"]["auc"]["value"]) < 0.08
+
+
 def test_a_feature_that_only_measures_age_adds_nothing():
     adata = shifted(200, 0)
     adata.X[:, 0] += adata.obs["age"].to_numpy()

@@ -119,6 +119,9 @@ def test_absent_features(model, new, caplog):
     with pytest.raises(dcltool.DclError, match=r"lacks 4 of the model's 8.*--max-absent"):
         dcltool.predict(model, new[:, model.panel[4:]])
     assert len(dcltool.predict(model, new[:, model.panel[4:]], max_absent=0.5)) == 48
+    new.X[:, new.var_names.get_indexer(model.panel[:4])] = np.nan
+    with pytest.raises(dcltool.DclError, match="lacks 4 of the model's 8"):
+        dcltool.predict(model, new)
 
 
 def test_a_recipe_that_normalises_says_that_it_needs_all_features(cli, cohort, new):
@@ -133,8 +136,9 @@ def test_samples_outside_the_training_range_are_flagged(model, new):
     new.X[0] *= 1000
     new.X[1, new.var_names.get_loc(model.panel[0])] = 1e15
     new.X[2] = np.nan
+    new.X[3, new.var_names.get_indexer(model.panel[1:])] = np.nan
     found = dcltool.predict(model, new)
-    assert found["outside_range"][:2].all() and found["outside_range"][2:].mean() < 0.1
+    assert found["outside_range"][:4].all() and found["outside_range"][4:].mean() < 0.1
     assert found["predicted"].isna().tolist() == [i == 2 for i in range(48)]
 
 

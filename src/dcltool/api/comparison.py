@@ -187,7 +187,7 @@ def _parse(adata: AnnData, text: str) -> tuple[str, Recipe]:
     for item in re.split(r"[,;\s]+(?=[\w.-]+=)", text.strip()):
         key, equals, value = item.partition("=")
         if item == "discover":
-            slots, name = dict(DISCOVER), item
+            slots, name = dict(DISCOVER), name or text.strip()
         elif not equals:
             raise DclError(
                 f"The recipe {text!r} cannot be read. Write one as 'selector=anova n_features=10 "

@@ -23,7 +23,7 @@ from dcltool.api.result import Evaluation
 from dcltool.engine import portable, provenance
 from dcltool.engine.panel_stability import BySize
 from dcltool.engine.workers import worker_count
-from dcltool.errors import counted
+from dcltool.errors import DclError, counted
 from dcltool.files.tables import write_table
 from dcltool.output.panel_figures import PanelValues, panel_figures
 from dcltool.output.verdict import verdict
@@ -89,6 +89,8 @@ def discover(
     for step in record_of(adata).recipe.after("correction"):
         logger.info("discover chooses its own methods, so the file's %s plays no part.", step.kind)
     recipe, judges = recipe_of(adata, **DISCOVER, params={**(params or {}), "max_features": most})
+    if recipe.selector and recipe.selector.params["n_features"] > most:
+        raise DclError(f"n_features is above --max-features {most}. Raise that, or leave it out.")
     portable.check_portable(recipe)
     job = prepare(adata, recipe, options)
     cohort = job.cohort
@@ -107,7 +109,8 @@ def discover(
 
     started = time.perf_counter()
     saved, fitted = fit_all(job, design.procedure.model, specificity)
-    _announce(time.perf_counter() - started, count, permutations, jobs, specificity is not None)
+    seconds = (time.perf_counter() - started) / (1 if specificity is None else 6)
+    _announce(seconds, count, permutations, jobs, nested=bool(probes))
     probes["sizes"] = BySize(sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum()))))
     settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": candidates}
     found = assess(job, design, judges, checks_of(adata, job, cohort), probes=probes, **settings)
@@ -133,12 +136,12 @@ def discover(
     )
 
 
-def _announce(seconds: float, folds: int, permutations: int, jobs: int, threshold: bool) -> None:
-    """`seconds` is the time of the final fit, which includes the five fits of a `threshold`."""
-    validating = seconds * folds / worker_count(jobs, folds)
+def _announce(seconds: float, folds: int, permutations: int, jobs: int, nested: bool) -> None:
+    """`seconds` is the time of one fit. A `nested` validation fits five more in each fold."""
+    validating = seconds * (6 if nested else 1) * folds / worker_count(jobs, folds)
     said = f"Validation will take {duration(validating)}"
     if permutations:
         rounds = -(-permutations // worker_count(jobs, permutations))
-        shuffling = seconds / (6 if threshold else 1) * folds * rounds
-        said += f", and {counted(permutations, 'permutation')} {duration(shuffling)} more"
+        shuffling = duration(seconds * folds * rounds)
+        said += f", and {counted(permutations, 'permutation')} {shuffling} more"
     logger.info("%s.", said)

@@ -17,6 +17,7 @@ from dcltool.engine import matrix, portable, provenance
 from dcltool.engine.clinical import thresholds
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe
+from dcltool.engine.tuning import inner_scores
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
 from dcltool.files.atomic import PathLike, staged_files
@@ -43,6 +44,11 @@ class SavedModel:
     def panel(self) -> list[str]:
         """The features that the classifier sees."""
         return [self.header["features"][i] for i in self.arrays["panel"]]
+
+    @property
+    def needed(self) -> np.ndarray:
+        """The positions, among the header's features, of those that a prediction depends on."""
+        return np.arange(len(self.header["features"])) if self.normalizes else self.arrays["panel"]
 
     @property
     def normalizes(self) -> bool:
@@ -136,15 +142,24 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
     prepared = fitted.preprocessor.transform(**samples.inputs)[
         :, fitted.used[fitted.preprocessor.kept_]
     ]
-    arrays = portable.to_arrays(fitted, batches) | {
+    arrays: dict[str, Any] = portable.to_arrays(fitted, batches) | {
         "panel": np.flatnonzero(fitted.used),
         "range": np.array([prepared.min(axis=0), prepared.max(axis=0)]),
         "trained_on": np.unique(fingerprints(samples.X[:, fitted.used])),
     }
+    needed = (
+        samples.X if recipe.preprocess.params["normalize"] != "none" else samples.X[:, fitted.used]
+    )
+    arrays["most_missing"] = np.isnan(needed).mean(axis=1).max()
     if batches is not None:
         arrays["batches"] = np.unique(portable.masked(batches))
+        if roles.batch == roles.subject:
+            job.notes.add(
+                "The model holds each subject's mean values. Share it as you would the data."
+            )
     if target is not None:
-        arrays["thresholds"] = run_one(thresholds, model, samples, seed, target, notes=job.notes)
+        rows, scores = run_one(inner_scores, model, samples, seed, notes=job.notes)
+        arrays["thresholds"] = thresholds(samples.labels[rows], scores, target)
     header = {
         "recipe": recipe.to_dict(),
         "fitted_recipe": next(r for c, r in recipe.variants() if c == fitted.chosen).to_dict(),

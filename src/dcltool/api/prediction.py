@@ -50,15 +50,15 @@ def predict(
     new = Samples(X, None, np.arange(len(X)), *_context(saved, adata, batch))
     fitted, panel = saved.model(), saved.arrays["panel"]
     codes, scores = run_one(lambda: fitted.predict(**new.inputs, absent=absent), notes=Notes())
-    # The last digits of a matrix product depend on how many rows it has.
-    scores, gaps = scores.round(10), np.isnan(X[:, panel])
+    gaps = np.isnan(X[:, panel])
     empty = gaps.all(axis=1)
     scores[empty] = np.nan
 
     table = pd.DataFrame({"sample": np.array(adata.obs_names, dtype=object)})
     table["predicted"] = np.where(empty, None, np.array(saved.classes, dtype=object)[codes])
     for c, name in enumerate(saved.classes):
-        table[f"score_{name}"] = scores[:, c]
+        # The last digits of a matrix product depend on how many rows it has.
+        table[f"score_{name}"] = scores[:, c].round(10)
     for c, name in enumerate(saved.classes):
         if "thresholds" in saved.arrays and saved.header["positive"] in (None, name):
             table[f"passes_{name}"] = scores[:, c] > saved.arrays["thresholds"][c]
@@ -83,9 +83,15 @@ def _aligned(saved: SavedModel, adata: AnnData, most: float) -> tuple[np.ndarray
     features, panel = pd.Index(saved.header["features"]), saved.arrays["panel"]
     position = adata.var_names.get_indexer(features)
     absent = position < 0
-    lacking = features[panel[absent[panel]]]
+    wanted = saved.needed[~absent[saved.needed]]
+    check_shape(adata.n_obs, len(features))
+    X = np.full((adata.n_obs, len(features)), np.nan)
+    X[:, wanted] = matrix.dense(adata, np.arange(adata.n_obs), position[wanted])
+    # In a cohort, a column with no value was not measured. In a few samples it may be chance.
+    unmeasured = np.asarray(np.isnan(X).all(axis=0)) if len(X) >= 10 else absent
+    lacking = features[panel[unmeasured[panel]]]
     share = f"{len(lacking):,} of the model's {counted(len(panel), 'feature')}: {listing(lacking)}"
-    if len(lacking) == len(panel):
+    if absent[panel].all():
         raise DclError(
             f"The file lacks all {share}. Its own are named like {listing(adata.var_names, 3)}. "
             "Give both the same identifiers."
@@ -103,11 +109,6 @@ def _aligned(saved: SavedModel, adata: AnnData, most: float) -> tuple[np.ndarray
         )
     if len(lacking):
         logger.warning("The file lacks %s. They are filled in from the training data.", share)
-    wanted = np.arange(len(features)) if saved.normalizes else panel
-    wanted = wanted[~absent[wanted]]
-    check_shape(adata.n_obs, len(features))
-    X = np.full((adata.n_obs, len(features)), np.nan)
-    X[:, wanted] = matrix.dense(adata, np.arange(adata.n_obs), position[wanted])
     return X, absent
 
 
@@ -144,7 +145,8 @@ def _outside(
     """Whether each sample is unlike the training samples, and how many values leave their range.
 
     By chance, a value does so with probability 2 / (n + 1). A sample is flagged if a quarter more
-    of its values do, or if one in a hundred lies a whole range's width beyond it.
+    of its values do, or if one in a hundred lies a whole range's width beyond it. So is one with
+    a quarter more gaps than any training sample had.
     """
     values = fitted.preprocessor.transform(**new.inputs)[:, fitted.used[fitted.preprocessor.kept_]]
     low, high = saved.arrays["range"]
@@ -153,6 +155,8 @@ def _outside(
     )
     count, measured = (beyond > 1e-9).sum(axis=1), (~gaps).sum(axis=1)
     many = count > np.maximum(2, measured * (0.25 + 2 / (saved.header["subjects"] + 1)))
+    many |= (count == measured) & (count > 0)
+    many |= np.isnan(new.X[:, saved.needed]).mean(axis=1) > saved.arrays["most_missing"] + 0.25
     return many | ((beyond > 1).sum(axis=1) > measured / 100), count
 
 
@@ -179,7 +183,9 @@ def _score(saved: SavedModel, adata: AnnData, table: pd.DataFrame) -> str:
     position = adata.var_names.get_indexer(saved.panel)
     values = np.where(position < 0, np.nan, matrix.dense(adata, rows, position))
     known = np.isin(fingerprints(values), saved.arrays["trained_on"])
-    if known.any() if len(position) >= matrix.TELLING_WIDTH else known.mean() > 0.5:
+    # Where training samples share their values, a stranger may have them too.
+    distinct = len(saved.arrays["trained_on"]) > 0.95 * header["samples"]
+    if distinct and known.sum() > (0 if len(position) > 2 else len(rows) / 10):
         return (
             f"They are not scored, since {known.sum():,} of them trained the model. Use evaluate."
         )
@@ -193,4 +199,7 @@ def _score(saved: SavedModel, adata: AnnData, table: pd.DataFrame) -> str:
     )
     if "bsr" in header:
         said += f" In cross-validation it was {header['bsr']['value']:.2f}."
-    return f"{said} A model holds no names, so it cannot check that these are new people."
+    return (
+        f"{said} That holds only if none of these people trained the model, which a model file "
+        "cannot tell for sure. evaluate --test checks it."
+    )

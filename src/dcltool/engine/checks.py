@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ from dcltool.readers.vocabulary import words
 from dcltool.selectors.anova import f_statistic
 
 _BATCH = re.compile(
-    r"\b(batch|plate|run|plex|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|instrument|"
-    r"slide|chip|lot|platform|source file)(id|\d+)?\b"
+    r"\b(batch|plate|run|plex|(tmt ?)?set|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|"
+    r"instrument|injection|slide|chip|lot|platform|source file)(e?s|id|\d+)?\b"
 )
 _MOST_PATTERNS = 1000
 # Of the variance between subjects, the share that no real marker's classes explain.
@@ -41,7 +42,7 @@ def batch_columns(obs: pd.DataFrame, cohort: Cohort) -> list[str]:
 
 
 def run_checks(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> list[Check]:
-    """Each has a `name`, a `status` of ok, warning or skipped, and a `text` in plain words."""
+    """Each has a `name`, a `status` of ok, note, warning or skipped, and a `text` in plain words."""
     return [
         _missingness(cohort, seed),
         _batches(cohort, batches, seed),
@@ -54,8 +55,8 @@ def _check(name: str, status: str, text: str, **numbers: Any) -> Check:
     return {"name": name, "status": status, "text": text, **numbers}
 
 
-def _score_of(X: np.ndarray, samples: Samples, seed: int) -> dict[str, Any] | None:
-    """The held-out BSR of a plain linear model, by subject."""
+def _score_of(X: np.ndarray, samples: Samples, seed: int, best: int = 0) -> dict[str, Any] | None:
+    """The held-out BSR of a linear model, by subject, on all columns or each fold's `best`."""
     y, scheme = samples.labels, Scheme("kfold", seed, repeats=3)
     try:
         folds = scheme.split(samples)
@@ -63,12 +64,16 @@ def _score_of(X: np.ndarray, samples: Samples, seed: int) -> dict[str, Any] | No
         return None
     right = np.zeros((scheme.repeats, len(y)), dtype=bool)
     for fold in folds:
+        known, new, labels = X[fold.train], X[fold.test], y[fold.train]
+        if best:
+            shares = np.array([known[labels == c].mean(axis=0) for c in np.unique(labels)])
+            top = np.argsort(-shares.var(axis=0), kind="stable")[:best]
+            known, new = known[:, top], new[:, top]
         # RidgeClassifier does the same, but takes longer than the recipe's own folds.
-        known, labels = X[fold.train], y[fold.train]
         weights = len(labels) / np.bincount(labels)[labels] / (y.max() + 1)
         mean, targets = np.average(known, 0, weights), np.eye(y.max() + 1)[labels]
         slopes = ridge_regression(known - mean, targets, 1.0, sample_weight=weights)
-        predicted = ((X[fold.test] - mean) @ slopes.T).argmax(axis=1)
+        predicted = ((new - mean) @ slopes.T).argmax(axis=1)
         right[fold.repeat - 1, fold.test] = predicted == y[fold.test]
     sides = [y == c for c in np.unique(y)]
     return {
@@ -93,9 +98,16 @@ def _missingness(cohort: Cohort, seed: int) -> Check:
     if not gaps.size:
         return _check("missingness", "ok", "No gaps or zeros differ between the samples.")
     some = gaps[:, :: -(-gaps.shape[1] // _MOST_PATTERNS)]
-    if (score := _score_of(some.astype(float), cohort.samples, seed)) is None:
+    if (score := _score_of(some, cohort.samples, seed)) is None:
         return _check("missingness", "skipped", "There are too few subjects to test the gaps.")
     if not _beats_chance(score):
+        # Separate runs show in many features at once, and on/off markers in a few.
+        if (few := _score_of(gaps, cohort.samples, seed, best=10)) and _beats_chance(few):
+            text = (
+                f"The gaps of a few features predict the class ({_against_chance(few)}), and gaps "
+                "at large do not. Markers near the detection limit look like that."
+            )
+            return _check("missingness", "note", text, bsr=few)
         text = f"Which values are missing does not predict the class ({_against_chance(score)})."
         return _check("missingness", "ok", text, bsr=score)
     apart = pdist(some[:: -(-len(some) // _MOST_PATTERNS)], "hamming")
@@ -120,9 +132,12 @@ def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Ch
     samples, scores, confounded = cohort.samples, {}, []
     for name, values in batches.items():
         levels, codes = np.unique(values, return_inverse=True)
-        if not 1 < len(levels) <= min(len(values) / 2, _MOST_PATTERNS):
-            continue
-        if (score := _score_of(np.eye(len(levels))[codes], samples, seed)) is None:
+        if len(levels) > min(len(values) / 2, _MOST_PATTERNS):
+            codes = _periods(levels)[codes]
+        if (
+            not codes.any()
+            or (score := _score_of(np.eye(codes.max() + 1)[codes], samples, seed)) is None
+        ):
             continue
         # The interval needs many subjects, so a test on one row per subject backs it up.
         units = np.unique(np.column_stack([samples.subjects, codes, samples.labels]), axis=0)
@@ -143,10 +158,17 @@ def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Ch
         return _check("batch", "ok", f"The batch does not predict the class: {said}.", bsr=scores)
     text = (
         f"Batch and class are confounded: {said}. A difference between the classes may be one "
-        f"between batches. --cv batch --batch {confounded[0]!r} scores on batches that were held "
-        "out."
+        "between batches. Only batches that were held out whole, by --cv batch, can tell."
     )
     return _check("batch", "warning", text, bsr=scores, columns=confounded)
+
+
+def _periods(levels: np.ndarray) -> np.ndarray:
+    """For dates or running numbers, each one's fifth of the study. Other names all get 0."""
+    for parse in (pd.to_numeric, partial(pd.to_datetime, format="mixed", utc=True)):
+        if (order := pd.Series(parse(levels, errors="coerce")).rank(pct=True)).notna().mean() > 0.9:
+            return np.ceil(order.fillna(1) * 5).astype(int).to_numpy() - 1
+    return np.zeros(len(levels), dtype=int)
 
 
 def _label_copies(cohort: Cohort) -> Check:
@@ -158,8 +180,11 @@ def _label_copies(cohort: Cohort) -> Check:
     statistic = f_statistic(X, y)
     explained = 1 - within / (within + between * statistic)
     # Among many features and few subjects, one can do as well by luck.
-    copies = (explained >= _COPY) & (f.sf(statistic, between, within) * X.shape[1] < 0.01)
-    names = sorted({*cohort.features[preparing.kept_][copies], *cohort.features[_codes(samples)]})
+    unlucky = f.sf(statistic, between, within) * X.shape[1] < 0.01
+    # Real markers come in families. A noisy copy towers over every other feature.
+    towering = statistic > 10 * np.sort(statistic)[-min(3, len(statistic))]
+    copies = unlucky & ((explained >= _COPY) | ((explained >= 0.9) & towering))
+    names = sorted({*cohort.features[preparing.kept_][copies], *cohort.features[_codes(cohort)]})
     if not names:
         return _check("label_copy", "ok", "No feature is a copy of the label.")
     text = (
@@ -170,17 +195,27 @@ def _label_copies(cohort: Cohort) -> Check:
     return _check("label_copy", "warning", text, features=names)
 
 
-def _codes(samples: Samples) -> list[int]:
-    """Features with as few values as there are classes, which follow those nine times in ten."""
-    X, y = samples.X, samples.labels
+def _codes(cohort: Cohort) -> list[int]:
+    """Features with as few values as there are classes, which follow those nine times in ten, and
+    the measurement that the bins were cut from."""
+    X, y = cohort.samples.X, cohort.samples.labels
+    if len(X) < 20:
+        return []
     levels = (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) + 1
-    few = np.flatnonzero((levels > 1) & (levels <= y.max() + 1) & ~np.isnan(X).any(axis=0))
+    few = np.flatnonzero((levels > 1) & (levels <= y.max() + 1) & (np.isnan(X).mean(axis=0) < 0.2))
     found = []
     # Where most features are codes, as genotypes are, one such marker is nothing strange.
-    for column in few if len(few) <= max(1, X.shape[1] / 100) and len(X) >= 20 else ():
+    for column in few if len(few) <= min(max(5, X.shape[1] / 4), 200) else ():
         shares = pd.crosstab(X[:, column], y, normalize="columns").to_numpy()
         if shares.max(axis=0).mean() >= 0.9 and np.ptp(shares.argmax(axis=0)):
             found.append(int(column))
+    if cohort.roles.bins:
+        low, high = (
+            np.array([end.reduce(X[y == c]) for c in np.unique(y)]) for end in (np.fmin, np.fmax)
+        )
+        edges = np.array(cohort.roles.bins)[:, None]
+        inside = (low[0] > edges[0]) & (high[-1] <= edges[-1]) & (high[:-1] < low[1:]).all(axis=0)
+        found += np.flatnonzero(inside).tolist()
     return found
 
 
@@ -189,8 +224,9 @@ def _twins(cohort: Cohort) -> Check:
         shown = "; ".join(listing(names, 4) for names in twins[:5]) + "; …" * (len(twins) > 5)
         text = (
             "Near-duplicate samples stand under different subjects, in "
-            f"{counted(len(twins), 'set')}: {shown}. Each set was kept on one side of every split, "
-            "so the score is not inflated. Check for a mix-up or a missing subject column."
+            f"{counted(len(twins), 'set')}: {shown}. Each set was kept on one side of every split. "
+            "Check for a mix-up or a missing subject column: repeats that are less alike would not "
+            "be found, and would make the score too high."
         )
         return _check("duplicates", "warning", text, sets=twins)
     if not can_find_near(*cohort.samples.X.shape):

@@ -10,34 +10,19 @@ from sklearn.preprocessing import StandardScaler
 
 from dcltool.classifiers.guess import Guess
 from dcltool.classifiers.linear import Logistic
-from dcltool.engine.model import Model
-from dcltool.engine.samples import Samples
-from dcltool.engine.splits import NoSplit
-from dcltool.engine.tuning import inner_splits
 from dcltool.engine.validation import FoldFit
-from dcltool.errors import DclError
 from dcltool.evaluators.paired import differences, main_scores
 from dcltool.evaluators.rates import rate
 from dcltool.plugin.held_out import HeldOut
 from dcltool.preprocessing.covariates import encode, learn_encoding
 
 
-def thresholds(model: Model, train: Samples, seed: int, specificity: float) -> np.ndarray:
+def thresholds(y: np.ndarray, scores: np.ndarray, specificity: float) -> np.ndarray:
     """For each class, the score that `specificity` of the other classes' samples do not exceed.
 
-    A model scores its own training samples too well, so the scores come from inner folds. Taking
+    A model scores its own training samples too well, so these must come from inner folds. Taking
     the rank among one more sample than there are makes the expected specificity reach its target.
     """
-    try:
-        splits = inner_splits(model, train, seed)
-    except NoSplit as error:
-        raise DclError(
-            "--specificity sets its threshold by cross-validation inside each training fold, which "
-            "needs three subjects in every class. Leave it out."
-        ) from error
-    fits = ((model.fit(train.take(fitting), seed)[0], rows) for fitting, rows in splits)
-    scores = np.vstack([fitted.predict(**train.take(rows).inputs)[1] for fitted, rows in fits])
-    y = np.concatenate([train.labels[rows] for _, rows in splits])
     others = (np.sort(scores[y != c, c]) for c in range(scores.shape[1]))
     return np.array([s[min(len(s), math.ceil(specificity * (len(s) + 1))) - 1] for s in others])
 
@@ -48,7 +33,8 @@ class AtSpecificity:
 
     def __call__(self, fit: FoldFit) -> np.ndarray:
         """Samples × classes: whether the sample passes the class's threshold."""
-        limits = thresholds(fit.model, fit.train, fit.seed, self.specificity)
+        rows, scores = fit.inner
+        limits = thresholds(fit.train.labels[rows], scores, self.specificity)
         return fit.fitted.predict(**fit.new)[1] > limits
 
     def metrics(self, held_out: HeldOut, passed: np.ndarray) -> dict[str, Any]:
@@ -66,7 +52,10 @@ class AtSpecificity:
 
 @dataclass(frozen=True)
 class Baseline:
-    """Logistic models of the covariates, alone and with what the recipe gives its classifier."""
+    """Logistic models of the covariates, alone and with the recipe's score.
+
+    That score is from inner folds in training. The recipe's own fit would crowd the covariates out.
+    """
 
     names: Sequence[str]
     covariates: np.ndarray
@@ -75,12 +64,11 @@ class Baseline:
         """Samples × (alone, together) × classes."""
         known, new = self.covariates[fit.train_rows], self.covariates[fit.new_rows]
         encoding = learn_encoding(known, self.names)
-        alone = encode(known, encoding), encode(new, encoding)
-        together = (
-            np.hstack([alone[0], fit.features]),
-            np.hstack([alone[1], fit.fitted.embed(**fit.new)]),
-        )
-        return np.stack([_scores(*each, fit.train.labels) for each in (alone, together)], axis=1)
+        known, new = encode(known, encoding), encode(new, encoding)
+        (rows, inner), y = fit.inner, fit.train.labels
+        own = _evidence(np.vstack([inner, fit.fitted.predict(**fit.new)[1]]))
+        together = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
+        return np.stack([_scores(known, new, y), _scores(*together, y[rows])], axis=1)
 
     def metrics(self, held_out: HeldOut, scores: np.ndarray) -> dict[str, Any]:
         def with_scores(own: np.ndarray) -> HeldOut:
@@ -97,6 +85,14 @@ class Baseline:
                 "added": differences(together, alone),
             }
         }
+
+
+def _evidence(scores: np.ndarray) -> np.ndarray:
+    """Probabilities as log-odds against their mean, and margins as they are."""
+    if scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1):
+        return scores
+    logs = np.log(scores.clip(1e-4))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
 def _scores(known: np.ndarray, new: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ def gather(
         if roles.subject is None:
             _suggest_subject(obs, y, roles, notes)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
-    subjects, twins = _subjects(obs, X, roles, notes)
+    subjects, twins = _subjects(obs, X, y, roles, notes)
     return Cohort(
         Samples(X, y, subjects, batch, extract(obs, covariates, roles)),
         np.array(obs.index, dtype=object),
@@ -142,7 +142,7 @@ def _suggest_subject(obs: pd.DataFrame, y: np.ndarray, roles: Roles, notes: Note
 
 
 def _subjects(
-    obs: pd.DataFrame, X: np.ndarray, roles: Roles, notes: Notes
+    obs: pd.DataFrame, X: np.ndarray, y: np.ndarray | None, roles: Roles, notes: Notes
 ) -> tuple[np.ndarray, list[list[str]]]:
     """Subject codes, and the sets of twins, which are one subject whatever their names."""
     codes = np.arange(len(obs))
@@ -156,7 +156,7 @@ def _subjects(
                 f"Samples that share a value of {name!r} are treated as different subjects. If "
                 f"they are one person, scores will be too high: use --subject {name}."
             )
-    merged, sets = merge_twins(X, codes)
+    merged, sets = merge_twins(X, y, codes)
     twins = [list(obs.index[rows]) for rows in sets]
     if twins:
         notes.add(
@@ -188,6 +188,10 @@ def check_classes(cohort: Cohort) -> None:
             f"Only one subject has the class {listing(lonely)} of {roles.label!r}. A class needs "
             "two, one to train on and one to test on. Merge it into another class, or leave it "
             f"out with --only.{cut if len(lonely) > 2 else ''}"
+            + (
+                " Samples that repeat each other's values count as one subject."
+                * bool(cohort.twins)
+            )
         )
 
 

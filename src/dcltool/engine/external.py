@@ -15,6 +15,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.roles import subject_columns, texts
 from dcltool.engine.samples import Samples
+from dcltool.engine.twins import twins_among
 from dcltool.errors import DclError, counted, listing
 
 
@@ -175,8 +176,9 @@ def _check_disjoint(
         )
     seen = set(matrix.row_digests(training.samples.X[:, shared]))
     copied = np.array([digest in seen for digest in matrix.row_digests(X[:, shared])])
+    copied |= twins_among(training.samples.X[:, shared], training.samples.subjects, X[:, shared])
     if copied.any() if shared.sum() >= matrix.TELLING_WIDTH else copied.mean() > 0.5:
         raise DclError(
-            f"The test cohort repeats the values of training samples, under the names "
+            f"The test cohort repeats the values of training samples, or nearly, under the names "
             f"{listing(cohort.names[copied])}. {fix}."
         )

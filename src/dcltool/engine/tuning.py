@@ -1,4 +1,4 @@
-"""Chooses among candidate parameters by cross-validation inside one training fold."""
+"""Cross-validation inside one training fold: to choose parameters, and for honest scores."""
 
 import warnings
 from dataclasses import replace
@@ -9,6 +9,7 @@ import numpy as np
 from dcltool.classifiers.linear import Logistic
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import NoSplit, subject_folds
+from dcltool.errors import DclError
 
 if TYPE_CHECKING:
     from dcltool.engine.model import Model
@@ -28,6 +29,20 @@ def inner_splits(model: "Model", train: Samples, seed: int) -> list[tuple[np.nda
         if rows.size:
             splits.append((fold.train, rows))
     return splits
+
+
+def inner_scores(model: "Model", train: Samples, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of `train`, and their scores from models that were fitted without them."""
+    try:
+        splits = inner_splits(model, train, seed)
+    except NoSplit as error:
+        raise DclError(
+            "--specificity and --covariates cross-validate inside each training fold, which needs "
+            "three subjects in every class. Leave them out."
+        ) from error
+    fits = ((model.fit(train.take(fitting), seed)[0], rows) for fitting, rows in splits)
+    scores = np.vstack([fitted.predict(**train.take(rows).inputs)[1] for fitted, rows in fits])
+    return np.concatenate([rows for _, rows in splits]), scores
 
 
 def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from dcltool.engine.model import Model
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, Scheme
+from dcltool.engine.tuning import inner_scores
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -29,17 +31,20 @@ class Outcome:
 class FoldFit:
     """What a probe is given. `new` is the held-out samples, without their labels.
 
-    `features` is `train` as it enters the classifier's slot. The rows point into all samples.
+    The rows point into all samples.
     """
 
     model: Model
     fitted: Model
     train: Samples
-    features: np.ndarray
     new: dict[str, Any]
     train_rows: np.ndarray
     new_rows: np.ndarray
     seed: int
+
+    @cached_property
+    def inner(self) -> tuple[np.ndarray, np.ndarray]:
+        return inner_scores(self.model, self.train, self.seed)
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,11 @@ class Procedure:
     def run_fold(self, samples: Samples, fold: Fold, memo: dict | None = None) -> Outcome:
         """Procedures that run the same fold in turn may share a `memo`: see `Model.fit`."""
         seed, train = self.scheme.seed_of(fold), samples.take(fold.train)
-        fitted, features = self.model.fit(train, seed, memo)
+        fitted, _ = self.model.fit(train, seed, memo)
         held = fold.test if fold.held is None else fold.held
         new, scored = {**samples.take(held).inputs, "absent": self.absent}, np.isin(held, fold.test)
         predicted, scores = (result[scored] for result in fitted.predict(**new))
-        fit = FoldFit(self.model, fitted, train, features, new, fold.train, held, seed)
+        fit = FoldFit(self.model, fitted, train, new, fold.train, held, seed)
         probed = {name: probe(fit)[scored] for name, probe in self.probes.items()}
         used, log = np.flatnonzero(fitted.used), fitted.preprocessor.describe_log()
         return Outcome(fold, predicted, scores, used, log, fitted.chosen, probed)

@@ -16,6 +16,12 @@ _IMPUTATION = {
     "min": "the feature's lowest value",
     "zero": "zero",
 }
+_WARNINGS = {
+    "missingness": "The pattern of missing values alone also predicted the class.",
+    "batch": "Class was confounded with batch.",
+    "label_copy": "At least one feature followed the label almost exactly.",
+    "duplicates": "Near-duplicate samples were treated as one subject.",
+}
 
 
 def methods_paragraph(summary: dict[str, Any], protocol: str) -> str:
@@ -88,6 +94,7 @@ def _measures(summary: dict[str, Any]) -> list[str]:
             f"The whole procedure was repeated on {counted(shuffles, 'permutation')} of the labels "
             f"(p = {metrics['bsr']['p_value']:.3g})."
         )
+    sentences += [_WARNINGS[c["name"]] for c in summary["checks"] if c["status"] == "warning"]
     if external := summary.get("external"):
         sentences.append(
             "Applied unchanged to a separate cohort of "

@@ -8,18 +8,20 @@ from dcltool.errors import counted
 def verdict(summary: dict[str, Any]) -> dict[str, Any]:
     """`signal`: the score is shown to beat chance. `doubts`: something else may explain that."""
     signal, headline, evidence = _against_chance(summary)
-    # Near-duplicates were kept together, so they do not put the score in doubt.
+    # Near-duplicates that were found were kept together.
     warned = [
         c for c in summary["checks"] if c["status"] == "warning" and c["name"] != "duplicates"
     ]
     doubts = signal and bool(warned)
     caveat = ", but perhaps for the wrong reason" if doubts else ""
+    if signal and summary["panel"] and "discovery" in summary:
+        evidence += " That holds if the candidates were listed without these patients' labels."
     if external := summary.get("external"):
         own, theirs = summary["metrics"]["bsr"], external["metrics"]["bsr"]
         evidence += (
             f" In the separate cohort, the final model classified {theirs['value']:.0%} correctly "
-            f"({theirs['ci'][0]:.0%} to {theirs['ci'][1]:.0%}). That is the score to expect "
-            "elsewhere."
+            f"({theirs['ci'][0]:.0%} to {theirs['ci'][1]:.0%}; guessing gives "
+            f"{theirs['chance']:.0%}). That is the score to expect elsewhere."
         )
         if signal and (theirs["ci"][1] < own["value"] or not external["verdict"]["signal"]):
             doubts, caveat = True, " in this cohort, but it did not hold in the second"
@@ -56,7 +58,7 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
             "Not distinguishable from chance",
             f"There is no evidence of a signal. {evidence}",
         )
-    if summary["panel"] and not summary["test"]:
+    if summary["panel"] and not summary["test"] and "discovery" not in summary:
         return False, "Above chance, if the panel was chosen on other patients", evidence
     # One lucky feature can carry every fold of a single pass, which no interval shows.
     if shuffles < 19 and validation["repeats"] < 3 and not frozen:

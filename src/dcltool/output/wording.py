@@ -75,7 +75,8 @@ def protocol(summary: dict[str, Any]) -> str:
             f"rest in the test cohort: {counted(test['samples'], 'sample')} of "
             f"{counted(test['subjects'], 'subject')}."
         )
-    steps = "Every step but the choice of the panel" if summary["panel"] else "Every step"
+    fixed = "the list of candidates" if "discovery" in summary else "the choice of the panel"
+    steps = f"Every step but {fixed}" if summary["panel"] else "Every step"
     return f"{scheme} on {size}. {steps} was refitted without the held-out subjects."
 
 
@@ -142,7 +143,9 @@ def stability_text(summary: dict[str, Any]) -> str:
         meaning = (
             "The panel is stable." if index > 0.75 else "Other patients would change part of it."
         )
-    return (
+    bsr = summary["metrics"]["bsr"]
+    doubt = not summary["verdict"]["signal"] and bsr["ci"][0] <= bsr["chance"]
+    return ("With no signal shown, this panel may be noise. " if doubt else "") + (
         f"{steady} of the panel's {counted(len(panel), 'feature')} recurred in at least 80% of the "
         f"folds. Its stability index is {index:.2f}, where 1 is the same panel in every fold and 0 "
         f"a random one. {meaning}"
@@ -161,11 +164,8 @@ def _panel_lines(summary: dict[str, Any]) -> list[str]:
         )
         for row in discovery["panel"]
     ]
-    doubt = (
-        [] if summary["verdict"]["signal"] else ["With no signal shown, this panel may be noise."]
-    )
     table = aligned([("Panel", "", "effect size", "of folds"), *rows], left=2)
-    return [*table, "", fill(" ".join([*doubt, stability_text(summary)]), 100), ""]
+    return [*table, "", fill(stability_text(summary), 100), ""]
 
 
 def plain_summary(summary: dict[str, Any]) -> str:
