@@ -1,13 +1,16 @@
 """Covariates at the gate, and their encoding. The correction here only stands in for one."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import table
 from sklearn.base import BaseEstimator
 
 import dcltool
 from dcltool.api.job import prepare
+from dcltool.engine.covariates import extract
 from dcltool.engine.recipe import Recipe
+from dcltool.engine.roles import Roles
 from dcltool.plugin import Method, Param, hookimpl
 from dcltool.preprocessing.covariates import encode, learn_encoding
 
@@ -134,3 +137,11 @@ def test_the_checksum_without_covariates_is_the_one_in_stored_results():
     adata = table(np.arange(8.0).reshape(4, 2), label=[*"abab"], batch=[*"xxyy"])
     cohort = prepare(adata, Recipe(), {"label": "label", "batch": "batch"}).cohort
     assert cohort.checksum().startswith("d143c359f51f4d6c")
+
+
+def test_a_factor_of_numbers_is_groups_in_training_and_in_new_samples():
+    obs = pd.DataFrame({"site": pd.Categorical(["1", "2", "3", None]), "dose": [1, 2, 3, 4]})
+    known = extract(obs, ["site", "dose"], Roles())
+    encoding = learn_encoding(known, ["site", "dose"])
+    assert encode(known, encoding)[:3].tolist() == [[0, 0, 1], [1, 0, 2], [0, 1, 3]]
+    assert encode(np.array([["3", "7"]]), encoding).tolist() == [[0, 1, 7]]

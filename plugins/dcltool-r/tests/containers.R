@@ -41,6 +41,12 @@ for (layout in c("C", "R", "T")) {
   saveRDS(se, paste0("sparse", layout, ".rds"))
 }
 saveRDS(SummarizedExperiment(unname(x)), "nameless.rds")
+qc <- list(qc = data.frame(note = c("a", NA)))
+saveRDS(SummarizedExperiment(list(x = x, "H/L" = x), metadata = qc), "extras.rds")
+saveRDS(SummarizedExperiment(list(a = x, b = x, a = x)), "twice.rds")
+frame <- as.data.frame(x)
+frame[[2]] <- factor(frame[[2]])
+saveRDS(SummarizedExperiment(list(frame)), "factors.rds")
 huge <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(900000, 90000))
 saveRDS(SummarizedExperiment(huge), "huge.rds")
 

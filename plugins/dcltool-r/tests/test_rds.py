@@ -77,9 +77,19 @@ def test_assays_lists_and_what_is_dropped(saved):
         read(saved / "se.rds", assay="count")
 
 
+def test_awkward_extras_give_a_file_that_opens(saved, tmp_path):
+    dcltool.write(dcltool.import_data(saved / "extras.rds"), tmp_path / "out.h5ad")
+    adata = dcltool.read(tmp_path / "out.h5ad")
+    assert_array_equal(adata.layers["H_L"], adata.X)
+    assert listed(adata.uns["qc"]["note"]) == ["a", None]
+    for name, phrase in (("twice", "share a name"), ("factors", "class factor")):
+        with pytest.raises(dcltool.DclError, match=phrase):
+            read(saved / f"{name}.rds")
+
+
 def test_missing_names_are_numbers(saved):
     adata = read(saved / "nameless.rds", notes := [])
-    assert adata.var_names.tolist() == ["0", "1", "2"] and len(notes) == 2
+    assert adata.var_names.tolist() == ["1", "2", "3"] and len(notes) == 2
     assert_array_equal(adata.X, VALUES)
 
 

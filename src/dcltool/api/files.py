@@ -19,6 +19,8 @@ logger = logging.getLogger("dcltool")
 
 def reader_of(path: Path, format: str | None, params: Mapping[str, Any]) -> Method:
     """The reader named, or the first that recognises the file's content. Its name plays no part."""
+    if path.is_dir():
+        raise DclError(f"{path} is a folder. Name the files in it, as in {path}/*.CEL.")
     if not path.is_file():
         raise DclError(f"There is no file {path}. Check the path.")
     if not path.stat().st_size:

@@ -42,7 +42,7 @@ def batch_columns(obs: pd.DataFrame, cohort: Cohort) -> list[str]:
 
 
 def run_checks(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> list[Check]:
-    """Each has a `name`, a `status` of ok, note, warning or skipped, and a `text` in plain words."""
+    """Each has a `name`, a `status` of ok, note, warning or skipped, and a plain `text`."""
     return [
         _missingness(cohort, seed),
         _batches(cohort, batches, seed),

@@ -12,10 +12,12 @@ import pandas as pd
 from dcltool.engine.roles import Roles, check_spelling, texts
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError
-from dcltool.preprocessing.covariates import is_numeric, numbers
+from dcltool.preprocessing.covariates import CODE, is_numeric, numbers
 
 # A copy of the label with a few slips in it is still a copy.
 _AGREEMENT = 0.95
+# A factor of more numbers than this is a measurement that was read as text.
+_MOST_CODES = 10
 
 
 def extract(obs: pd.DataFrame, names: Sequence[str], roles: Roles) -> np.ndarray | None:
@@ -30,7 +32,10 @@ def extract(obs: pd.DataFrame, names: Sequence[str], roles: Roles) -> np.ndarray
         values = texts(obs, name)
         if (values == "").all():
             raise DclError(f"The covariate {name!r} is empty. Fill it in, or leave it out.")
-        if not is_numeric(values, name):
+        coded = obs[name].dtype == "category" and 2 < len(set(values) - {""}) <= _MOST_CODES
+        if coded and not np.isnan(numbers(values[values != ""])).any():
+            values = np.where(values == "", "", CODE + values)
+        elif not is_numeric(values, name):
             check_spelling(values, name)
         columns.append(values.astype(str))
     return np.column_stack(columns) if columns else None

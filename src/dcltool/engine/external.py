@@ -156,8 +156,11 @@ def _check_disjoint(
     shared: np.ndarray,
 ) -> None:
     fix = "A test cohort must hold new people: remove them from it"
-    # The row numbers that AnnData gives to unnamed samples identify nobody.
-    numbered = all(list(a.obs_names) == [*map(str, range(a.n_obs))] for a in (source, test))
+    # The row numbers that AnnData or import give to unnamed samples identify nobody.
+    numbered = all(
+        any(list(a.obs_names) == [*map(str, range(first, first + a.n_obs))] for first in (0, 1))
+        for a in (source, test)
+    )
     if not numbered and (repeats := sorted(set(training.names) & set(cohort.names))):
         raise DclError(
             f"The test cohort repeats {counted(len(repeats), 'training sample')}: "

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import anndata
 import h5py
+import pandas as pd
 
 from dcltool.errors import DclError
 from dcltool.limits import check_shape
@@ -39,12 +40,11 @@ class H5ad:
         _check_keys([*adata.obs.columns])
         _check_keys([*adata.var.columns])
         adata = adata.copy() if adata.is_view else adata
-        # Text with gaps can be stored only as categories. anndata would convert the caller's own.
+        # anndata would convert the caller's own frames.
         frames = {"obs": adata.obs, "var": adata.var}
         try:
             for name, frame in frames.items():
-                gappy = frame.columns[(frame.dtypes == "object") & frame.isna().any()]
-                setattr(adata, name, frame.astype(dict.fromkeys(gappy, "category")))
+                setattr(adata, name, storable(frame))
             # A column may well be named `CRP (mg/L)`.
             allowed = {
                 "allow_write_nullable_strings": True,
@@ -58,6 +58,12 @@ class H5ad:
         finally:
             for name, frame in frames.items():
                 setattr(adata, name, frame)
+
+
+def storable(frame: pd.DataFrame) -> pd.DataFrame:
+    """Text with gaps can be stored only as categories."""
+    gappy = frame.columns[(frame.dtypes == "object") & frame.isna().any()]
+    return frame.astype(dict.fromkeys(gappy, "category"))
 
 
 def _check_keys(columns: list[object]) -> None:

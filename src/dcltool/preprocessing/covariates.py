@@ -10,6 +10,9 @@ import pandas as pd
 
 from dcltool.errors import DclError, listing
 
+# Before a number, this says that it stands for a group.
+CODE = "#"
+
 
 def numbers(values: Sequence[str] | np.ndarray) -> np.ndarray:
     """Each text as a finite number, or NaN."""
@@ -45,6 +48,7 @@ def learn_encoding(covariates: np.ndarray, names: Sequence[str]) -> np.ndarray:
         if is_numeric(values, name):
             rows.append((column, name, "", False, numbers(known).mean()))
         else:
+            known = np.strings.lstrip(known.astype(str), CODE)
             levels = enumerate(np.unique(known))
             rows += [(column, name, level, not i, np.mean(known == level)) for i, level in levels]
     text = f"U{max((len(each) for row in rows for each in row[1:3]), default=1)}"
@@ -62,7 +66,7 @@ def encode(covariates: np.ndarray, encoding: np.ndarray) -> np.ndarray:
     terms = encoding[~encoding["reference"]]
     encoded = np.empty((len(covariates), len(terms)))
     for position, term in enumerate(terms):
-        values = covariates[:, term["column"]]
+        values = np.strings.lstrip(covariates[:, term["column"]].astype(str), CODE)
         if term["level"]:
             known = np.isin(values, encoding["level"][encoding["column"] == term["column"]])
             own = values == term["level"]

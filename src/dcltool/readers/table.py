@@ -44,7 +44,9 @@ class PlainTable:
             raise unknown("column", self.id_column, header)
         key = header.index(self.id_column) if self.id_column else id_column(table, values, listed)
         names = (
-            [*map(str, range(len(values)))] if key is None else table.texts([key])[:, 0].tolist()
+            [*map(str, range(1, len(values) + 1))]
+            if key is None
+            else table.texts([key])[:, 0].tolist()
         )
         rows, columns = _axes(values, names, header, key)
         _check_one_table(table, values, columns)

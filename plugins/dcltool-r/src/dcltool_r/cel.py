@@ -56,8 +56,9 @@ class Cel:
             f"RMA gave log2 values for {counted(len(arrays), 'array')} of the chip {chip!r}. It "
             "normalises all arrays together, without labels, before any split."
         )
+        obs = pd.DataFrame({"file": [path.name for path in arrays]}, index=names)
         var = pd.DataFrame(index=found["features"])
-        return AnnData(np.ascontiguousarray(found["values"].T), pd.DataFrame(index=names), var)
+        return AnnData(np.ascontiguousarray(found["values"].T), obs, var)
 
 
 def _sorted_out(paths: Sequence[Path]) -> tuple[list[Path], Path | None]:

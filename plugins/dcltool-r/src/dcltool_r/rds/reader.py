@@ -12,6 +12,7 @@ from anndata import AnnData
 
 from dcltool.engine.provenance import LAYER
 from dcltool.errors import DclError, listing, unknown
+from dcltool.files.h5ad import storable
 from dcltool.limits import check_shape
 from dcltool_r.compression import DAMAGE, head, unpacked
 from dcltool_r.rds import values
@@ -21,7 +22,10 @@ from dcltool_r.rds.values import Unreadable
 _BINARY = re.compile(rb"X\n\0\0\0[\2\3]")
 # A workspace from save(), and the text and native forms of saveRDS, get a message of their own.
 _OTHER = re.compile(rb"RD[XAB][23]\r?\n[XAB]\r?\n|A\r?\n[23]\r?\n\d{6}\r?\n|B\n[\2\3]\0\0\0")
-_FIX = "In R, save one ExpressionSet or SummarizedExperiment with saveRDS(x, file)."
+_FIX = (
+    "In R, save one ExpressionSet or SummarizedExperiment with saveRDS(x, file). A matrix or a "
+    "data.frame can go through write.csv instead."
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ class RdsReader:
 
     def read(self, path: Path, notes: list[str] | None = None) -> AnnData:
         if not _BINARY.match(head(path)):
-            raise DclError(f"{path} is not what saveRDS writes by default. {_FIX}")
+            raise DclError(
+                f"{path} is a workspace from save(), or not saveRDS's default form. {_FIX}"
+            )
         try:
             with unpacked(path) as file:
                 root = Parser(file).parse()
@@ -80,7 +86,7 @@ class RdsReader:
         # Left among the layers too, prepared values cannot pass for measured ones in `evaluate`.
         for other in (key for key in parts.assays if key != name or key == LAYER):
             try:
-                layers[other] = values.matrix(parts.assays[other]).T
+                layers[_key(other, notes)] = values.matrix(parts.assays[other]).T
             except Unreadable as error:
                 notes.append(f"Dropped the assay {other!r}, which is {error}.")
         for key, item in values.members(parts.metadata):
@@ -123,7 +129,7 @@ def _parts(root: Node) -> _Parts:
         assays = fields.get(".->data") or fields["data"]
     ranges = root["rowRanges"]
     return _Parts(
-        dict(values.members(assays)),
+        _by_name(values.members(assays)),
         root["colData"],
         (ranges or root)["elementMetadata"],
         root["colData"]["rownames"],
@@ -132,10 +138,25 @@ def _parts(root: Node) -> _Parts:
     )
 
 
+def _by_name(assays: list[tuple[str, Node]]) -> dict[str, Node]:
+    if len(named := dict(assays)) < len(assays):
+        raise DclError(
+            f"Two of the assays {listing(n for n, _ in assays)} share a name. Rename one."
+        )
+    return named
+
+
+def _key(name: str, notes: list[str]) -> str:
+    """An .h5ad file can hold no layer or embedding with a slash in its name."""
+    if "/" in name:
+        notes.append(f"Stored {name!r} as {name.replace('/', '_')!r}.")
+    return name.replace("/", "_")
+
+
 def _names(node: Node, count: int, what: str, notes: list[str]) -> pd.Index:
     if not node:
-        notes.append(f"The {what}s have no names, so they are numbered from 0.")
-        return pd.RangeIndex(count).astype(str)
+        notes.append(f"The {what}s have no names, so they are numbered from 1.")
+        return pd.RangeIndex(1, count + 1).astype(str)
     names = pd.Index(values.column(node))
     if names.hasnans:
         raise DclError(f"A {what}'s name is NA. In R, give every {what} a name.")
@@ -153,9 +174,9 @@ def _table(
             raise DclError(f"Several {what} columns are named {name!r}. In R, rename all but one.")
         try:
             if values.is_table(part):
-                blocks[name] = _table(part, index, what, notes)[0]
+                blocks[_key(name, notes)] = storable(_table(part, index, what, notes)[0])
             elif len(values.shape(part)) > 1:
-                blocks[name] = values.array(part)
+                blocks[_key(name, notes)] = values.array(part)
             else:
                 columns[name] = values.column(part)
         except Unreadable as error:

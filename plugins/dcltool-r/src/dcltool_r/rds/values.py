@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from dcltool.files.h5ad import storable
 from dcltool.limits import MAX_CELLS, check_shape
 from dcltool_r.rds.stream import NA_INTEGER, Node
 
@@ -17,7 +18,7 @@ class Unreadable(Exception):
     """An object that has no counterpart here. The message says what it is."""
 
     def __init__(self, node: Node) -> None:
-        kind = node.classes[0] if node.classes else node.kind
+        kind = node.classes[0] if node.classes else "matrix" if node["dim"] else node.kind
         super().__init__("R code" if kind == "code" else f"an object of the class {kind}")
 
 
@@ -40,6 +41,9 @@ def shape(node: Node) -> tuple[int, ...]:
 def matrix(node: Node) -> np.ndarray:
     """A base or Matrix matrix of numbers, dense, with R's rows and columns."""
     if is_table(node) and (parts := members(node)):
+        for _, part in parts:
+            if "factor" in part.classes:
+                raise Unreadable(part)
         return np.column_stack([floats(part) for _, part in parts])
     if len(size := shape(node)) != 2:
         raise Unreadable(node)
@@ -120,7 +124,10 @@ def array(node: Node) -> np.ndarray:
     values = column(node)
     if node.kind in _NUMBERS and not isinstance(values, np.ndarray | pd.Categorical):
         values = floats(node)
-    return np.asarray(values).reshape(shape(node) or -1, order="F")
+    values = np.asarray(values)
+    if values.dtype == object:
+        values[pd.isna(values)] = ""
+    return values.reshape(shape(node) or -1, order="F")
 
 
 def plain(node: Node) -> Any:
@@ -128,12 +135,10 @@ def plain(node: Node) -> Any:
     if not node:
         return None
     if is_table(node):
-        return pd.DataFrame({name: column(part) for name, part in members(node)})
+        return storable(pd.DataFrame({name: column(part) for name, part in members(node)}))
     if node.kind == "list":
         return {name: plain(item) for name, item in members(node)}
     if node.kind not in ("character", *_NUMBERS):
         raise Unreadable(node)
     values = array(node)
-    if values.dtype == object:
-        values[pd.isna(values)] = ""
     return values.item() if values.size == 1 and not shape(node) else values
