@@ -229,7 +229,10 @@ def other_names(train):
     [
         (same_samples, "repeats 20 training samples"),
         (same_subjects, "repeats 1 training subject: 'c0-p03'"),
-        (same_values, "repeats the values of training samples, under the names 'C1-P03-V2'"),
+        (
+            same_values,
+            "repeats the values of training samples, or nearly, under the names 'C1-P03-V2'",
+        ),
         (no_subjects, "The test cohort has no subject column"),
         (unpadded_subjects, "repeats 1 training subject: 'C0-P3'"),
         (empty_features, "The test cohort lacks"),

@@ -27,7 +27,9 @@ def test_evaluate_writes_the_documented_files(cli, cohort):
     cohort.write_h5ad("in.h5ad")
     stdout = cli("evaluate in.h5ad --label label --permutations 3 -o out").stdout
     figures = {
-        f"{n}.{e}" for n in ("bsr", "roc", "confusion", "permutation") for e in ("png", "pdf")
+        f"{n}.{e}"
+        for n in ("bsr", "roc", "confusion", "calibration", "permutation")
+        for e in ("png", "pdf")
     }
     assert {p.name for p in Path("out").iterdir()} == {
         *figures,
