@@ -59,7 +59,14 @@ def run_all(
 ) -> list[T]:
     """`function(*task)` for each task, in order, with a progress bar on a terminal."""
     workers = worker_count(jobs, len(tasks))
-    running = Parallel(workers, return_as="generator")(delayed(_task)(function, *t) for t in tasks)
-    done = list(tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running)
+    with warnings.catch_warnings():
+        # joblib replaces a worker that has grown, as one does by importing torch. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        running = Parallel(workers, return_as="generator")(
+            delayed(_task)(function, *t) for t in tasks
+        )
+        done = list(
+            tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running
+        )
     notes.add(*(text for _, warned in done for text in warned))
     return [result for result, _ in done]
