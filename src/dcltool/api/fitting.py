@@ -139,9 +139,7 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
         raise DclError("The selector chose no feature, so there is no model to save.")
 
     batches = None if recipe.correction is None else samples.batch
-    prepared = fitted.preprocessor.transform(**samples.inputs)[
-        :, fitted.used[fitted.preprocessor.kept_]
-    ]
+    prepared = fitted.selected(**samples.inputs)
     arrays: dict[str, Any] = portable.to_arrays(fitted, batches) | {
         "panel": np.flatnonzero(fitted.used),
         "range": np.array([prepared.min(axis=0), prepared.max(axis=0)]),

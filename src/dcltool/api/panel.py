@@ -87,6 +87,8 @@ def _effects(
     # A feature that only one class has can be described by its filled values alone.
     gaps, effects = np.where(np.isnan(measured).all(axis=(0, 1)), effect_sizes(filled, y), measured)
     marked = (
-        np.nanargmax(np.abs(effects), axis=0) if job.positive is None else 0 * each + job.positive
+        np.nanargmax(np.abs(effects), axis=0)
+        if job.positive is None
+        else np.full_like(each, job.positive)
     )
     return marked, gaps[marked, each], effects[marked, each]

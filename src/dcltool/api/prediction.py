@@ -148,7 +148,7 @@ def _outside(
     of its values do, or if one in a hundred lies a whole range's width beyond it. So is one with
     a quarter more gaps than any training sample had.
     """
-    values = fitted.preprocessor.transform(**new.inputs)[:, fitted.used[fitted.preprocessor.kept_]]
+    values = fitted.selected(**new.inputs)
     low, high = saved.arrays["range"]
     beyond = np.where(
         gaps, 0, np.maximum(low - values, values - high) / np.maximum(high - low, 1e-12)

@@ -13,6 +13,7 @@ from scipy.stats import contingency, f
 from sklearn.linear_model import ridge_regression
 
 from dcltool.engine.cohort import Cohort
+from dcltool.engine.matrix import distinct_values
 from dcltool.engine.samples import Samples, per_subject
 from dcltool.engine.splits import NoSplit, Scheme
 from dcltool.engine.twins import can_find_near
@@ -201,7 +202,7 @@ def _codes(cohort: Cohort) -> list[int]:
     X, y = cohort.samples.X, cohort.samples.labels
     if len(X) < 20:
         return []
-    levels = (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) + 1
+    levels = distinct_values(X)
     few = np.flatnonzero((levels > 1) & (levels <= y.max() + 1) & (np.isnan(X).mean(axis=0) < 0.2))
     found = []
     # Where most features are codes, as genotypes are, one such marker is nothing strange.

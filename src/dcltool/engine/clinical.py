@@ -13,7 +13,7 @@ from dcltool.classifiers.linear import Logistic
 from dcltool.engine.validation import FoldFit
 from dcltool.evaluators.paired import differences, main_scores
 from dcltool.evaluators.rates import rate
-from dcltool.plugin.held_out import HeldOut
+from dcltool.plugin.held_out import HeldOut, are_probabilities
 from dcltool.preprocessing.covariates import encode, learn_encoding
 
 
@@ -35,17 +35,16 @@ class AtSpecificity:
         """Samples × classes: whether the sample passes the class's threshold."""
         rows, scores = fit.inner
         limits = thresholds(fit.train.labels[rows], scores, self.specificity)
-        return fit.fitted.predict(**fit.new)[1] > limits
+        return fit.scores > limits
 
     def metrics(self, held_out: HeldOut, passed: np.ndarray) -> dict[str, Any]:
         y, passed = held_out.y, passed[1:]
-        classes = held_out.present if held_out.positive is None else [held_out.positive]
         per_class = {
             held_out.classes[c]: {
                 "sensitivity": rate(held_out, passed[:, :, c], [y == c]),
                 "specificity": rate(held_out, ~passed[:, :, c], [y != c]),
             }
-            for c in classes
+            for c in held_out.targets
         }
         return {"at_specificity": {"target": self.specificity, "per_class": per_class}}
 
@@ -66,7 +65,7 @@ class Baseline:
         encoding = learn_encoding(known, self.names)
         known, new = encode(known, encoding), encode(new, encoding)
         (rows, inner), y = fit.inner, fit.train.labels
-        own = _evidence(np.vstack([inner, fit.fitted.predict(**fit.new)[1]]))
+        own = _evidence(np.vstack([inner, fit.scores]))
         together = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
         return np.stack([_scores(known, new, y), _scores(*together, y[rows])], axis=1)
 
@@ -89,7 +88,7 @@ class Baseline:
 
 def _evidence(scores: np.ndarray) -> np.ndarray:
     """Probabilities as log-odds against their mean, and margins as they are."""
-    if scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1):
+    if not are_probabilities(scores):
         return scores
     logs = np.log(scores.clip(1e-4))
     return logs - logs.mean(axis=1, keepdims=True)

@@ -71,3 +71,8 @@ def row_digests(X: np.ndarray) -> np.ndarray:
         ],
         dtype=object,
     )
+
+
+def distinct_values(X: np.ndarray) -> np.ndarray:
+    """How many different values each column has, gaps aside."""
+    return (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) + 1

@@ -135,6 +135,17 @@ class Model:
             used[used.copy()] = self.selector.get_support()
         return used
 
+    def selected(
+        self,
+        X: np.ndarray,
+        batch: np.ndarray | None = None,
+        absent: np.ndarray | None = None,
+        covariates: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """The prepared values of the features that are `used`."""
+        X = self.preprocessor.transform(X, batch, absent, covariates)
+        return X if self.selector is None else X[:, self.selector.get_support()]
+
     def embed(
         self,
         X: np.ndarray,
@@ -142,9 +153,7 @@ class Model:
         absent: np.ndarray | None = None,
         covariates: np.ndarray | None = None,
     ) -> np.ndarray:
-        X = self.preprocessor.transform(X, batch, absent, covariates)
-        if self.selector is not None:
-            X = X[:, self.selector.get_support()]
+        X = self.selected(X, batch, absent, covariates)
         if self.reducer is not None:
             X = np.asarray(call(self.reducer.transform, X, batch=batch), dtype=float)
         return X

@@ -96,7 +96,7 @@ def _distances(X: np.ndarray, first: int, others: slice) -> Iterator[tuple[np.nd
     if looks_unlogged(frame.to_numpy()):
         frame = np.log2(frame.where(frame > 0))
     # Strangers often agree on features that take few values, such as low counts.
-    levels = (np.diff(np.sort(frame, axis=0), axis=0) > 0).sum(axis=0) + 1
+    levels = matrix.distinct_values(frame.to_numpy())
     frame = frame.loc[:, levels >= np.minimum(frame.count() / 2, 20)]
     frame -= frame.mean()
     frame = frame.sub(frame.median(axis=1), axis=0)

@@ -31,13 +31,14 @@ class Outcome:
 class FoldFit:
     """What a probe is given. `new` is the held-out samples, without their labels.
 
-    The rows point into all samples.
+    `scores` is what `fitted` says of them. The rows point into all samples.
     """
 
     model: Model
     fitted: Model
     train: Samples
     new: dict[str, Any]
+    scores: np.ndarray
     train_rows: np.ndarray
     new_rows: np.ndarray
     seed: int
@@ -67,11 +68,11 @@ class Procedure:
         fitted, _ = self.model.fit(train, seed, memo)
         held = fold.test if fold.held is None else fold.held
         new, scored = {**samples.take(held).inputs, "absent": self.absent}, np.isin(held, fold.test)
-        predicted, scores = (result[scored] for result in fitted.predict(**new))
-        fit = FoldFit(self.model, fitted, train, new, fold.train, held, seed)
+        predicted, scores = fitted.predict(**new)
+        fit = FoldFit(self.model, fitted, train, new, scores, fold.train, held, seed)
         probed = {name: probe(fit)[scored] for name, probe in self.probes.items()}
         used, log = np.flatnonzero(fitted.used), fitted.preprocessor.describe_log()
-        return Outcome(fold, predicted, scores, used, log, fitted.chosen, probed)
+        return Outcome(fold, predicted[scored], scores[scored], used, log, fitted.chosen, probed)
 
     def gathered(self, outcomes: list[Outcome], parts: list[np.ndarray]) -> np.ndarray:
         """Each fold's rows in their place among repeats × scored samples, from repeat 0 on."""

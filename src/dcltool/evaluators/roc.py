@@ -35,10 +35,10 @@ class ROC:
     """For two classes, the positive one; for more, the mean over each class against the rest."""
 
     def statistics(self, held_out: HeldOut) -> dict[str, float]:
-        return {"auc": self._value(held_out, self._classes(held_out))}
+        return {"auc": self._value(held_out, held_out.targets)}
 
     def evaluate(self, held_out: HeldOut) -> dict[str, Any]:
-        names, y, classes = held_out.classes, held_out.y, self._classes(held_out)
+        names, y, classes = held_out.classes, held_out.y, held_out.targets
         per_class = {names[c]: self._auc(held_out, [c], [y == c, y != c]) for c in classes}
         return {
             "auc": {
@@ -55,10 +55,7 @@ class ROC:
 
     def areas(self, held_out: HeldOut, repeat: int, weights: np.ndarray) -> np.ndarray:
         """The AUC of one repeat, for each row of `weights`."""
-        return self._areas(held_out, self._classes(held_out), repeat, weights)
-
-    def _classes(self, held_out: HeldOut) -> list[int]:
-        return held_out.present if held_out.positive is None else [held_out.positive]
+        return self._areas(held_out, held_out.targets, repeat, weights)
 
     def _areas(
         self, held_out: HeldOut, classes: list[int], repeat: int, weights: np.ndarray

@@ -9,6 +9,10 @@ import numpy as np
 _DRAWS = 4000
 
 
+def are_probabilities(scores: np.ndarray) -> bool:
+    return bool(scores.min() >= 0 and np.allclose(scores.sum(axis=-1), 1))
+
+
 @dataclass(frozen=True)
 class HeldOut:
     """Every sample's held-out prediction in every repeat. Classes are positions in `classes`.
@@ -46,7 +50,12 @@ class HeldOut:
 
     @property
     def has_probabilities(self) -> bool:
-        return bool(self.scores.min() >= 0 and np.allclose(self.scores.sum(axis=2), 1))
+        return are_probabilities(self.scores)
+
+    @property
+    def targets(self) -> list[int]:
+        """The classes to detect: the positive one or, with more than two, each in turn."""
+        return self.present if self.positive is None else [self.positive]
 
     def interval(
         self,
