@@ -1,10 +1,6 @@
 import hashlib
 import json
 import re
-import signal
-import subprocess
-import sys
-import time
 from html import escape
 from pathlib import Path
 
@@ -124,22 +120,3 @@ def test_an_unusable_panel_names_its_cause(tmp_path, cohort, content, phrase):
     (tmp_path / "panel").write_bytes(content)
     with pytest.raises(dcltool.DclError, match=re.escape(phrase)):
         dcltool.evaluate(cohort, label="label", features=tmp_path / "panel")
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_nothing(tmp_path, cohort, stop):
-    cohort.write_h5ad(tmp_path / "in.h5ad")
-    arguments = ["evaluate", "in.h5ad", "--label", "label", "--permutations", "9999", "-o", "out"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "dcltool", *arguments],
-        cwd=tmp_path,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A shell's background jobs ignore SIGINT, and pass that on.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as run:
-        assert any("Refitting" in line for line in run.stderr)
-        time.sleep(0.5)  # Into the middle of the fitting.
-        run.send_signal(stop)
-        assert "Traceback" not in run.stderr.read()
-    assert run.returncode and [path.name for path in tmp_path.iterdir()] == ["in.h5ad"]

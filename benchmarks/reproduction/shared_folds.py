@@ -7,9 +7,9 @@ from anndata import AnnData
 
 from dcltool.api.design import Splitting, cross_validation
 from dcltool.api.job import prepare
+from dcltool.engine.ledger import Ledger
 from dcltool.engine.recipe import Recipe, Step
-from dcltool.engine.validation import run_together
-from dcltool.engine.workers import run_all
+from dcltool.engine.validation import run_folds
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -27,9 +27,8 @@ def held_out(
         mask = job.cohort.features.isin(panel) if panel else None
         procedures.append(cross_validation(job, Splitting(cv, 5, 3), mask).procedure)
     samples = job.cohort.samples
-    tasks = [(procedures, samples, fold) for fold in procedures[0].scheme.split(samples)]
-    outcomes = zip(*run_all(run_together, tasks, -1, "Folds", job.notes), strict=True)
+    outcomes = run_folds(procedures, samples, Ledger(), -1, job.notes)
     return {
-        name: procedure.pool(samples, list(own))
+        name: procedure.pool(samples, own)
         for name, procedure, own in zip(classifiers, procedures, outcomes, strict=True)
     }

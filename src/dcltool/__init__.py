@@ -34,6 +34,8 @@ _HOMES = {
     "pathways": "api.gene_sets",
     "plot_pathways": "api.gene_sets",
     "Evaluation": "api.result",
+    "Shard": "engine.shards",
+    "Progress": "engine.ledger",
     "example": "examples.datasets",
     "plugins": "plugin.registry",
     "Preprocessor": "preprocessing.preprocessor",

@@ -1,10 +1,12 @@
 """Runs a design: its folds, evaluators, probes, checks and permutations."""
 
+import hashlib
 import json
 import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,18 +15,20 @@ from anndata import AnnData
 from dcltool.api.design import Design, phases_of
 from dcltool.api.job import Job
 from dcltool.api.result import Evaluation
-from dcltool.api.summary import prediction_tables, summarize
+from dcltool.api.summary import prediction_tables, summarize, versions
 from dcltool.engine import checks
 from dcltool.engine.clinical import AtSpecificity, Baseline
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.covariates import extract
 from dcltool.engine.external import External, in_test_cohort
+from dcltool.engine.ledger import Sharing
 from dcltool.engine.notes import Notes
 from dcltool.engine.permutation import null_statistics, p_value
-from dcltool.engine.recipe import Step
+from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.roles import texts
-from dcltool.engine.validation import Outcome
-from dcltool.engine.workers import run_all, run_one, worker_count
+from dcltool.engine.shards import Shard
+from dcltool.engine.validation import Outcome, run_folds
+from dcltool.engine.workers import run_one, worker_count
 from dcltool.errors import DclError, counted, listing
 from dcltool.output.verdict import verdict
 from dcltool.output.wording import duration
@@ -75,27 +79,72 @@ def checks_of(adata: AnnData, job: Job, cohort: Cohort) -> list[checks.Check]:
     return run_one(checks.run_checks, cohort, batches, job.record.seed, notes=Notes(quiet=True))
 
 
+def identity_of(
+    job: Job,
+    design: Design,
+    recipes: Sequence[Recipe],
+    judges: Sequence[Step] = (),
+    probes: Mapping[str, Any] | None = None,
+    permutations: int = 0,
+) -> dict[str, Any]:
+    """All that the result of a fold or a permutation depends on."""
+    procedure, cohorts = design.procedure, [job.cohort]
+    cohorts += [design.external.cohort] if design.external else []
+    preprocessor = procedure.model.preprocessor
+    # A method may run a user's script, which no version number covers.
+    settings = (step.build().get_params() for recipe in recipes for step in recipe.steps)
+    files = (value for each in settings for value in each.values() if isinstance(value, Path))
+    scripts = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return {
+        "software": {k: v for k, v in versions().items() if k != "python"},
+        "input": [[each.checksum() for each in cohorts], preprocessor.label_free],
+        "recipe": [[recipe.to_dict() for recipe in recipes], preprocessor.panel, scripts],
+        "validation": [
+            [design.protocol, vars(procedure.scheme), procedure.positive, procedure.absent],
+            [[vars(step) for step in judges], design.scored.roles.cut, permutations],
+            {name: vars(probe) for name, probe in (probes or {}).items()},
+        ],
+    }
+
+
 def assess(
     job: Job,
     design: Design,
     judges: list[Step],
-    found: list[checks.Check],
+    checked: tuple[AnnData, Cohort] | None,
     *,
     probes: Mapping[str, Any],
     permutations: int = 0,
     jobs: int = 1,
     panel: np.ndarray | None = None,
-) -> Assessment:
+    sharing: Sharing | None = None,
+) -> Assessment | Shard:
+    """`checked` is the file to search for confounding, if any."""
     notes, samples, procedure = job.notes, design.samples, design.procedure
-    folds = procedure.scheme.split(samples)
+    folds = len(procedure.scheme.split(samples))
+    ledger = (sharing or Sharing()).ledger(
+        lambda: identity_of(job, design, [job.record.recipe], judges, probes, permutations)
+    )
+    found = checks_of(checked[0], job, checked[1]) if checked and not ledger.share else []
     evaluators = _build(judges, notes)
     if (phases := phases_of(design.scored, procedure.classes)) is not None:
         evaluators["early-late"] = phases
+    tested = [each for each in evaluators.values() if hasattr(each, "statistics")]
 
-    logger.info("Refitting in %s: %s", counted(len(folds), "fold"), job.record.recipe)
-    probing, started = replace(procedure, probes=dict(probes)), time.perf_counter()
-    outcomes = run_all(probing.run_fold, [(samples, f) for f in folds], jobs, "Folds", notes)
-    work = (time.perf_counter() - started) * worker_count(jobs, len(folds))
+    def null_distribution() -> list[dict[str, float]]:
+        tasks = [(procedure, samples, tested, index) for index in range(permutations)]
+        # What methods say of shuffled labels is no caution about the real ones.
+        return ledger.run("permutation", null_statistics, tasks, jobs, Notes(quiet=True))
+
+    if not ledger.merging:
+        logger.info("Refitting in %s: %s", counted(folds, "fold"), job.record.recipe)
+    timed, started = not (ledger.done or probes), time.perf_counter()
+    done = run_folds([replace(procedure, probes=dict(probes))], samples, ledger, jobs, notes)
+    work = (time.perf_counter() - started) * worker_count(jobs, folds)
+    if ledger.share:
+        null_distribution()
+        return ledger.shard()
+    (outcomes,) = done
     _comment(job, design, outcomes)
     held_out = procedure.pool(samples, outcomes)
     if procedure.scheme.name == "batch" and held_out.ranking_basis == "pooled":
@@ -108,15 +157,10 @@ def assess(
         answers = procedure.gathered(outcomes, [outcome.probed[name] for outcome in outcomes])
         metrics |= run_one(probe.metrics, held_out, answers, notes=notes)
 
-    tested = [each for each in evaluators.values() if hasattr(each, "statistics")]
-    tasks = [(procedure, samples, tested, index) for index in range(permutations)]
-    if tasks and not probes:
+    if permutations and timed:
         seconds = work * permutations / worker_count(jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
-    # What methods say of shuffled labels is no caution about the real ones.
-    nulls = (
-        run_all(null_statistics, tasks, jobs, "Permutations", Notes(quiet=True)) if tasks else []
-    )
+    nulls = null_distribution()
     for name, observed in (item for each in tested for item in each.statistics(held_out).items()):
         null = [values[name] for values in nulls]
         metrics[name]["p_value"] = p_value(observed, null) if null else None

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,16 +10,16 @@ from typing import Any, Unpack
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.api.assessment import JOBS, checks_of
+from dcltool.api.assessment import JOBS, checks_of, identity_of
 from dcltool.api.design import Splitting, cross_validation
 from dcltool.api.job import Options, prepare, record_of
-from dcltool.api.recipes import DISCOVER, recipe_of
+from dcltool.api.recipes import parse_recipe, recipe_name, recipe_of
 from dcltool.api.result import write_json
 from dcltool.api.summary import describe_cohort, prediction_tables, versions
 from dcltool.engine import provenance
+from dcltool.engine.ledger import Progress, Sharing
 from dcltool.engine.recipe import Recipe
-from dcltool.engine.validation import Procedure, run_together
-from dcltool.engine.workers import run_all
+from dcltool.engine.validation import Procedure, run_folds
 from dcltool.errors import DclError, counted
 from dcltool.evaluators.paired import differences, main_scores
 from dcltool.files.atomic import PathLike, staged_folder
@@ -38,7 +37,6 @@ DEFAULTS = (
     "selector=svm-rfe",
     "reducer=dcldl",
 )
-_SLOTS = ("selector", "reducer", "classifier")
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,6 +87,7 @@ def compare(
     folds: int = 5,
     repeats: int = 3,
     jobs: int = 1,
+    progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Comparison:
     """Score each recipe as `evaluate` would, and each pair's difference with its interval.
@@ -106,17 +105,19 @@ def compare(
     for number, recipe in enumerate(reversed(named.values()), start=1):
         # All get the same samples, so only the last of these is kept, and speaks.
         job = prepare(adata, recipe, options, quiet=number < len(named))
-        procedures.insert(0, cross_validation(job, Splitting(cv, folds, repeats), None).procedure)
+        design = cross_validation(job, Splitting(cv, folds, repeats), None)
+        procedures.insert(0, design.procedure)
     cohort, scheme = job.cohort, procedures[0].scheme
     provenance.check_intact(adata, cohort.roles.label)
-    tasks = [(procedures, cohort.samples, fold) for fold in scheme.split(cohort.samples)]
-    logger.info("Refitting %s in %s.", counted(len(named), "recipe"), counted(len(tasks), "fold"))
-    outcomes = zip(*run_all(run_together, tasks, jobs, "Folds", job.notes), strict=True)
+    split = scheme.split(cohort.samples)
+    ledger = Sharing(progress=progress).ledger(lambda: identity_of(job, design, [*named.values()]))
+    logger.info("Refitting %s in %s.", counted(len(named), "recipe"), counted(len(split), "fold"))
+    outcomes = run_folds(procedures, cohort.samples, ledger, jobs, job.notes)
 
     rows: list[dict[str, Any]] = []
     pooled, tables = {}, []
     for (name, recipe), procedure, own in zip(named.items(), procedures, outcomes, strict=True):
-        pooled[name] = procedure.pool(cohort.samples, list(own))
+        pooled[name] = procedure.pool(cohort.samples, own)
         size = int(pd.Series([len(outcome.used) for outcome in own]).median())
         rows.append(
             {
@@ -146,7 +147,7 @@ def compare(
         "label": cohort.roles.label,
         "validation": {
             "scheme": scheme.name,
-            "folds": max(f.number for *_, f in tasks),
+            "folds": max(f.number for f in split),
             "repeats": scheme.repeats,
         },
         "input": describe_cohort(cohort),
@@ -161,40 +162,21 @@ def compare(
 def _named_recipes(adata: AnnData, texts: Sequence[str]) -> dict[str, Recipe]:
     own = record_of(adata).recipe
     parsed = [
-        _parse(adata, text) for text in ([texts] if isinstance(texts, str) else texts or DEFAULTS)
+        parse_recipe(adata, text)[:2]
+        for text in ([texts] if isinstance(texts, str) else texts or DEFAULTS)
     ]
     if not texts and (own.selector or own.reducer):
         replayed = recipe_of(adata)[0]
-        parsed = [("", replayed), *(each for each in parsed if each[1] != replayed)]
+        parsed = [
+            (recipe_name(replayed, own), replayed),
+            *(each for each in parsed if each[1] != replayed),
+        ]
     if not 2 <= len(parsed) <= MAX_RECIPES:
         raise DclError(f"compare takes 2 to {MAX_RECIPES} recipes. Give --recipe once for each.")
     if len({recipe.covariates for _, recipe in parsed}) > 1:
         raise DclError("The recipes must correct for the same covariates. Set those by preprocess.")
     named: dict[str, Recipe] = {}
     for name, recipe in parsed:
-        name = name or " → ".join(
-            str(step) for step in recipe.steps if step not in (own.preprocess, own.correction)
-        )
         if named.setdefault(name, recipe) is not recipe:
             raise DclError(f"Two recipes are both {name!r}. Leave one out, or give each a name=.")
     return named
-
-
-def _parse(adata: AnnData, text: str) -> tuple[str, Recipe]:
-    """Slots that the text does not fill are empty. Several values for a parameter are tuned."""
-    slots: dict[str, Any] = {"selector": "none", "reducer": "none"}
-    name, params, tune = "", dict[str, str](), dict[str, str]()
-    for item in re.split(r"[,;\s]+(?=[\w.-]+=)", text.strip()):
-        key, equals, value = item.partition("=")
-        if item == "discover":
-            slots, name = dict(DISCOVER), name or text.strip()
-        elif not equals:
-            raise DclError(
-                f"The recipe {text!r} cannot be read. Write one as 'selector=anova n_features=10 "
-                "classifier=svm', or 'discover'."
-            )
-        elif key == "name":
-            name = value
-        else:
-            (slots if key in _SLOTS else tune if "," in value else params)[key] = value
-    return name, recipe_of(adata, **slots, params=params, tune=tune)[0]

@@ -13,7 +13,7 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 
 from dcltool.api import design as designs
-from dcltool.api.assessment import JOBS, PERMUTATIONS, assess, checks_of, clinical_probes
+from dcltool.api.assessment import JOBS, PERMUTATIONS, Assessment, assess, clinical_probes
 from dcltool.api.fitting import SavedModel, fit_all
 from dcltool.api.job import Options, prepare, record_of
 from dcltool.api.panel import describe_panel
@@ -21,7 +21,9 @@ from dcltool.api.plots import held_out_map
 from dcltool.api.recipes import DISCOVER, Features, panel_mask, recipe_of
 from dcltool.api.result import Evaluation
 from dcltool.engine import portable, provenance
+from dcltool.engine.ledger import Progress, Sharing
 from dcltool.engine.panel_stability import BySize
+from dcltool.engine.shards import Shard, Shards
 from dcltool.engine.workers import worker_count
 from dcltool.errors import DclError, counted
 from dcltool.files.tables import write_table
@@ -72,8 +74,11 @@ def discover(
     covariates: Sequence[str] | str | None = None,
     permutations: int = 0,
     jobs: int = 1,
+    shard: str | None = None,
+    merge: Shards | None = None,
+    progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Discovery:
+) -> Discovery | Shard:
     """Search for a panel and a classifier, and score the search by repeating it in each fold.
 
     Of the file's recipe, only preprocessing is used. `features` lists the candidates, and `test`
@@ -85,6 +90,7 @@ def discover(
     [True]
     """
     permutations, jobs = PERMUTATIONS.parse(permutations), JOBS.parse(jobs) or -1
+    sharing = Sharing(shard, merge, progress)
     most = _MAX_FEATURES.parse(max_features)
     for step in record_of(adata).recipe.after("correction"):
         logger.info("discover chooses its own methods, so the file's %s plays no part.", step.kind)
@@ -101,27 +107,32 @@ def discover(
     count = len(design.procedure.scheme.split(cohort.samples))
 
     outside = None
-    if test is not None:
+    if test is not None and shard is None:
         frozen = designs.frozen_model(job, designs.Splitting(None, 5, 1), candidates, adata, test)
         files = [(adata, cohort), (test, frozen.scored)]
         asked = clinical_probes(frozen, files, specificity, covariates)
-        outside = assess(job, frozen, judges, [], probes=asked, panel=candidates).result
+        outside = assess(job, frozen, judges, None, probes=asked, panel=candidates)
 
     started = time.perf_counter()
     saved, fitted = fit_all(job, design.procedure.model, specificity)
     seconds = (time.perf_counter() - started) / (1 if specificity is None else 6)
-    _announce(seconds, count, permutations, jobs, nested=bool(probes))
+    if shard is None and merge is None:
+        _announce(seconds, count, permutations, jobs, nested=bool(probes))
     probes["sizes"] = BySize(sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum()))))
     settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": candidates}
-    found = assess(job, design, judges, checks_of(adata, job, cohort), probes=probes, **settings)
+    found = assess(job, design, judges, (adata, cohort), probes=probes, sharing=sharing, **settings)
+    if isinstance(found, Shard):
+        return found
+    assert outside is None or isinstance(outside, Assessment)
 
     panel, summary = describe_panel(adata, job, fitted, found.outcomes), found.result.summary
     accounts = [each.describe() for each in (fitted.selector, fitted.classifier)]
+    summary["name"] = "discover"
     summary["discovery"] = json.loads(
         json.dumps({**panel.summary, "max_features": most, "chosen": accounts})
     )
     if outside is not None:
-        summary["external"] = {k: outside.summary[k] for k in ("test", "metrics", "verdict")}
+        summary["external"] = {k: outside.result.summary[k] for k in ("test", "metrics", "verdict")}
     summary["verdict"] = verdict(summary)
     bsr = {key: summary["metrics"]["bsr"][key] for key in ("value", "ci", "chance")}
     return Discovery(
@@ -130,7 +141,7 @@ def discover(
         model=replace(
             saved, header={**saved.header, "bsr": bsr, "verdict": summary["verdict"]["headline"]}
         ),
-        test_predictions=None if outside is None else outside.predictions,
+        test_predictions=None if outside is None else outside.result.predictions,
         values=panel.values,
         embedding=held_out_map(job, design.procedure.model, "Panel"),
     )

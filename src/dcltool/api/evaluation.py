@@ -6,17 +6,21 @@ from typing import Any, Unpack
 from anndata import AnnData
 
 from dcltool.api import design as designs
-from dcltool.api.assessment import JOBS, PERMUTATIONS, assess, checks_of, clinical_probes
+from dcltool.api.assessment import JOBS, PERMUTATIONS, assess, clinical_probes
 from dcltool.api.job import Options, prepare
-from dcltool.api.recipes import Features, panel_mask, recipe_of
+from dcltool.api.recipes import Features, panel_mask, parse_recipe, recipe_name, recipe_of
 from dcltool.api.result import Evaluation
 from dcltool.engine import provenance
+from dcltool.engine.ledger import Progress, Sharing
+from dcltool.engine.record import Record
+from dcltool.engine.shards import Shard, Shards
 from dcltool.errors import DclError
 
 
 def evaluate(
     adata: AnnData,
     *,
+    recipe: str | None = None,
     selector: str | None = None,
     reducer: str | None = None,
     classifier: str | None = None,
@@ -33,15 +37,21 @@ def evaluate(
     covariates: Sequence[str] | str | None = None,
     permutations: int = 0,
     jobs: int = 1,
+    shard: str | None = None,
+    merge: Shards | None = None,
+    progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Evaluation:
+) -> Evaluation | Shard:
     """Replay the file's recipe from `X` inside each training fold. `adata` is not changed.
 
     `selector`, `reducer` and `classifier` replace a slot, and `"none"` empties it. `params` holds
     what `-p` does, and `tune` a list of candidates for each parameter to tune. `features` is a
     panel chosen elsewhere: names, or the path of a list. `retrain` carries only the selected
     features over to `test`, and cross-validates there. `specificity` adds the sensitivity at that
-    specificity, and `covariates` what the recipe adds to those columns alone.
+    specificity, and `covariates` what the recipe adds to those columns alone. `recipe` is text as
+    `compare` takes it, in place of the keywords for slots and parameters.
+
+    `shard="2/4"` returns that share of the work, and `merge` takes all such shares, or their files.
 
     >>> import dcltool
     >>> result = dcltool.evaluate(dcltool.example("iris"), label="label", reducer="pca")
@@ -50,17 +60,20 @@ def evaluate(
     True
     """
     permutations, jobs = PERMUTATIONS.parse(permutations), JOBS.parse(jobs) or -1
-    recipe, judges = recipe_of(
-        adata,
-        selector=selector,
-        reducer=reducer,
-        classifier=classifier,
-        n_features=n_features,
-        params=params,
-        tune=tune,
-        features=features,
-    )
-    job = prepare(adata, recipe, options)
+    sharing = Sharing(shard, merge, progress)
+    parts: dict[str, Any] = {"selector": selector, "reducer": reducer, "classifier": classifier}
+    parts |= {"n_features": n_features, "params": params or None, "tune": tune or None}
+    if recipe is None:
+        steps, judges = recipe_of(adata, **parts, features=features)
+        name = recipe_name(steps, Record.read(adata).recipe)
+    elif any(part is not None for part in parts.values()):
+        raise DclError(
+            "--recipe names the methods and their parameters. Move --selector, --reducer, "
+            "--classifier, --n-features, -p and --tune into its text, or leave it out."
+        )
+    else:
+        name, steps, judges = parse_recipe(adata, recipe)
+    job = prepare(adata, steps, options)
     provenance.check_intact(adata, job.cohort.roles.label)
     panel = None if features is None else panel_mask(adata if test is None else test, job, features)
     splitting, files = designs.Splitting(cv, folds, repeats), [(adata, job.cohort)]
@@ -73,6 +86,9 @@ def evaluate(
     else:
         design = designs.cross_validation(job, splitting, panel)
     probes = clinical_probes(design, files, specificity, covariates)
-    found = checks_of(files[0][0], job, files[0][1])
     settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": panel}
-    return assess(job, design, judges, found, probes=probes, **settings).result
+    found = assess(job, design, judges, files[0], probes=probes, sharing=sharing, **settings)
+    if isinstance(found, Shard):
+        return found
+    found.result.summary["name"] = name
+    return found.result

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from anndata import AnnData
 from dcltool.api.job import Job, record_of
 from dcltool.engine import provenance
 from dcltool.engine.recipe import Recipe, Step, assign
+from dcltool.engine.record import Record
 from dcltool.errors import DclError, counted, listing, nearest
 from dcltool.files.atomic import PathLike
 from dcltool.files.panel import read_panel
@@ -51,6 +53,36 @@ def recipe_of(
     if any(step.kind == "evaluator" and step.candidates for step in steps):
         raise DclError("An evaluator's parameter cannot be tuned. Give it a value with -p.")
     return recipe.with_steps(*steps[: -len(judges)]), steps[-len(judges) :]
+
+
+def recipe_name(recipe: Recipe, own: Recipe) -> str:
+    """Its steps, apart from preprocessing that it has from the file's `own` recipe."""
+    shown = (step for step in recipe.steps if step not in (own.preprocess, own.correction))
+    return " → ".join(map(str, shown))
+
+
+def parse_recipe(adata: AnnData, text: str) -> tuple[str, Recipe, list[Step]]:
+    """A name, and what `recipe_of` gives.
+
+    Slots that the text does not fill are empty. Several values for a parameter are tuned.
+    """
+    slots: dict[str, Any] = {"selector": "none", "reducer": "none"}
+    name, params, tune = "", dict[str, str](), dict[str, str]()
+    for item in re.split(r"[,;\s]+(?=[\w.-]+=)", text.strip()):
+        key, equals, value = item.partition("=")
+        if item == "discover":
+            slots, name = dict(DISCOVER), name or text.strip()
+        elif not equals:
+            raise DclError(
+                f"The recipe {text!r} cannot be read. Write one as 'selector=anova n_features=10 "
+                "classifier=svm', or 'discover'."
+            )
+        elif key == "name":
+            name = value
+        else:
+            (slots if key in DISCOVER else tune if "," in value else params)[key] = value
+    recipe, judges = recipe_of(adata, **slots, params=params, tune=tune)
+    return name or recipe_name(recipe, Record.read(adata).recipe), recipe, judges
 
 
 def _with_methods(recipe: Recipe, **methods: str | None) -> Recipe:

@@ -23,6 +23,18 @@ _extras = options.together(
     click.option("--covariates", metavar="COL1,COL2", help="Show what is gained over these alone."),
     click.option("--permutations", default=0, show_default=True, help="Reruns on shuffled labels."),
 )
+_sharing = options.together(
+    click.option("--shard", metavar="I/N", help="Do only this share of the work; -o is a file."),
+    click.option(
+        "--merge",
+        metavar="PATH",
+        type=options.FILE,
+        multiple=True,
+        callback=lambda ctx, option, paths: paths or None,
+        help="Take the work from a shard, or a folder of them. Repeatable.",
+    ),
+)
+_RECIPE = "Such as 'selector=anova n_features=10 classifier=svm', or discover."
 _running = options.together(
     click.option("--jobs", default=1, show_default=True, help="Processes; -1 for one per core."),
     click.option(
@@ -42,6 +54,7 @@ _running = options.together(
 @_extras
 @options.cohort
 @options.params
+@_sharing
 @_running
 def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
     """Find a small panel and its model, and say whether to believe them."""
@@ -51,6 +64,7 @@ def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
 @click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
 @options.source
 @options.recipe
+@click.option("--recipe", metavar="TEXT", help=f"All of the methods as one text. {_RECIPE}")
 @_splitting
 @click.option(
     "--test", metavar="OTHER.h5ad", type=options.FILE, help="Fit on IN, and score on this."
@@ -60,6 +74,7 @@ def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
 )
 @_extras
 @options.common
+@_sharing
 @_running
 def evaluate(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
     """Score the file's recipe on subjects that it has not seen."""
@@ -73,8 +88,7 @@ def evaluate(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
     "recipes",
     metavar="TEXT",
     multiple=True,
-    help="Such as 'selector=anova n_features=10 classifier=svm', or discover. Repeatable.  "
-    "[default: five common ones, and the file's]",
+    help=f"{_RECIPE} Repeatable.  [default: five common ones, and the file's]",
 )
 @_splitting
 @options.cohort
@@ -93,15 +107,26 @@ def _run(
     outdated: bool = True,
 ) -> None:
     from dcltool.api.result import OPTIONAL_FILES
-    from dcltool.files.atomic import staged_folder
+    from dcltool.files.atomic import staged_files, staged_folder
 
-    with staged_folder(output, OPTIONAL_FILES if outdated else ()) as folder:
+    def run() -> Any:
         second = {"test": dcltool.read(test)} if test else {}
-        result = command(dcltool.read(source), **second, **keywords)
-        result.summary["input"] |= _about(source)
-        if test:
-            result.summary.get("external", result.summary)["test"] |= _about(test)
-        result.write(folder)
+        return command(dcltool.read(source), **second, **keywords, progress=progress)
+
+    with dcltool.Progress(output) as progress:
+        if keywords.get("shard") is not None:
+            for path in filter(None, (source, test, keywords["features"])):
+                options.check_not_input(path, output)
+            output.parent.mkdir(parents=True, exist_ok=True)
+            with staged_files(output) as (file,):
+                (result := run()).write(file)
+            click.echo(f"Wrote {output}. {result}")
+            return
+        with staged_folder(output, OPTIONAL_FILES if outdated else ()) as folder:
+            (result := run()).summary["input"] |= _about(source)
+            if test:
+                result.summary.get("external", result.summary)["test"] |= _about(test)
+            result.write(folder)
     click.echo(f"{result}\nReport: {output / 'report.html'}")
 
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from dcltool.engine.ledger import Ledger
 from dcltool.engine.model import Model
+from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, Scheme
 from dcltool.engine.tuning import inner_scores
@@ -118,7 +120,23 @@ def _comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
     return set().union(*(classes for classes in mixed if len(classes) > 1)) == set(y)
 
 
-def run_together(procedures: list[Procedure], samples: Samples, fold: Fold) -> list[Outcome]:
-    """One fold of several procedures. Steps that one shares with the one before are fitted once."""
+def _run_together(procedures: list[Procedure], samples: Samples, fold: Fold) -> list[dict]:
     memo: dict[str, Any] = {}
-    return [procedure.run_fold(samples, fold, memo) for procedure in procedures]
+    outcomes = (procedure.run_fold(samples, fold, memo) for procedure in procedures)
+    return [{k: v for k, v in vars(outcome).items() if k != "fold"} for outcome in outcomes]
+
+
+def run_folds(
+    procedures: list[Procedure], samples: Samples, ledger: Ledger, jobs: int, notes: Notes
+) -> list[list[Outcome]]:
+    """Each procedure's outcomes on the same folds, or nothing where the ledger is a shard's.
+
+    Steps that a procedure shares with the one before it are fitted once.
+    """
+    folds = procedures[0].scheme.split(samples)
+    tasks = [(procedures, samples, fold) for fold in folds]
+    done = ledger.run("fold", _run_together, tasks, jobs, notes)
+    return [
+        [Outcome(fold, **said[i]) for fold, said in zip(folds, done, strict=True)]
+        for i in range(0 if ledger.share else len(procedures))
+    ]

@@ -1,11 +1,15 @@
 """Runs independent tasks, in this process or several, with the same result either way."""
 
+import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+import psutil
 from joblib import Parallel, cpu_count, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
@@ -54,19 +58,37 @@ def worker_count(jobs: int, tasks: int) -> int:
     return min(cpu_count() if jobs < 0 else jobs, tasks)
 
 
-def run_all(
-    function: Callable[..., T], tasks: Sequence[tuple], jobs: int, title: str, notes: Notes
-) -> list[T]:
-    """`function(*task)` for each task, in order, with a progress bar on a terminal."""
-    workers = worker_count(jobs, len(tasks))
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with it even if that is killed outright."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _numbered(
+    number: int, function: Callable[..., T], *args: Any
+) -> tuple[int, tuple[T, list[str]]]:
+    return number, _task(function, *args)
+
+
+def as_finished(
+    function: Callable[..., T], tasks: Sequence[tuple], jobs: int, title: str
+) -> Iterator[tuple[int, tuple[T, list[str]]]]:
+    """Each task's position, with `function(*task)` and its warnings. A terminal shows a bar."""
+    if not tasks:
+        return
     with warnings.catch_warnings():
         # joblib replaces a worker that has grown, as one does by importing torch. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        running = Parallel(workers, return_as="generator")(
-            delayed(_task)(function, *t) for t in tasks
-        )
-        done = list(
-            tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running
-        )
-    notes.add(*(text for _, warned in done for text in warned))
-    return [result for result, _ in done]
+        running = Parallel(
+            worker_count(jobs, len(tasks)),
+            return_as="generator_unordered",
+            initializer=_follow,
+            initargs=(os.getpid(),),
+        )(delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
+        yield from tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running

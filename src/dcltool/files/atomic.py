@@ -12,6 +12,10 @@ from dcltool.errors import DclError
 PathLike = str | os.PathLike[str]
 
 
+def nearest_folder(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if folder.is_dir())
+
+
 def _scratch(folder: Path, target: PathLike) -> tempfile.TemporaryDirectory[str]:
     """A hidden folder on the target's file system, from which a rename is atomic."""
     try:
@@ -51,10 +55,11 @@ def staged_files(*targets: PathLike | None) -> Iterator[list[Path | None]]:
 def staged_folder(target: PathLike, outdated: Sequence[str] = ()) -> Iterator[Path]:
     """The same for a folder. Its other files stay, apart from those named as `outdated`."""
     final = Path(target).resolve()
-    home = next(folder for folder in (final, *final.parents) if folder.exists())
-    if not home.is_dir():
-        raise DclError(f"Cannot write into {target}: {home} is a file. Name a folder.")
-    with _scratch(home, target) as scratch:
+    if blocking := [
+        path for path in (final, *final.parents) if path.exists() and not path.is_dir()
+    ]:
+        raise DclError(f"Cannot write into {target}: {blocking[0]} is a file. Name a folder.")
+    with _scratch(nearest_folder(final), target) as scratch:
         stand_in = Path(scratch, "results")
         stand_in.mkdir()
         yield stand_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from dcltool_r.session import RError, call_r
 class RFunction(RankingSelector):
     """Rank by what `score_features(x, y)` in an R script returns: highest first, and NA last."""
 
-    def __init__(self, script: str, n_features: int = 20, random_state: int = 0) -> None:
+    def __init__(self, script: str | Path, n_features: int = 20, random_state: int = 0) -> None:
         self.script = script
         self.n_features = n_features
         self.random_state = random_state
@@ -54,4 +55,4 @@ def __getattr__(name: str) -> Callable[..., RFunction]:
     """Each script is declared as `dcltool_r.own:r_NAME`, so its path is no recipe's parameter."""
     if (script := scripts().get(name.replace("_", "-"))) is None:
         raise AttributeError(f"DCLTOOL_R_SELECTORS has no script for {name}")
-    return partial(RFunction, script=str(script))
+    return partial(RFunction, script=Path(script))

@@ -1,0 +1,142 @@
+"""Which of an evaluation's tasks are done already, and which are this process's to do.
+
+A task is a fold or a permutation. Its result depends on nothing but the evaluation's identity and
+its own number, so it makes no difference where or when it ran.
+"""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dcltool.engine.notes import Notes
+from dcltool.engine.shards import Shard, Shards, merged, parse_share
+from dcltool.engine.workers import as_finished
+from dcltool.errors import DclError, counted
+from dcltool.files.atomic import PathLike, nearest_folder, staged_files
+from dcltool.files.work_file import Damaged, append_work, read_work, write_work
+
+logger = logging.getLogger("dcltool")
+
+
+@dataclass
+class Ledger:
+    """`done` holds each finished task's result and warnings, by name. `progress` keeps them too."""
+
+    identity: dict[str, str] = field(default_factory=dict)
+    share: tuple[int, int] | None = None
+    merging: bool = False
+    progress: Path | None = None
+    done: dict[str, Any] = field(default_factory=dict)
+    _dealt: int = 0
+
+    def run(
+        self,
+        kind: str,
+        function: Callable[..., Any],
+        tasks: Sequence[tuple],
+        jobs: int,
+        notes: Notes,
+    ) -> list[Any]:
+        """`function(*task)` for each task of this share, in order. It must return plain data."""
+        number, count = self.share or (1, 1)
+        own = range((number - 1 - self._dealt) % count, len(tasks), count)
+        self._dealt += len(tasks)
+        named = {f"{kind} {i + 1}": tasks[i] for i in own}
+        waiting = [name for name in named if name not in self.done]
+        if waiting and self.merging:
+            raise DclError(f"The shards lack {waiting[0]}: one is truncated. Run them again.")
+        title = f"{kind.capitalize()}s"
+        for i, result in as_finished(function, [named[name] for name in waiting], jobs, title):
+            self.done[waiting[i]] = result
+            self._keep(waiting[i])
+        notes.add(*(text for name in named for text in self.done[name][1]))
+        return [self.done[name][0] for name in named]
+
+    def shard(self) -> Shard:
+        assert self.share is not None
+        return Shard(*self.share, self.identity, dict(sorted(self.done.items())))
+
+    def resume(self, output: Path) -> None:
+        """The name holds the identity, so that no other evaluation takes this one's progress."""
+        name = f".dcltool-progress-{_digest([output.resolve().name, self.identity, self.share])}"
+        self.progress = nearest_folder(output.resolve()) / name
+        if self.progress.exists():
+            with suppress(Damaged):
+                lines = read_work(self.progress)
+                next(lines)
+                for task in lines:
+                    self.done |= task
+            self._rewrite()
+            logger.info("Resuming after %s.", counted(len(self.done), "finished task"))
+
+    def _keep(self, name: str) -> None:
+        if self.progress is not None and self.progress.exists():
+            append_work(self.progress, name, self.done[name])
+        elif self.progress is not None:
+            self._rewrite()
+
+    def _rewrite(self) -> None:
+        with staged_files(self.progress) as (stand_in,):
+            assert stand_in is not None
+            write_work(stand_in, {"identity": self.identity}, self.done)
+
+
+def _digest(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, default=lambda array: array.tolist())
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+class Progress:
+    """Keeps an evaluation's finished tasks near `output`, until the `with` block succeeds."""
+
+    def __init__(self, output: PathLike) -> None:
+        self.output, self.ledger = Path(output), Ledger()
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if (path := self.ledger.progress) is None:
+            return
+        if kind is None:
+            path.unlink(missing_ok=True)
+        elif path.exists():
+            logger.info(
+                "The same command will resume after %s, which %s holds.",
+                counted(len(self.ledger.done), "finished task"),
+                path,
+            )
+
+
+class Sharing:
+    """The options that divide an evaluation between processes or between attempts."""
+
+    def __init__(
+        self,
+        shard: str | None = None,
+        merge: Shards | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        if shard is not None and merge is not None:
+            raise DclError("--shard writes one shard, and --merge joins them all. Give one.")
+        self.share = None if shard is None else parse_share(shard)
+        self.merge = merge
+        self.progress = progress
+
+    def ledger(self, parts: Callable[[], Mapping[str, Any]]) -> Ledger:
+        """`parts` gives all that the tasks' results depend on, as `identity_of` does."""
+        if self.share is None and self.merge is None and self.progress is None:
+            return Ledger()
+        identity = {name: _digest(part) for name, part in parts().items()}
+        if self.merge is not None:
+            return Ledger(identity, merging=True, done=merged(self.merge, identity))
+        ledger = Ledger(identity, self.share)
+        if self.progress is not None:
+            self.progress.ledger = ledger
+            ledger.resume(self.progress.output)
+        return ledger
