@@ -25,6 +25,8 @@ _HOMES = {
     "Discovery": "api.discovery",
     "compare": "api.comparison",
     "Comparison": "api.comparison",
+    "collect": "api.collection",
+    "Collection": "api.collection",
     "fit": "api.fitting",
     "load_model": "api.fitting",
     "SavedModel": "api.fitting",

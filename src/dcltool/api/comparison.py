@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Unpack
@@ -24,7 +24,7 @@ from dcltool.errors import DclError, counted
 from dcltool.evaluators.paired import differences, main_scores
 from dcltool.files.atomic import PathLike, staged_folder
 from dcltool.files.tables import write_table
-from dcltool.output.comparison import comparison_text, write_comparison
+from dcltool.output.comparison import comparison_text, score_columns, write_comparison
 
 logger = logging.getLogger("dcltool")
 
@@ -50,14 +50,16 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         rows = self.summary["recipes"]
         return pd.DataFrame(
-            [_flat(row, recipe=row["name"], features=row["features"]) for row in rows]
+            [score_columns(row, recipe=row["name"], features=row["features"]) for row in rows]
         )
 
     @property
     def differences(self) -> pd.DataFrame:
         """For each pair, the first's score minus the second's."""
         rows = self.summary["differences"]
-        return pd.DataFrame([_flat(row, first=row["first"], second=row["second"]) for row in rows])
+        return pd.DataFrame(
+            [score_columns(row, first=row["first"], second=row["second"]) for row in rows]
+        )
 
     def __repr__(self) -> str:
         return comparison_text(self.summary)
@@ -69,14 +71,6 @@ class Comparison:
             write_table(self.differences, stand_in / "differences.tsv")
             write_table(self.predictions, stand_in / "predictions.tsv")
             write_comparison(self.summary, stand_in)
-
-
-def _flat(row: Mapping[str, Any], **columns: Any) -> dict[str, Any]:
-    for name in ("bsr", "auc", "behind_best"):
-        if name in row:
-            low, high = row[name]["ci"]
-            columns |= {name: row[name]["value"], f"{name}_low": low, f"{name}_high": high}
-    return columns
 
 
 def compare(

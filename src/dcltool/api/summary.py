@@ -46,6 +46,7 @@ def describe_cohort(cohort: Cohort) -> dict[str, Any]:
         "missing_share": float(np.isnan(cohort.samples.X).mean()),
         "per_class": {name: {"samples": int(n), "subjects": int(s)} for name, n, s in sizes},
         "left_out": cohort.left_out,
+        "subject_numbers": subjects.tolist(),
     }
 
 
@@ -97,6 +98,7 @@ def summarize(
             "repeats": scheme.repeats,
             "permutations": permutations,
             "features_used": [min(sizes), max(sizes)],
+            "median_features": int(np.median(sizes)),
             "log": dict(logs),
             "tuned": {key: Counter(o.chosen[key] for o in scored) for key in scored[0].chosen},
             "carried_features": design.carried,

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from dcltool import __version__
+from dcltool.cli.collect import collect
 from dcltool.cli.evaluate import compare, discover, evaluate
 from dcltool.cli.files import export, import_files
 from dcltool.cli.info import example, plugins
@@ -54,7 +55,7 @@ class _Main(click.Group):
     cls=_Main,
     commands=[
         *(import_files, discover, predict),
-        *(preprocess, select, reduce, evaluate, compare, fit),
+        *(preprocess, select, reduce, evaluate, compare, collect, fit),
         *(pathways, export, example, plugins),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -18,7 +18,16 @@ CAUTION = (
 )
 
 
-def _finding(summary: dict[str, Any]) -> str:
+def score_columns(row: dict[str, Any], **columns: Any) -> dict[str, Any]:
+    """A line of a table: `columns`, then each of the row's scores with the ends of its interval."""
+    for name in ("bsr", "auc", "behind_best", "auc_behind_best"):
+        if name in row:
+            low, high = row[name]["ci"]
+            columns |= {name: row[name]["value"], f"{name}_low": low, f"{name}_high": high}
+    return columns
+
+
+def finding(summary: dict[str, Any]) -> str:
     best, *others = summary["recipes"]
     if best["bsr"]["ci"][0] <= summary["chance"]:
         return "Even the best recipe is not distinguishable from chance."
@@ -38,7 +47,7 @@ def _protocol(summary: dict[str, Any]) -> str:
     )
 
 
-def _rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
+def score_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     rows = [
         (
             row["name"],
@@ -53,12 +62,16 @@ def _rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
 
 
 def comparison_text(summary: dict[str, Any]) -> str:
-    paragraphs = [_finding(summary), *warning_lines(summary), "\n".join(aligned(_rows(summary)))]
+    paragraphs = [
+        finding(summary),
+        *warning_lines(summary),
+        "\n".join(aligned(score_rows(summary))),
+    ]
     wrapped = [fill(text, 100) for text in (*paragraphs[:-1], _protocol(summary), CAUTION)]
     return "\n\n".join([*wrapped[:-2], paragraphs[-1], *wrapped[-2:]])
 
 
-def _figure(summary: dict[str, Any]) -> Figure:
+def score_figure(summary: dict[str, Any]) -> Figure:
     rows, (color,) = summary["recipes"], colors(1)
     figure = Figure(figsize=(10, 1.3 + 0.5 * len(rows)))
     scores, gaps = figure.subplots(1, 2, sharey=True)
@@ -76,6 +89,6 @@ def _figure(summary: dict[str, Any]) -> Figure:
 
 def write_comparison(summary: dict[str, Any], folder: Path) -> None:
     with house_style():
-        figures = {"comparison": _figure(summary)}
-    texts = {"finding": _finding(summary), "protocol": _protocol(summary), "caution": CAUTION}
-    write_page("comparison", figures, folder, summary, rows=_rows(summary), **texts)
+        figures = {"comparison": score_figure(summary)}
+    texts = {"finding": finding(summary), "protocol": _protocol(summary), "caution": CAUTION}
+    write_page("comparison", figures, folder, summary, rows=score_rows(summary), **texts)
