@@ -1,0 +1,97 @@
+<tool id="dcltool_discover" name="dcltool discover" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>a biomarker panel, and whether to believe it</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="version"/>
+    <command detect_errors="exit_code"><![CDATA[
+@FUNCTIONS@
+$link('input', $input)
+$link('test', $test)
+$link('features', $features)
+dcltool discover input/*
+$option('--max-features', $max_features)
+$linked('--features', 'features', $features)
+$linked('--test', 'test', $test)
+$splitting($split)
+@SAMPLES@
+@EXTRAS@
+@RESULTS@
+    ]]></command>
+    <inputs>
+        <expand macro="cohort_input"/>
+        <expand macro="label"/>
+        <param argument="--max-features" type="integer" value="20" min="1" max="500" label="Largest panel" help="The search often settles on fewer features."/>
+        <expand macro="second_cohort" optional="true"/>
+        <param argument="--features" type="data" format="txt" optional="true" label="Choose only among these features" help="One on each line, such as those that both cohorts measure."/>
+        <expand macro="splitting"/>
+        <expand macro="samples"/>
+        <expand macro="extras"/>
+        <expand macro="figure_format"/>
+    </inputs>
+    <outputs>
+        <expand macro="result_outputs">
+            <expand macro="table_output" name="test_predictions" file="results/test_predictions.tsv" title="predictions in the second cohort">
+                <filter>test</filter>
+            </expand>
+            <expand macro="model_output" file="results/model.dcl"/>
+            <expand macro="table_output" name="panel" file="results/panel.tsv" title="panel"/>
+        </expand>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="8">
+            <param name="input" value="cohort.h5ad"/>
+            <param name="label" value="label"/>
+            <param name="max_features" value="2"/>
+            <param name="test" value="new.h5ad"/>
+            <conditional name="split">
+                <param name="cv" value="batch"/>
+            </conditional>
+            <section name="samples">
+                <param name="batch" value="batch"/>
+            </section>
+            <param name="figure_format" value="pdf"/>
+            <expand macro="says" output="metrics">
+                <has_json_property_with_text property="scheme" text="batch"/>
+            </expand>
+            <output_collection name="figures" type="list">
+                <element name="heatmap" ftype="pdf">
+                    <assert_contents>
+                        <has_size min="5000"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+            <expand macro="says" output="test_predictions">
+                <has_line_matching expression="C1-P.*" n="48"/>
+            </expand>
+            <expand macro="is_model"/>
+            <expand macro="says" output="panel">
+                <has_line_matching expression="PROT(06|12|23|32|56|57)\t1\t.*"/>
+                <has_n_lines max="3"/>
+            </expand>
+            <expand macro="says">
+                <expand macro="high_bsr"/>
+            </expand>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+It finds a small panel of features (proteins or probes) that tells the classes apart, fits a model on
+it, and says whether to believe them. It chooses the method, the panel's size and the classifier from
+your data. The whole search is repeated without the patients that it is scored on, so the score
+covers the choosing.
+
+For a p-value, ask for 99 runs with shuffled classes. Only a second cohort shows whether the panel
+holds in another laboratory.
+
+**Results**
+
+@RESULTS_HELP@
+
+The **panel** has a row for each feature: whether it is up or down, its effect size, in what share of
+the repeated searches it was chosen too, and which other features could stand in for it.
+**dcltool predict** applies the **model** to new samples.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

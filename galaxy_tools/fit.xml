@@ -1,0 +1,62 @@
+<tool id="dcltool_fit" name="dcltool fit" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>a recipe on all samples, and save the model</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="version"/>
+    <command detect_errors="exit_code"><![CDATA[
+@FUNCTIONS@
+$link('input', $input)
+$link('features', $features)
+dcltool fit input/*
+@RECIPE@
+$option('--specificity', $specificity)
+@SAMPLES@
+@JOBS@ --output model.dcl
+@SUMMARY@
+    ]]></command>
+    <inputs>
+        <expand macro="cohort_input"/>
+        <expand macro="label"/>
+        <expand macro="recipe"/>
+        <expand macro="specificity" help="The model then also says which samples pass that threshold."/>
+        <expand macro="samples"/>
+    </inputs>
+    <outputs>
+        <expand macro="model_output" file="model.dcl"/>
+        <expand macro="summary_output"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="2">
+            <param name="input" value="selected.h5ad"/>
+            <conditional name="selector">
+                <param name="method" value="anova"/>
+                <param name="n_features" value="3"/>
+            </conditional>
+            <conditional name="classifier">
+                <param name="method" value="gaussian"/>
+            </conditional>
+            <expand macro="is_model"/>
+            <expand macro="says">
+                <has_text text="anova (n_features=3) → gaussian"/>
+            </expand>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+It fits the cohort's recipe on all its samples, and saves a **model** for **dcltool predict**. The
+recipe is what **dcltool preprocess**, **select** and **reduce** recorded, followed by a classifier.
+
+It gives no score. To learn how good the model is, run **dcltool evaluate** with the same choices.
+
+Before you share a model: with mds, isomap, lle, tsne or umap, it holds the training samples' values.
+
+**Classifiers**
+
+@CLASSIFIER_HELP@
+    ]]></help>
+    <expand macro="citations">
+        <expand macro="classifier_citations"/>
+    </expand>
+</tool>

@@ -1,0 +1,153 @@
+<tool id="dcltool_import" name="dcltool import" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>a table or a vendor's file, with its sample sheet</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="version"/>
+    <command detect_errors="exit_code"><![CDATA[
+@FUNCTIONS@
+#for $number, $file in enumerate($files, 1)
+    $link('file/%05d' % $number, $file)
+#end for
+$link('sheet', $sheet)
+$link('map', $more.gene_map)
+dcltool import file/*/*
+#set $detect = $reader.method == '_detect'
+#if not $detect
+    $option('--format', $reader.method)
+#end if
+#for $name, $value, $tuned in $settings($reader)
+    ## A vendor's format would refuse the plain table's fields, even at their defaults.
+    #if not ($detect and $value in ('', 'auto'))
+        $argument('--param', '%s=%s' % ($name, $value))
+    #end if
+#end for
+$linked('--samples', 'sheet', $sheet)
+$linked('--map', 'map', $more.gene_map)
+$option('--label', $label)
+$option('--subject', $subject)
+$option('--batch', $batch)
+$option('--samples-table', $more.samples_table)
+$option('--sample-column', $more.sample_column)
+$option('--match', $more.match)
+#for $row in $more.patterns
+    $option('--pattern', $row.pattern)
+#end for
+$option('--duplicates', $more.duplicates)
+$label_free
+@JOBS@ --output cohort.h5ad
+@SUMMARY@
+    ]]></command>
+    <inputs>
+        <param name="files" type="data" format="data" multiple="true" label="Measurements" help="A table or workbook, or the output of MaxQuant, DIA-NN, Olink and others. Several files, such as plates, are merged. With CEL files, also choose the chip's CDF."/>
+        <param name="sheet" argument="--samples" type="data" format="data" optional="true" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on."/>
+        <expand macro="label_param" help="Later steps remember it."/>
+        <expand macro="subject_and_batch"/>
+        <param argument="--label-free" type="boolean" truevalue="--label-free" falsevalue="" checked="false" label="Zero means not detected" help="For a plain table from label-free mass spectrometry. Vendors' files are recognised as such."/>
+        <expand macro="method" kind="reader" title="Format of the measurements" help="Choose the format to see its own options, such as which quantity to take.">
+            <token name="options">
+                <option value="_detect" selected="true">Recognise it by its content</option>
+            </token>
+            <token name="cases">
+                <when value="_detect">
+                    <expand macro="table_fields"/>
+                </when>
+            </token>
+        </expand>
+        <section name="more" title="Matching names" expanded="false">
+            <param argument="--sample-column" type="text" optional="true" label="The sheet's column of sample names" help="By default, the one that matches the most."/>
+            <param argument="--match" type="text" optional="true" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient."/>
+            <param argument="--samples-table" type="text" optional="true" label="Of several tables in the sheet, the one to take" help="Its number or title."/>
+            <repeat name="patterns" title="Columns from the samples' names">
+                <param argument="--pattern" type="text" optional="false" label="Regular expression" help="Each named group becomes a column. For a sample F1T2, (?P&amp;lt;subject&amp;gt;(?P&amp;lt;label&amp;gt;[A-Z])\d+) gives the subject F1 and the label F.">
+                    <validator type="empty_field"/>
+                </param>
+            </repeat>
+            <param argument="--duplicates" type="select" label="If a name occurs twice">
+                <option value="refuse" selected="true">Stop and say which</option>
+                <option value="mean">Take the mean</option>
+            </param>
+            <expand macro="gene_map"/>
+        </section>
+    </inputs>
+    <outputs>
+        <expand macro="cohort_output" title="cohort"/>
+        <expand macro="summary_output"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="2">
+            <param name="files" value="proteins.csv"/>
+            <param name="sheet" value="samples.tsv"/>
+            <param name="label" value="label"/>
+            <param name="label_free" value="true"/>
+            <expand macro="says" output="output">
+                <has_h5_keys keys="X,obs/label,obs/subject,uns/dcltool/roles"/>
+            </expand>
+            <expand macro="says">
+                <has_text text="Read 'proteins.csv' as table: 48 samples × 60 features"/>
+                <has_text text="Label-free"/>
+                <has_text text="case (24), control (24)"/>
+            </expand>
+        </test>
+        <test expect_num_outputs="2">
+            <param name="files" value="proteins.csv"/>
+            <conditional name="reader">
+                <param name="method" value="table"/>
+                <param name="samples_in" value="columns"/>
+                <param name="values" value="*-V1"/>
+            </conditional>
+            <section name="more">
+                <repeat name="patterns">
+                    <param name="pattern" value="(?P&lt;donor&gt;P\d+)"/>
+                </repeat>
+            </section>
+            <expand macro="says">
+                <has_text text="24 samples × 60 features"/>
+                <has_text text="donor: 24 different values"/>
+            </expand>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+It turns your measurements into a *cohort*, the dataset that the other dcltool tools take. The next
+step is usually **dcltool discover**.
+
+Read the **summary** before you go on. It gives the numbers of samples and features (proteins or
+probes), the sample columns, and all that was dropped or decided.
+
+**A plain table and its sample sheet**
+
+Samples may be the rows or the columns. Empty cells and NA are missing values.
+
+======= ==== ==== ====
+Protein S1   S2   S3
+======= ==== ==== ====
+ALB     8121 7904 8550
+CRP     12   NA   340
+======= ==== ==== ====
+
+====== ========= =======
+sample diagnosis patient
+====== ========= =======
+S1     healthy   P1
+S2     healthy   P1
+S3     sepsis    P2
+====== ========= =======
+
+Here the column with each sample's class is ``diagnosis``. Names must match exactly; their order
+plays no part.
+
+Where a file can be read in two ways, the job stops and names the option that settles it, such as
+``--samples-in``. The form has a field of that name.
+
+**Formats**
+
+@READER_HELP@
+
+A CEL file's sample is named after its dataset in the history, without ``.CEL``.
+    ]]></help>
+    <expand macro="citations">
+        <expand macro="reader_citations"/>
+    </expand>
+</tool>

@@ -1,0 +1,859 @@
+<macros>
+    <!-- Written by generate.py. Change the declarations, not this file. -->
+    <token name="@TOOL_VERSION@">0.1.0</token>
+    <xml name="preprocess_fields">
+        <param name="max_missing" type="float" label="Maximum missing" help="Keep a feature missing in at most this share of any one class. Takes a number, at least 0, at most 1. (max_missing)" value="0.5" min="0.0" max="1.0" />
+        <param name="log" type="select" label="Log" help="Base of the logarithm; auto takes log2 of values that look unlogged. (log)">
+            <option value="auto" selected="true">auto</option>
+            <option value="none">none</option>
+            <option value="2">2</option>
+            <option value="10">10</option>
+        </param>
+        <param name="normalize" type="select" label="Normalize" help="Give every sample the same median, or the same distribution. (normalize)">
+            <option value="none" selected="true">none</option>
+            <option value="median">median</option>
+            <option value="quantile">quantile</option>
+        </param>
+        <param name="impute" type="select" label="Impute" help="What fills a gap; auto is a low value for label-free data, else the median. (impute)">
+            <option value="auto" selected="true">auto</option>
+            <option value="median">median</option>
+            <option value="min">min</option>
+            <option value="zero">zero</option>
+        </param>
+        <param name="scale" type="select" label="Scale" help="zscore is per feature; minmax maps the whole matrix to 0-1, as Tsai et al. do. (scale)">
+            <option value="zscore" selected="true">zscore</option>
+            <option value="minmax">minmax</option>
+            <option value="minmax-feature">minmax-feature</option>
+            <option value="none">none</option>
+        </param>
+        <section name="advanced" title="Advanced parameters" expanded="false">
+            <expand macro="tuning">
+                <option value="max_missing">Maximum missing</option>
+                <option value="log">Log</option>
+                <option value="normalize">Normalize</option>
+                <option value="impute">Impute</option>
+                <option value="scale">Scale</option>
+            </expand>
+        </section>
+    </xml>
+    <xml name="table_fields">
+        <param name="samples_in" type="select" label="Samples in" help="Whether each row or each column is a sample. (samples_in)">
+            <option value="auto" selected="true">auto</option>
+            <option value="rows">rows</option>
+            <option value="columns">columns</option>
+        </param>
+        <param name="id_column" type="text" label="ID column" help="The column that names the rows. (id_column)" value="" optional="true" />
+        <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
+        <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
+        <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+        <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+        <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <option value="auto" selected="true">auto</option>
+            <option value="point">point</option>
+            <option value="comma">comma</option>
+        </param>
+        <section name="advanced" title="Advanced parameters" expanded="false">
+            <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <option value="utf-8" selected="true">utf-8</option>
+                <option value="utf-16">utf-16</option>
+                <option value="cp1252">cp1252</option>
+                <option value="cp1250">cp1250</option>
+                <option value="cp1251">cp1251</option>
+                <option value="mac-roman">mac-roman</option>
+                <option value="gbk">gbk</option>
+                <option value="cp932">cp932</option>
+            </param>
+        </section>
+    </xml>
+    <xml name="selector_options">
+        <option value="forward">forward: Forward selection for the classes still confused, with the criterion and the panel's size chosen by inner cross-validation.</option>
+        <option value="ifr-ssvm">ifr-ssvm: Iterative feature removal with sparse SVMs: one feature set per pair of classes.</option>
+        <option value="anova">anova: Rank each feature on its own, by the one-way ANOVA F statistic.</option>
+        <option value="stability">stability: Keep what is picked on subsamples more often than decoys are. It may keep nothing.</option>
+        <option value="svm-rfe">svm-rfe: Fit a linear SVM, remove the features with the smallest weights, and repeat.</option>
+        <option value="rf-rfe">rf-rfe: Fit a random forest, remove the least important features, and repeat.</option>
+        <option value="rf-mdg">rf-mdg: Rank by a random forest's mean decrease in Gini impurity.</option>
+        <option value="dcldl">dcldl: Trace the largest weights of center-loss networks from each class back to features.</option>
+        <option value="limma">limma: Rank each feature by limma's moderated t or F statistic. Needs R.</option>
+    </xml>
+    <xml name="selector_cases">
+        <when value="forward">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel; 0 chooses it. Takes a whole number, at least 0, at most 500. (n_features)" value="0" min="0" max="500" />
+            <param name="max_features" type="integer" label="Maximum features" help="Largest size to choose. Takes a whole number, at least 1, at most 500. (max_features)" value="20" min="1" max="500" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="max_features">Maximum features</option>
+                </expand>
+            </section>
+        </when>
+        <when value="ifr-ssvm">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the whole panel; 0 searches for each pair's. Takes a whole number, at least 0. (n_features)" value="0" min="0" />
+            <param name="C" type="float" label="C" help="Cost of a margin violation. Takes a number, above 0. (C)" value="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <param name="cutoff" type="float" label="Cutoff" help="Validation BSR that a round must reach. Takes a number, at least 0, at most 1. (cutoff)" value="0.75" min="0.0" max="1.0" />
+            <param name="repeats" type="integer" label="Repeats" help="Times the subjects are partitioned. Takes a whole number, at least 1, at most 1000. (repeats)" value="10" min="1" max="1000" />
+            <param name="max_rounds" type="integer" label="Maximum rounds" help="Most rounds in a partition. Takes a whole number, at least 1, at most 10000. (max_rounds)" value="20" min="1" max="10000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="folds" type="integer" label="Folds" help="Partitions in each repeat. Takes a whole number, at least 2. (folds)" value="5" min="2" />
+                <param name="class_weight" type="select" label="Class weight" help="balanced gives both classes of a pair the same total cost. (class_weight)">
+                    <option value="none">none</option>
+                    <option value="balanced" selected="true">balanced</option>
+                </param>
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="C">C</option>
+                    <option value="cutoff">Cutoff</option>
+                    <option value="folds">Folds</option>
+                    <option value="repeats">Repeats</option>
+                    <option value="max_rounds">Maximum rounds</option>
+                    <option value="class_weight">Class weight</option>
+                </expand>
+            </section>
+        </when>
+        <when value="anova">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                </expand>
+            </section>
+        </when>
+        <when value="stability">
+            <param name="n_features" type="integer" label="Number of features" help="Most features to keep; 0 sets no limit. Takes a whole number, at least 0. (n_features)" value="0" min="0" />
+            <param name="fdr" type="float" label="FDR" help="Highest estimated false share. Takes a number, above 0, at most 1. (fdr)" value="0.1" max="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <param name="decoy_sets" type="integer" label="Decoy sets" help="Shuffled copies of the features. Takes a whole number, at least 1, at most 1000. (decoy_sets)" value="20" min="1" max="1000" />
+            <param name="subsamples" type="integer" label="Subsamples" help="Halves fitted for each set. Takes a whole number, at least 5, at most 1000. (subsamples)" value="20" min="5" max="1000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="fdr">FDR</option>
+                    <option value="decoy_sets">Decoy sets</option>
+                    <option value="subsamples">Subsamples</option>
+                </expand>
+            </section>
+        </when>
+        <when value="svm-rfe">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <param name="C" type="float" label="C" help="Cost of a margin violation. Takes a number, above 0. (C)" value="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="step" type="float" label="Step" help="Features removed per round: a share of those left if below 1, else a count. Takes a number, above 0. (step)" value="0.1">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="C">C</option>
+                    <option value="step">Step</option>
+                </expand>
+            </section>
+        </when>
+        <when value="rf-rfe">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <param name="n_trees" type="integer" label="Number of trees" help="Trees in the forest. Takes a whole number, at least 1, at most 100000. (n_trees)" value="200" min="1" max="100000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="step" type="float" label="Step" help="Features removed per round: a share of those left if below 1, else a count. Takes a number, above 0. (step)" value="0.4">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="n_trees">Number of trees</option>
+                    <option value="step">Step</option>
+                </expand>
+            </section>
+        </when>
+        <when value="rf-mdg">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <param name="n_trees" type="integer" label="Number of trees" help="Trees in the forest. Takes a whole number, at least 1, at most 100000. (n_trees)" value="500" min="1" max="100000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="n_trees">Number of trees</option>
+                </expand>
+            </section>
+        </when>
+        <when value="dcldl">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <param name="top_units" type="integer" label="Top units" help="Units followed per sign in each layer. Takes a whole number, at least 1. (top_units)" value="4" min="1" />
+            <param name="top_features" type="integer" label="Top features" help="Features taken per sign from a unit. Takes a whole number, at least 1. (top_features)" value="10" min="1" />
+            <param name="hidden" type="text" label="Hidden" help="Units in each layer before the one with a unit per class. Takes layer sizes, such as 64-16. (hidden)" value="32" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
+            <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="300" min="1" max="1000000" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.1" min="0.0" />
+                <param name="output" type="select" label="Output" help="Activation of the last layer; the paper's is relu. (output)">
+                    <option value="linear" selected="true">linear</option>
+                    <option value="relu">relu</option>
+                </param>
+                <param name="balanced" type="boolean" label="Balanced" help="Give each class the same total weight. (balanced)" checked="true" />
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="top_units">Top units</option>
+                    <option value="top_features">Top features</option>
+                    <option value="hidden">Hidden</option>
+                    <option value="lam">Lam</option>
+                    <option value="n_models">Number of models</option>
+                    <option value="epochs">Epochs</option>
+                    <option value="learning_rate">Learning rate</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="output">Output</option>
+                    <option value="balanced">Balanced</option>
+                </expand>
+            </section>
+        </when>
+        <when value="limma">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <param name="trend" type="boolean" label="Trend" help="Let the prior variance follow the mean. Needs --scale none. (trend)" checked="false" />
+            <param name="robust" type="boolean" label="Robust" help="Keep features with outlying variances out of the prior. (robust)" checked="false" />
+            <param name="visits" type="select" label="Visits" help="A subject's samples are averaged by class, modelled as correlated (slow), or counted as independent. (visits)">
+                <option value="average" selected="true">average</option>
+                <option value="correlated">correlated</option>
+                <option value="independent">independent</option>
+            </param>
+            <param name="adjust_batch" type="boolean" label="Adjust batch" help="Put the --batch column into the linear model. (adjust_batch)" checked="false" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="trend">Trend</option>
+                    <option value="robust">Robust</option>
+                    <option value="visits">Visits</option>
+                    <option value="adjust_batch">Adjust batch</option>
+                </expand>
+            </section>
+        </when>
+    </xml>
+    <xml name="selector_citations">
+        <citation type="doi">10.1038/s41598-023-30306-7</citation>
+        <citation type="doi">10.1111/j.1467-9868.2010.00740.x</citation>
+        <citation type="doi">10.1038/s41587-023-02033-x</citation>
+        <citation type="doi">10.1023/A:1012487302797</citation>
+        <citation type="doi">10.1023/A:1010933404324</citation>
+        <citation type="doi">10.1016/j.isci.2023.108006</citation>
+        <citation type="doi">10.1093/nar/gkv007</citation>
+    </xml>
+    <token name="@SELECTOR_HELP@">
+- **forward**: Forward selection for the classes still confused, with the criterion and the panel's size chosen by inner cross-validation.
+- **ifr-ssvm**: Iterative feature removal with sparse SVMs: one feature set per pair of classes. At most 10,000 samples. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
+- **anova**: Rank each feature on its own, by the one-way ANOVA F statistic.
+- **stability**: Keep what is picked on subsamples more often than decoys are. It may keep nothing. Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; Hédou et al. 2024, doi:10.1038/s41587-023-02033-x.
+- **svm-rfe**: Fit a linear SVM, remove the features with the smallest weights, and repeat. At most 10,000 samples. Guyon et al. 2002, doi:10.1023/A:1012487302797.
+- **rf-rfe**: Fit a random forest, remove the least important features, and repeat. Breiman 2001, doi:10.1023/A:1010933404324.
+- **rf-mdg**: Rank by a random forest's mean decrease in Gini impurity. Breiman 2001, doi:10.1023/A:1010933404324.
+- **dcldl**: Trace the largest weights of center-loss networks from each class back to features. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
+- **limma**: Rank each feature by limma's moderated t or F statistic. Needs R. Ritchie et al. 2015, doi:10.1093/nar/gkv007.
+</token>
+    <xml name="reducer_options">
+        <option value="dcldl">dcldl: The last layer of center-loss networks: one dimension per class.</option>
+        <option value="ce">ce: The bottleneck of a Centroid-Encoder, which maps samples to their class's centroid.</option>
+        <option value="pca">pca: Principal components. A new sample is projected on them.</option>
+        <option value="mds">mds: Metric multidimensional scaling. A new sample minimises its own stress.</option>
+        <option value="isomap">isomap: Isomap. A new sample is projected by its geodesic distances.</option>
+        <option value="lle">lle: Locally linear embedding. A new sample is rebuilt from its neighbours.</option>
+        <option value="tsne">tsne: t-SNE. A new sample goes to a weighted mean of its nearest ones.</option>
+        <option value="umap">umap: UMAP, by scanpy. A new sample goes to a weighted mean of its nearest ones.</option>
+    </xml>
+    <xml name="reducer_cases">
+        <when value="dcldl">
+            <param name="hidden" type="text" label="Hidden" help="Units in each layer before the one with a unit per class. Takes layer sizes, such as 64-16. (hidden)" value="32" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
+            <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="100" min="1" max="1000000" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.1" min="0.0" />
+                <param name="output" type="select" label="Output" help="Activation of the last layer; the paper's is relu. (output)">
+                    <option value="linear" selected="true">linear</option>
+                    <option value="relu">relu</option>
+                </param>
+                <param name="balanced" type="boolean" label="Balanced" help="Give each class the same total weight. (balanced)" checked="true" />
+                <expand macro="tuning">
+                    <option value="hidden">Hidden</option>
+                    <option value="lam">Lam</option>
+                    <option value="n_models">Number of models</option>
+                    <option value="epochs">Epochs</option>
+                    <option value="learning_rate">Learning rate</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="output">Output</option>
+                    <option value="balanced">Balanced</option>
+                </expand>
+            </section>
+        </when>
+        <when value="ce">
+            <param name="n_components" type="integer" label="Number of components" help="Units in the bottleneck. Takes a whole number, at least 1, at most 10000. (n_components)" value="2" min="1" max="10000" />
+            <param name="hidden" type="text" label="Hidden" help="Units in each ReLU layer. Takes layer sizes, such as 64-16. (hidden)" value="500" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="optimizer" type="select" label="Optimizer" help="Scaled conjugate gradient, as in the paper, or Adam. (optimizer)">
+                <option value="scg" selected="true">scg</option>
+                <option value="adam">adam</option>
+            </param>
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="pretrain" type="boolean" label="Pretrain" help="First train layer by layer. (pretrain)" checked="false" />
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's step size. Takes a number, above 0. (learning_rate)" value="0.003">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="hidden">Hidden</option>
+                    <option value="pretrain">Pretrain</option>
+                    <option value="optimizer">Optimizer</option>
+                    <option value="iterations">Iterations</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="learning_rate">Learning rate</option>
+                </expand>
+            </section>
+        </when>
+        <when value="pca">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 1000. (n_components)" value="2" min="1" max="1000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                </expand>
+            </section>
+        </when>
+        <when value="mds">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 1000. (n_components)" value="2" min="1" max="1000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                </expand>
+            </section>
+        </when>
+        <when value="isomap">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 1000. (n_components)" value="2" min="1" max="1000" />
+            <param name="n_neighbors" type="integer" label="Number of neighbors" help="Size of a sample's neighbourhood. Takes a whole number, at least 2. (n_neighbors)" value="10" min="2" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="n_neighbors">Number of neighbors</option>
+                </expand>
+            </section>
+        </when>
+        <when value="lle">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 1000. (n_components)" value="2" min="1" max="1000" />
+            <param name="n_neighbors" type="integer" label="Number of neighbors" help="Size of a sample's neighbourhood. Takes a whole number, at least 2. (n_neighbors)" value="10" min="2" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="n_neighbors">Number of neighbors</option>
+                </expand>
+            </section>
+        </when>
+        <when value="tsne">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 3. (n_components)" value="2" min="1" max="3" />
+            <param name="perplexity" type="float" label="Perplexity" help="Effective number of neighbours. Takes a number, at least 1. (perplexity)" value="30.0" min="1.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="n_anchors" type="integer" label="Number of anchors" help="Training samples that place a new sample. Takes a whole number, at least 1. (n_anchors)" value="5" min="1" />
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="perplexity">Perplexity</option>
+                    <option value="n_anchors">Number of anchors</option>
+                </expand>
+            </section>
+        </when>
+        <when value="umap">
+            <param name="n_components" type="integer" label="Number of components" help="Dimensions of the embedding. Takes a whole number, at least 1, at most 1000. (n_components)" value="2" min="1" max="1000" />
+            <param name="n_neighbors" type="integer" label="Number of neighbors" help="Size of a sample's neighbourhood. Takes a whole number, at least 2. (n_neighbors)" value="15" min="2" />
+            <param name="min_dist" type="float" label="Minimum dist" help="How tightly points may pack. Takes a number, at least 0, at most 1. (min_dist)" value="0.5" min="0.0" max="1.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="n_anchors" type="integer" label="Number of anchors" help="Training samples that place a new sample. Takes a whole number, at least 1. (n_anchors)" value="5" min="1" />
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="n_neighbors">Number of neighbors</option>
+                    <option value="min_dist">Minimum dist</option>
+                    <option value="n_anchors">Number of anchors</option>
+                </expand>
+            </section>
+        </when>
+    </xml>
+    <xml name="reducer_citations">
+        <citation type="doi">10.1016/j.isci.2023.108006</citation>
+        <citation type="doi">10.1038/s41598-023-30306-7</citation>
+        <citation type="doi">10.1007/BF02289565</citation>
+        <citation type="doi">10.1126/science.290.5500.2319</citation>
+        <citation type="doi">10.1126/science.290.5500.2323</citation>
+        <citation type="doi">10.48550/arXiv.1802.03426</citation>
+    </xml>
+    <token name="@REDUCER_HELP@">
+- **dcldl**: The last layer of center-loss networks: one dimension per class. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
+- **ce**: The bottleneck of a Centroid-Encoder, which maps samples to their class's centroid. Ghosh and Kirby, JMLR 23; Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
+- **pca**: Principal components. A new sample is projected on them.
+- **mds**: Metric multidimensional scaling. A new sample minimises its own stress. At most 10,000 samples. Kruskal 1964, doi:10.1007/BF02289565.
+- **isomap**: Isomap. A new sample is projected by its geodesic distances. At most 10,000 samples. Tenenbaum et al. 2000, doi:10.1126/science.290.5500.2319.
+- **lle**: Locally linear embedding. A new sample is rebuilt from its neighbours. At most 10,000 samples. Roweis and Saul 2000, doi:10.1126/science.290.5500.2323.
+- **tsne**: t-SNE. A new sample goes to a weighted mean of its nearest ones. At most 10,000 samples. van der Maaten and Hinton 2008, JMLR 9:2579.
+- **umap**: UMAP, by scanpy. A new sample goes to a weighted mean of its nearest ones. At most 10,000 samples. McInnes et al. 2018, doi:10.48550/arXiv.1802.03426.
+</token>
+    <xml name="classifier_options">
+        <option value="logistic">logistic: Logistic regression with an L2 penalty.</option>
+        <option value="gaussian">gaussian: Regularised linear and quadratic discriminants, blended and calibrated by inner cross-validation.</option>
+        <option value="svm">svm: Linear support vector machine, one for each pair of classes.</option>
+        <option value="rf">rf: Random forest.</option>
+        <option value="ssvm">ssvm: Sparse (L1) support vector machine, one for each pair of classes.</option>
+        <option value="ann">ann: A feed-forward neural network.</option>
+        <option value="ce">ce: Centroid-Encoder, with a softmax layer attached and fine-tuned.</option>
+        <option value="dcldl">dcldl: An ensemble of neural networks trained with a center loss.</option>
+    </xml>
+    <xml name="classifier_cases">
+        <when value="logistic">
+            <param name="C" type="float" label="C" help="Inverse strength of the penalty. Takes a number, above 0. (C)" value="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="C">C</option>
+                </expand>
+            </section>
+        </when>
+        <when value="gaussian" />
+        <when value="svm">
+            <param name="C" type="float" label="C" help="Cost of a margin violation. Takes a number, above 0. (C)" value="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="C">C</option>
+                </expand>
+            </section>
+        </when>
+        <when value="rf">
+            <param name="n_trees" type="integer" label="Number of trees" help="Trees in the forest. Takes a whole number, at least 1, at most 100000. (n_trees)" value="300" min="1" max="100000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_trees">Number of trees</option>
+                </expand>
+            </section>
+        </when>
+        <when value="ssvm">
+            <param name="C" type="float" label="C" help="Cost of a margin violation. Takes a number, above 0. (C)" value="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
+            <param name="class_weight" type="select" label="Class weight" help="balanced gives both classes of a pair the same total cost. (class_weight)">
+                <option value="none" selected="true">none</option>
+                <option value="balanced">balanced</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="C">C</option>
+                    <option value="class_weight">Class weight</option>
+                </expand>
+            </section>
+        </when>
+        <when value="ann">
+            <param name="hidden" type="text" label="Hidden" help="Units in each ReLU layer. Takes layer sizes, such as 64-16. (hidden)" value="500-500" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="optimizer" type="select" label="Optimizer" help="Scaled conjugate gradient, as in the paper, or Adam. (optimizer)">
+                <option value="scg" selected="true">scg</option>
+                <option value="adam">adam</option>
+            </param>
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's step size. Takes a number, above 0. (learning_rate)" value="0.003">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <expand macro="tuning">
+                    <option value="hidden">Hidden</option>
+                    <option value="optimizer">Optimizer</option>
+                    <option value="iterations">Iterations</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="learning_rate">Learning rate</option>
+                </expand>
+            </section>
+        </when>
+        <when value="ce">
+            <param name="n_components" type="integer" label="Number of components" help="Units in the bottleneck. Takes a whole number, at least 1, at most 10000. (n_components)" value="100" min="1" max="10000" />
+            <param name="hidden" type="text" label="Hidden" help="Units in each ReLU layer. Takes layer sizes, such as 64-16. (hidden)" value="500" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="optimizer" type="select" label="Optimizer" help="Scaled conjugate gradient, as in the paper, or Adam. (optimizer)">
+                <option value="scg" selected="true">scg</option>
+                <option value="adam">adam</option>
+            </param>
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="pretrain" type="boolean" label="Pretrain" help="First train layer by layer. (pretrain)" checked="false" />
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's step size. Takes a number, above 0. (learning_rate)" value="0.003">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                    <option value="hidden">Hidden</option>
+                    <option value="pretrain">Pretrain</option>
+                    <option value="optimizer">Optimizer</option>
+                    <option value="iterations">Iterations</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="learning_rate">Learning rate</option>
+                </expand>
+            </section>
+        </when>
+        <when value="dcldl">
+            <param name="hidden" type="text" label="Hidden" help="Units in each layer before the one with a unit per class. Takes layer sizes, such as 64-16. (hidden)" value="32" optional="false">
+                <validator type="regex" message="Give layer sizes, such as 64-16.">^(none|\d+(-\d+)*)$</validator>
+            </param>
+            <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
+            <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="100" min="1" max="1000000" />
+                <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
+                    <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+                </param>
+                <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.1" min="0.0" />
+                <param name="output" type="select" label="Output" help="Activation of the last layer; the paper's is relu. (output)">
+                    <option value="linear" selected="true">linear</option>
+                    <option value="relu">relu</option>
+                </param>
+                <param name="balanced" type="boolean" label="Balanced" help="Give each class the same total weight. (balanced)" checked="true" />
+                <expand macro="tuning">
+                    <option value="hidden">Hidden</option>
+                    <option value="lam">Lam</option>
+                    <option value="n_models">Number of models</option>
+                    <option value="epochs">Epochs</option>
+                    <option value="learning_rate">Learning rate</option>
+                    <option value="weight_decay">Weight decay</option>
+                    <option value="output">Output</option>
+                    <option value="balanced">Balanced</option>
+                </expand>
+            </section>
+        </when>
+    </xml>
+    <xml name="classifier_citations">
+        <citation type="doi">10.1080/01621459.1989.10478752</citation>
+        <citation type="doi">10.1007/BF00994018</citation>
+        <citation type="doi">10.1023/A:1010933404324</citation>
+        <citation type="doi">10.1038/s41598-023-30306-7</citation>
+        <citation type="doi">10.1016/j.isci.2023.108006</citation>
+    </xml>
+    <token name="@CLASSIFIER_HELP@">
+- **logistic**: Logistic regression with an L2 penalty.
+- **gaussian**: Regularised linear and quadratic discriminants, blended and calibrated by inner cross-validation. Friedman 1989, doi:10.1080/01621459.1989.10478752.
+- **svm**: Linear support vector machine, one for each pair of classes. At most 10,000 samples. Cortes and Vapnik 1995, doi:10.1007/BF00994018.
+- **rf**: Random forest. Breiman 2001, doi:10.1023/A:1010933404324.
+- **ssvm**: Sparse (L1) support vector machine, one for each pair of classes. At most 10,000 samples. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
+- **ann**: A feed-forward neural network. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
+- **ce**: Centroid-Encoder, with a softmax layer attached and fine-tuned. Ghosh and Kirby, JMLR 23; Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
+- **dcldl**: An ensemble of neural networks trained with a center loss. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
+</token>
+    <xml name="correction_options">
+        <option value="center">center: Move each batch's mean to the mean of the training batches' means.</option>
+        <option value="limma">limma: Remove batch and covariate effects as limma's removeBatchEffect does. Needs R.</option>
+    </xml>
+    <xml name="correction_cases">
+        <when value="center" />
+        <when value="limma">
+            <param name="covariates" type="text" label="Covariates" help="Columns whose effect is removed too. (covariates)" value="" optional="true" />
+        </when>
+    </xml>
+    <xml name="correction_citations">
+        <citation type="doi">10.1093/nar/gkv007</citation>
+    </xml>
+    <token name="@CORRECTION_HELP@">
+- **center**: Move each batch's mean to the mean of the training batches' means.
+- **limma**: Remove batch and covariate effects as limma's removeBatchEffect does. Needs R. Ritchie et al. 2015, doi:10.1093/nar/gkv007.
+</token>
+    <xml name="reader_options">
+        <option value="h5ad">h5ad: AnnData's HDF5 file.</option>
+        <option value="geo">geo: A GEO series matrix, with its samples' characteristics.</option>
+        <option value="somascan">somascan: A SomaScan ADAT file.</option>
+        <option value="olink">olink: Olink's long table, with one row per sample and assay.</option>
+        <option value="maxquant">maxquant: MaxQuant's proteinGroups.txt.</option>
+        <option value="fragpipe">fragpipe: FragPipe's combined_protein.tsv.</option>
+        <option value="spectronaut">spectronaut: A Spectronaut pivot report.</option>
+        <option value="diann">diann: A DIA-NN matrix, such as report.pg_matrix.tsv.</option>
+        <option value="peaks">peaks: The proteins table of PEAKS Studio or PEAKS Online.</option>
+        <option value="table">table: Any table of samples and features: CSV, TSV or a workbook, with samples in rows or columns.</option>
+        <option value="cel">cel: Affymetrix CEL files, with their CDF file, summarised by RMA. Needs R.</option>
+        <option value="rds">rds: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.</option>
+    </xml>
+    <xml name="reader_cases">
+        <when value="h5ad" />
+        <when value="geo">
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="somascan">
+            <param name="controls" type="select" label="Controls" help="Control samples and control assays. (controls)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="olink">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="npx">npx</option>
+                <option value="quantified">quantified</option>
+                <option value="pc-normalized">pc-normalized</option>
+            </param>
+            <param name="controls" type="select" label="Controls" help="Control samples and control assays. (controls)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="maxquant">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="lfq">lfq</option>
+                <option value="reporter">reporter</option>
+                <option value="ratio">ratio</option>
+                <option value="intensity">intensity</option>
+                <option value="ibaq">ibaq</option>
+            </param>
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="fragpipe">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="maxlfq">maxlfq</option>
+                <option value="intensity">intensity</option>
+                <option value="spectral-count">spectral-count</option>
+            </param>
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="spectronaut">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="quantity">quantity</option>
+                <option value="ms2">ms2</option>
+                <option value="ms1">ms1</option>
+                <option value="log2">log2</option>
+            </param>
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="diann">
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="peaks">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="area">area</option>
+                <option value="intensity">intensity</option>
+            </param>
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="table">
+            <param name="samples_in" type="select" label="Samples in" help="Whether each row or each column is a sample. (samples_in)">
+                <option value="auto" selected="true">auto</option>
+                <option value="rows">rows</option>
+                <option value="columns">columns</option>
+            </param>
+            <param name="id_column" type="text" label="ID column" help="The column that names the rows. (id_column)" value="" optional="true" />
+            <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
+            <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="cel" />
+        <when value="rds">
+            <param name="assay" type="text" label="Assay" help="The assay to use; auto is X, exprs or the first. (assay)" value="auto" optional="true" />
+        </when>
+    </xml>
+    <xml name="reader_citations">
+        <citation type="doi">10.1093/biostatistics/4.2.249</citation>
+    </xml>
+    <token name="@READER_HELP@">
+- **h5ad**: AnnData's HDF5 file.
+- **geo**: A GEO series matrix, with its samples' characteristics.
+- **somascan**: A SomaScan ADAT file.
+- **olink**: Olink's long table, with one row per sample and assay.
+- **maxquant**: MaxQuant's proteinGroups.txt.
+- **fragpipe**: FragPipe's combined\_protein.tsv.
+- **spectronaut**: A Spectronaut pivot report.
+- **diann**: A DIA-NN matrix, such as report.pg\_matrix.tsv.
+- **peaks**: The proteins table of PEAKS Studio or PEAKS Online.
+- **table**: Any table of samples and features: CSV, TSV or a workbook, with samples in rows or columns.
+- **cel**: Affymetrix CEL files, with their CDF file, summarised by RMA. Needs R. Irizarry et al. 2003, doi:10.1093/biostatistics/4.2.249.
+- **rds**: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.
+</token>
+</macros>

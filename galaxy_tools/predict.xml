@@ -1,0 +1,53 @@
+<tool id="dcltool_predict" name="dcltool predict" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>the class of new samples</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="version"/>
+    <command detect_errors="exit_code"><![CDATA[
+@FUNCTIONS@
+$link('model', $model)
+$link('input', $input)
+dcltool predict model/* input/*
+$option('--batch', $batch)
+$option('--max-absent', $max_absent)
+@JOBS@ --output predictions.tsv
+@SUMMARY@
+    ]]></command>
+    <inputs>
+        <param name="model" type="data" format="npz" label="Model" help="From dcltool discover or fit."/>
+        <param name="input" type="data" format="h5ad" label="New samples" help="From dcltool import, in the same units as the samples that trained the model."/>
+        <param argument="--batch" type="text" optional="true" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here."/>
+        <param argument="--max-absent" type="float" value="0.4" min="0" max="1" label="Share of the model's features that the new samples may lack"/>
+    </inputs>
+    <outputs>
+        <expand macro="table_output" name="predictions" file="predictions.tsv" title="predictions"/>
+        <expand macro="summary_output"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="2">
+            <param name="model" value="model.dcl"/>
+            <param name="input" value="new.h5ad"/>
+            <expand macro="says" output="predictions">
+                <has_text text="score_case"/>
+                <has_line_matching expression="C1-P\d+-V\d\t(case|control)\t.*" n="48"/>
+            </expand>
+            <expand macro="says">
+                <has_text_matching expression="balanced success rate is (1\.0|0\.9)"/>
+            </expand>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+It applies a model to new samples. They need only the panel's features, under the same names and in
+the same units as in the training cohort.
+
+The **predictions** have a row for each sample, with its predicted class and a score for each class.
+Where ``outside_range`` is true, the sample is unlike those that trained the model, so do not trust
+its prediction.
+
+If the new samples have the class column too, the **summary** says how many were right.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

@@ -1,0 +1,61 @@
+class: GalaxyWorkflow
+label: From a table to a biomarker report
+doc: Imports measurements and a sample sheet, finds a panel, and says whether to believe it.
+license: MIT
+inputs:
+  Measurements:
+    type: data
+    doc: A table or workbook, or the output of MaxQuant, DIA-NN, Olink and others.
+    position: {left: 0, top: 0}
+  Sample sheet:
+    type: data
+    doc: A row for each sample, with its name and class.
+    position: {left: 0, top: 110}
+  Class column:
+    type: string
+    doc: The sheet's column with each sample's class, such as diagnosis.
+    position: {left: 0, top: 220}
+  Patient column:
+    type: string
+    optional: true
+    doc: The column that says whose sample it is. One named subject, patient or donor is found anyway.
+    position: {left: 0, top: 330}
+  Largest panel:
+    type: int
+    default: 20
+    doc: The search often settles on fewer features.
+    position: {left: 0, top: 440}
+steps:
+  Import:
+    tool_id: dcltool_import
+    doc: Reads the files, and says how it understood them.
+    in:
+      files: Measurements
+      sheet: Sample sheet
+      label: Class column
+      subject: Patient column
+    out:
+      output: {rename: Cohort}
+      summary: {rename: How the files were read}
+    position: {left: 300, top: 60}
+  Discover:
+    tool_id: dcltool_discover
+    doc: Searches for a panel, and scores the search on held-out patients.
+    in:
+      input: Import/output
+      max_features: Largest panel
+    out:
+      metrics: {rename: Metrics}
+      predictions: {rename: Held-out predictions}
+      figures: {rename: Figures}
+      model: {rename: Model}
+      panel: {rename: Panel}
+      report: {rename: Report}
+      summary: {rename: Verdict}
+    position: {left: 600, top: 160}
+outputs:
+  how_read: {outputSource: Import/summary}
+  model: {outputSource: Discover/model}
+  panel: {outputSource: Discover/panel}
+  report: {outputSource: Discover/report}
+  verdict: {outputSource: Discover/summary}
