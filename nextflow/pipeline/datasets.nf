@@ -1,0 +1,88 @@
+// The data sets that --input names: one .h5ad file, or the rows of a sample sheet.
+
+include { stageable } from '../modules/dcltool/words'
+include { optionsOf ; suggestion } from './parameters'
+include { existingFile ; firstBytes ; readText ; rowsOf } from './tables'
+
+// Each is a map of its name, its files h5ad, test and features, and the options for its columns.
+def readDatasets(given) {
+    if (!given.input) {
+        error('Name an .h5ad file or a sample sheet with --input. --help lists the parameters.')
+    }
+    def input = existingFile(given.input, launchDir, '--input')
+    def shared = given + filesOf(given, launchDir) { name -> "--${name}" }
+    def isData = firstBytes(input) == '89484446' || input.name.toLowerCase().endsWith('.h5ad')
+    def datasets = (isData ? [[file: input]] : readSheet(input)).collect { row ->
+        def own = shared + row
+        [
+            name: own.id ?: own.file.name.replaceFirst(/(?i)(?<=.)\.h5ad$/, ''),
+            h5ad: stageable(own.file),
+            test: own.test ? stageable(own.test) : [],
+            features: own.features ? stageable(own.features) : [],
+            roles: optionsOf(own, roleNames()),
+        ]
+    }
+    def twins = datasets.groupBy { each -> each.name.toLowerCase() }.values().find { alike -> alike.size() > 1 }
+    if (twins) {
+        error("Two data sets in ${input} are named '${twins[0].name}'. Give each its own name in the column id.")
+    }
+    return datasets
+}
+
+def roleNames() {
+    return ['label', 'subject', 'batch', 'positive', 'only', 'bins', 'cut']
+}
+
+def filesOf(values, base, what) {
+    return values.subMap(['file', 'test', 'features']).collectEntries { key, name ->
+        [key, existingFile(name, base, what.call(key))]
+    }
+}
+
+// The filled cells of each row, by heading.
+def readSheet(sheet) {
+    // Excel may start with a line that names the separator. The headings show it as well.
+    def text = readText(sheet).replaceFirst(/^"?sep=.?"?(?=\n)/, '')
+    def first = text.readLines().find { line -> line.find(/\w/) } ?: ''
+    def rows = rowsOf(text, first.find(/[\t;,]/) ?: '\t')
+    if (!rows) {
+        error("${sheet} is empty. --input takes an .h5ad file or a sample sheet.")
+    }
+    def headings = checkedHeadings(sheet, rows[0].cells)
+    if (rows.size() == 1) {
+        error("The sample sheet ${sheet} has only its headings. Add a row for each data set.")
+    }
+    return rows.drop(1).collect { row ->
+        def where = "row ${row.number} of ${sheet}"
+        def values = [:]
+        row.cells.eachWithIndex { cell, i ->
+            if (cell && !headings[i]) {
+                error("In ${where}, '${cell}' is under no heading. Put a cell that holds the separator in double quotes.")
+            }
+            values.putAll(cell ? [(headings[i]): cell] : [:])
+        }
+        if (!values.file) {
+            error("In ${where}, file is empty. Name the data set's .h5ad file.")
+        }
+        values + filesOf(values, sheet.parent) { name -> "In ${where}, ${name}" }
+    }
+}
+
+def checkedHeadings(sheet, cells) {
+    def known = ['id', 'file', 'test', 'features'] + roleNames()
+    def headings = cells.collect { cell -> cell.toLowerCase() }
+    headings.findAll().each { heading ->
+        if (!(heading in known)) {
+            def shown = heading.take(60)
+            def advice = "It takes ${known.join(', ')}. A table of measurements needs dcltool import first."
+            error("The sample sheet ${sheet} has the unknown heading '${shown}'.${suggestion(shown, known)} ${advice}")
+        }
+        if (headings.count(heading) > 1) {
+            error("The sample sheet ${sheet} has the heading '${heading}' twice. Keep one.")
+        }
+    }
+    if (!('file' in headings)) {
+        error("The sample sheet ${sheet} needs the heading 'file', over the data sets' .h5ad files.")
+    }
+    return headings
+}
