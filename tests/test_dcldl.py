@@ -91,7 +91,7 @@ def test_the_row_space_reaches_the_full_width_optimum(monkeypatch):
     X, y = wide(0, sizes=(8, 8), features=60)
     settings = {"n_models": 5, "epochs": 2000, "weight_decay": 1}
     fast = DCLDL(**settings).fit(X, y)
-    monkeypatch.setattr(rowspace, "row_basis", lambda X: np.eye(X.shape[1]))
+    monkeypatch.setattr(rowspace, "is_wide", lambda X: False)
     full = DCLDL(**settings).fit(X, y)
     assert (fast.sizes_[0], full.sizes_[0]) == (15, 60)
     assert fast.loss_.mean() == pytest.approx(full.loss_.mean(), rel=0.02)

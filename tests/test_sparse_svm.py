@@ -1,6 +1,5 @@
 from itertools import combinations
 
-import highspy
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,7 +10,8 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC
 
 import dcltool
-from dcltool.classifiers.l1_program import L1Program
+from dcltool.solvers import l1_program
+from dcltool.solvers.l1_program import L1Program
 
 
 def full_program(X, signs, costs):
@@ -56,7 +56,7 @@ def test_the_objective_equals_linprogs_on_leukemia(real):
     assert 0 < np.count_nonzero(model.coef_) < 79
 
 
-def test_a_warm_start_after_removal_reaches_the_optimum_of_what_is_left():
+def test_solving_again_after_removal_reaches_the_optimum_of_what_is_left():
     rng = np.random.default_rng(0)
     X, signs, costs = rng.normal(size=(20, 60)), np.resize([1.0, -1], 20), np.ones(20)
     program, left = L1Program(X, signs, costs), np.ones(60, dtype=bool)
@@ -76,14 +76,9 @@ def test_a_weight_per_class_multiplies_c():
 
 
 def test_stopping_short_is_an_error(monkeypatch):
-    class Hurried(highspy.Highs):
-        def run(self):
-            self.setOptionValue("simplex_iteration_limit", 1)
-            return super().run()
-
-    monkeypatch.setattr(highspy, "Highs", Hurried)
+    monkeypatch.setattr(l1_program, "_MOST_PASSES", 1)
     with pytest.raises(dcltool.DclError, match="did not converge"):
-        dcltool.SparseSVM().fit(np.random.default_rng(0).normal(size=(20, 50)), [0, 1] * 10)
+        dcltool.SparseSVM().fit(np.random.default_rng(0).normal(size=(20, 5000)), [0, 1] * 10)
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ _HOMES = {
     "TSNE": "reducers.manifold",
     "UMAP": "reducers.manifold",
     "Logistic": "classifiers.linear",
-    "LinearSVM": "classifiers.linear",
+    "LinearSVM": "classifiers.svm",
     "RandomForest": "classifiers.forest",
 }
 __all__ = sorted(_HOMES)

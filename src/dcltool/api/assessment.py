@@ -38,7 +38,6 @@ from dcltool.plugin.held_out import HeldOut
 logger = logging.getLogger("dcltool")
 
 PERMUTATIONS = Param("permutations", "int", 0, "", low=0, high=100_000)
-JOBS = Param("jobs", "int", 1, "", low=-1, high=1024)
 SPECIFICITY = Param("specificity", "float", 0.9, "", low=0.01, high=0.999)
 _COVARIATES = Param("covariates", "columns", (), "")
 

@@ -10,9 +10,9 @@ from typing import Any, Unpack
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.api.assessment import JOBS, checks_of, identity_of
+from dcltool.api.assessment import checks_of, identity_of
 from dcltool.api.design import Splitting, cross_validation
-from dcltool.api.job import Options, prepare, record_of
+from dcltool.api.job import JOBS, Options, prepare, record_of
 from dcltool.api.recipes import parse_recipe, recipe_name, recipe_of
 from dcltool.api.result import write_json
 from dcltool.api.summary import describe_cohort, prediction_tables, versions

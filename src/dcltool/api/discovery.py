@@ -13,9 +13,9 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 
 from dcltool.api import design as designs
-from dcltool.api.assessment import JOBS, PERMUTATIONS, Assessment, assess, clinical_probes
+from dcltool.api.assessment import PERMUTATIONS, Assessment, assess, clinical_probes
 from dcltool.api.fitting import SavedModel, fit_all
-from dcltool.api.job import Options, prepare, record_of
+from dcltool.api.job import JOBS, Options, prepare, record_of
 from dcltool.api.panel import describe_panel
 from dcltool.api.plots import held_out_map
 from dcltool.api.recipes import DISCOVER, Features, panel_mask, recipe_of

@@ -6,8 +6,8 @@ from typing import Any, Unpack
 from anndata import AnnData
 
 from dcltool.api import design as designs
-from dcltool.api.assessment import JOBS, PERMUTATIONS, assess, clinical_probes
-from dcltool.api.job import Options, prepare
+from dcltool.api.assessment import PERMUTATIONS, assess, clinical_probes
+from dcltool.api.job import JOBS, Options, prepare
 from dcltool.api.recipes import Features, panel_mask, parse_recipe, recipe_name, recipe_of
 from dcltool.api.result import Evaluation
 from dcltool.engine import provenance

@@ -19,6 +19,7 @@ from dcltool.errors import DclError, listing, unknown
 from dcltool.plugin import Param
 
 _SEED = Param("seed", "int", 0, "", low=0, high=2**31 - 1)
+JOBS = Param("jobs", "int", 1, "", low=-1, high=1024)
 _DEVICE = Param("device", "choice", "auto", "", choices=("auto", "cpu", "cuda"))
 
 
@@ -57,13 +58,14 @@ class Job:
     label_free: bool
     device: str
 
-    def model(self, panel: np.ndarray | None = None) -> Model:
+    def model(self, panel: np.ndarray | None = None, threads: int = 1) -> Model:
         return Model.build(
             self.record.recipe,
             self.cohort.samples,
             label_free=self.label_free,
             panel=panel,
             device=self.device,
+            threads=threads,
         )
 
 

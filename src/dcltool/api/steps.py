@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from dcltool.api.job import Job, prepare, record_of, split_keywords
+from dcltool.api.job import JOBS, Job, prepare, record_of, split_keywords
 from dcltool.api.selection import drop_selection, store_selection
 from dcltool.engine import provenance
 from dcltool.engine.matrix import dense
@@ -65,12 +65,14 @@ def select(
     *,
     params: Mapping[str, Any] | None = None,
     tune: Mapping[str, Any] | None = None,
+    jobs: int = 1,
     copy: bool = False,
     **keywords: Any,
 ) -> AnnData | None:
     """Rank the features and choose a panel, into `var["rank"]` and `var["selected"]`.
 
-    Keywords are the common options and the method's parameters, such as `n_features`.
+    Keywords are the common options and the method's parameters, such as `n_features`. `jobs` is
+    the number of threads, for a method that can use them.
 
     >>> import dcltool
     >>> adata = dcltool.example("iris")
@@ -78,7 +80,7 @@ def select(
     >>> adata.var_names[adata.var["selected"]].tolist()
     ['petal length (cm)']
     """
-    adata, *_ = _run(adata, [Step.of("selector", method, {})], keywords, params, tune, copy)
+    adata, *_ = _run(adata, [Step.of("selector", method, {})], keywords, params, tune, copy, jobs)
     return adata if copy else None
 
 
@@ -117,6 +119,7 @@ def _run(
     params: Mapping[str, Any] | None,
     tune: Mapping[str, Any] | None,
     copy: bool,
+    jobs: int = 1,
 ) -> tuple[AnnData, Job, Model, np.ndarray]:
     """Fit the recipe up to the new steps on all samples. `adata` changes only once that is done."""
     options, own = split_keywords(keywords)
@@ -129,7 +132,8 @@ def _run(
         provenance.check_intact(adata, job.record.roles.label)
     except DclError as error:
         job.notes.add(f"`evaluate` will refuse the result. {error}")
-    model, X = run_one(job.model().fit, job.cohort.samples, job.record.seed, notes=job.notes)
+    model = job.model(threads=JOBS.parse(jobs) or -1)
+    model, X = run_one(model.fit, job.cohort.samples, job.record.seed, notes=job.notes)
     if recipe.reducer is not None and not model.used.any():
         raise DclError("The selector chose no feature, so there is nothing to reduce.")
     _announce(job, model, recipe, [step for step in cleared if step not in steps])

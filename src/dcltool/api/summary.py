@@ -25,7 +25,7 @@ logger = logging.getLogger("dcltool")
 FORMAT = 1
 _LIBRARIES = (
     "anndata",
-    "highspy",
+    "numba",
     "numpy",
     "scanpy",
     "scikit-learn",

@@ -38,7 +38,7 @@ def dcltool_classifiers() -> list[Method]:
         Method(
             "svm",
             "Linear support vector machine, one for each pair of classes.",
-            "dcltool.classifiers.linear:LinearSVM",
+            "dcltool.classifiers.svm:LinearSVM",
             (SVM_C,),
             citation="Cortes and Vapnik 1995, doi:10.1007/BF00994018",
             portable=True,

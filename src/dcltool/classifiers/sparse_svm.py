@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.classifiers import SVM_C
-from dcltool.classifiers.l1_program import L1Program
 from dcltool.classifiers.pairwise import OneVsOne
 from dcltool.plugin.validation import labelled
+from dcltool.solvers.l1_program import L1Program
 
 
 def violation_costs(y: np.ndarray, C: float, class_weight: Any) -> np.ndarray:

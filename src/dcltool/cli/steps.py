@@ -49,7 +49,9 @@ def preprocess(source: Path, output: Path, **keywords: Any) -> None:
 )
 @_plot
 @options.common
-@options.jobs_unused
+@click.option(
+    "--jobs", default=1, show_default=True, help="Threads for ifr-ssvm; -1 for one per core."
+)
 @options.output
 def select(
     source: Path,

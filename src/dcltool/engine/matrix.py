@@ -7,6 +7,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from dcltool.blocks import column_blocks
 from dcltool.errors import DclError, counted, listing
 from dcltool.limits import check_shape
 
@@ -75,4 +76,5 @@ def row_digests(X: np.ndarray) -> np.ndarray:
 
 def distinct_values(X: np.ndarray) -> np.ndarray:
     """How many different values each column has, gaps aside."""
-    return (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) + 1
+    steps = (np.diff(np.sort(X[:, block], axis=0), axis=0) > 0 for block in column_blocks(X))
+    return np.concatenate([step.sum(axis=0) + 1 for step in steps])

@@ -46,6 +46,7 @@ class Model:
         panel: np.ndarray | None = None,
         pair_support: np.ndarray | None = None,
         device: str = "auto",
+        threads: int = 1,
     ) -> "Model":
         """Make the estimators, and refuse now what would stop them in the middle of a run."""
         if any(step.candidates for step in recipe.steps):
@@ -53,7 +54,7 @@ class Model:
                 cls.build, label_free=label_free, panel=panel, pair_support=pair_support
             )
             variants = [
-                replace(build(variant, samples, device=device), chosen=chosen)
+                replace(build(variant, samples, device=device, threads=threads), chosen=chosen)
                 for chosen, variant in recipe.variants()
             ]
             return replace(variants[0], variants=tuple(variants))
@@ -63,7 +64,10 @@ class Model:
                     f"{step.method} takes at most {limit:,} samples, and there are "
                     f"{len(samples.X):,}. Use another {step.kind}."
                 )
-        built = {str(step.kind): configured(step.build(), device=device) for step in recipe.steps}
+        built = {
+            str(step.kind): configured(step.build(), device=device, threads=threads)
+            for step in recipe.steps
+        }
         if device == "cuda" and any("device" in each.get_params() for each in built.values()):
             from dcltool.networks.device import pick_device
 

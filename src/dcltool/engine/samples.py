@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,6 @@ def per_subject(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean of each subject's samples in each class, with its class and subject."""
     units, codes = np.unique(np.column_stack([subjects, y]), axis=0, return_inverse=True)
-    sums = np.zeros((len(units), X.shape[1]))
-    np.add.at(sums, codes, X)
-    return sums / np.bincount(codes)[:, None], units[:, 1], units[:, 0]
+    means = sparse.csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
+    means /= np.bincount(codes)[:, None]
+    return means, units[:, 1], units[:, 0]

@@ -7,12 +7,14 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 
+import numpy as np
 import psutil
 from joblib import Parallel, cpu_count, delayed
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from dcltool.engine.notes import Notes
@@ -20,12 +22,21 @@ from dcltool.engine.notes import Notes
 T = TypeVar("T")
 
 
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the libraries takes as long as a small fit, so only an import repeats it."""
+    # Once glibc has seen a block of this size freed, it reuses the memory of smaller arrays. Until
+    # then it hands that back to the system, and a small fit spends half its time on page faults.
+    np.empty(16_000_000, dtype=np.uint8)
+    return ThreadpoolController()
+
+
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Sums round differently on different numbers of threads, so every fit gets exactly one."""
     torch = sys.modules.get("torch")
     before = torch and torch.get_num_threads()
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         if torch:
             torch.set_num_threads(1)
         try:

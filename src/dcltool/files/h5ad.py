@@ -1,5 +1,6 @@
 """Reading and writing .h5ad files."""
 
+import io
 import warnings
 from pathlib import Path
 
@@ -51,7 +52,12 @@ class H5ad:
                 "disallow_forward_slash_in_h5ad": False,
             }
             with anndata.settings.override(**allowed), warnings.catch_warnings(action="ignore"):
-                adata.write_h5ad(path, convert_strings_to_categoricals=False)
+                # HDF5 crashes the process when a disk fills up, so it writes to memory.
+                with h5py.File(image := io.BytesIO(), "w") as file:
+                    anndata.io.write_elem(file, "/", adata)
+                    if adata.raw is None:
+                        file.pop("raw", None)  # Older readers take its stand-in for a matrix.
+                path.write_bytes(image.getbuffer())
         except (TypeError, ValueError) as error:
             where = " ".join(getattr(error, "__notes__", ()))
             raise DclError(f"This AnnData cannot be stored as .h5ad: {error}. {where}") from error

@@ -2,14 +2,20 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 
+@lru_cache(256)
+def _parameters(function: Callable[..., Any]) -> Collection[str]:
+    return inspect.signature(function).parameters
+
+
 def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
     """Call `function`, adding those offered keywords that its signature names."""
-    named = inspect.signature(function).parameters
+    named = _parameters(getattr(function, "__func__", function))
     return function(*args, **{key: value for key, value in offered.items() if key in named})
 
 

@@ -10,18 +10,50 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from dcltool.errors import DclError
 
 
-def labelled(estimator: Any, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def _is_ready(X: Any, fewest: int, allow_nan: bool) -> bool:
+    """Whether scikit-learn's checks would pass `X` unchanged. They cost as much as a small fit."""
+    return (
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.ndim == 2
+        and len(X) >= fewest
+        and X.size > 0
+        and bool(not np.isinf(X).any() if allow_nan else np.isfinite(X).all())
+    )
+
+
+def seen(estimator: Any, X: Any, *, allow_nan: bool = False, fewest: int = 1) -> np.ndarray:
+    """Check training values, and return them as float64."""
+    if _is_ready(X, fewest, allow_nan) and not hasattr(estimator, "feature_names_in_"):
+        estimator.n_features_in_ = X.shape[1]
+        return X
+    finite = "allow-nan" if allow_nan else True
+    return validate_data(
+        estimator, X, dtype=np.float64, ensure_all_finite=finite, ensure_min_samples=fewest
+    )
+
+
+def labelled(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Check training data and set `classes_`. Returns float64 values, and positions in it."""
-    data, labels = validate_data(estimator, X, y, dtype=np.float64)
-    check_classification_targets(labels)
-    estimator.classes_, codes = np.unique(labels, return_inverse=True)
+    coded = type(y) is np.ndarray and y.dtype.kind == "i"
+    if coded and type(X) is np.ndarray and y.shape == X.shape[:1]:
+        X = seen(estimator, X)
+    else:
+        X, y = validate_data(estimator, X, y, dtype=np.float64)
+        check_classification_targets(y)
+    estimator.classes_, codes = np.unique(y, return_inverse=True)
     if len(estimator.classes_) < 2:
         raise DclError("The training samples hold one class. At least two are needed.")
-    return data, codes
+    return X, codes
 
 
-def unseen(estimator: Any, X: ArrayLike, *, allow_nan: bool = False) -> np.ndarray:
+def unseen(estimator: Any, X: Any, *, allow_nan: bool = False) -> np.ndarray:
     """Check new samples against what a fitted estimator was trained on."""
+    width = (
+        None if hasattr(estimator, "feature_names_in_") else vars(estimator).get("n_features_in_")
+    )
+    if _is_ready(X, 1, allow_nan) and X.shape[1] == width:
+        return X
     check_is_fitted(estimator)
     finite = "allow-nan" if allow_nan else True
     return validate_data(estimator, X, dtype=np.float64, reset=False, ensure_all_finite=finite)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
 
+from dcltool.blocks import column_blocks, row_blocks
 from dcltool.errors import DclError
 from dcltool.plugin.calls import call
-from dcltool.plugin.validation import unseen
+from dcltool.plugin.validation import seen, unseen
 from dcltool.preprocessing import PREPROCESS
 from dcltool.preprocessing.normalize import match_quantiles, quantile_reference, sample_medians
 
@@ -21,21 +21,26 @@ def looks_unlogged(X: np.ndarray) -> bool:
     Large: over 1% exceed 100, which no logged intensity does. A long tail: skewness above 2,
     as ratios and proportions have. Logged expression data has a skewness below 1.
     """
-    positive = X[X > 0]
-    if (X < 0).any() or not positive.size:
+    if np.fmin.reduce(X, axis=None, initial=0) < 0 or not (count := np.count_nonzero(X > 0)):
         return False
-    if np.mean(positive > 100) > 0.01:
+    if np.count_nonzero(X > 100) > 0.01 * count:
         return True
-    positive -= positive.mean()
-    square = positive * positive
-    return bool(square @ positive / positive.size > 2 * square.mean() ** 1.5)
+    mean, squares, cubes = np.sum(X, where=X > 0) / count, 0.0, 0.0
+    for block in row_blocks(X):
+        deviations = X[block][X[block] > 0] - mean
+        squares += deviations @ deviations
+        cubes += (deviations * deviations) @ deviations
+    return bool(cubes / count > 2 * (squares / count) ** 1.5)
 
 
-def column_medians(X: np.ndarray) -> np.ndarray:
-    """`nanmedian` of columns that each hold a value, by one sort, which is several times faster."""
-    ordered, seen = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
-    columns = np.arange(X.shape[1])
-    return (ordered[(seen - 1) // 2, columns] + ordered[seen // 2, columns]) / 2
+def _without_columns(X: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """`X[:, kept]`, written over `X`, which must be in row order."""
+    if kept.all():
+        return X
+    narrow = X.reshape(-1)[: len(X) * kept.sum()].reshape(len(X), -1)
+    for block in row_blocks(X):
+        narrow[block] = X[block].compress(kept, axis=1)
+    return narrow
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -103,24 +108,24 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         covariates: np.ndarray | None = None,
     ) -> np.ndarray:
         options = PREPROCESS.resolve({p.name: getattr(self, p.name) for p in PREPROCESS.params})
-        data = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
-        )
+        data = seen(self, X, allow_nan=True, fewest=2)
         self._learn_log(data, options["log"])
         data = self._logged(data)
         self._learn_normalization(data, options["normalize"])
         self._normalize(data)
         self.kept_ = self._filter(data, y)
-        data = data[:, self.kept_]
+        data = _without_columns(data, self.kept_)
         if self.correction is not None:
             self.correction_ = clone(self.correction)
             context = {"groups": groups, "batch": batch, "covariates": covariates}
             call(self.correction_.fit, self._detected(data), None, **context)
             self._correct(data, batch, covariates)
-        self._learn_fill(data, options["impute"])
-        measured = ~np.isnan(data)
-        np.copyto(data, self.fill_, where=~measured)
-        self._learn_scale(data, measured, options["scale"])
+        learned = [self._filled(data[:, block], options) for block in column_blocks(data)]
+        self.mid_, self.fill_, self.center_, spread = np.hstack(learned)
+        if options["scale"] == "minmax":
+            self.center_[:], spread[:] = data.min(), np.ptp(data)
+        # Dividing by a spread that is only rounding error would blow it up into a signal.
+        self.spread_ = np.where(spread > 1e-12 * np.abs(self.center_), spread, 1.0)
         return self._scaled(data)
 
     def transform(
@@ -133,7 +138,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """`absent` marks features that were not measured at all: they get the training median."""
         data = self._logged(unseen(self, X, allow_nan=True))
         self._normalize(data)
-        data = data[:, self.kept_]
+        data = _without_columns(data, self.kept_)
         if self.correction is not None:
             self._correct(data, batch, covariates)
         fill = self.fill_ if absent is None else np.where(absent[self.kept_], self.mid_, self.fill_)
@@ -154,20 +159,21 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.linear_ = unlogged and not self.base_
         self.offset_ = self.floor_ = 0.0
         if self.base_:
-            check_loggable(X)
-            smallest = float(np.min(X, where=X > 0, initial=np.inf))
-            if (X == 0).any():
-                self.offset_ = min(1.0, smallest)
-            else:
+            if (smallest := float(np.fmin.reduce(X, axis=None))) > 0:
                 self.floor_ = smallest
+            else:
+                check_loggable(X)
+                self.offset_ = float(np.min(X, where=X > 0, initial=1.0))
 
     def _logged(self, X: np.ndarray) -> np.ndarray:
+        values = X.copy(order="C")
         if not self.base_:
-            return X.copy()
+            return values
         # A new sample may hold a zero or a negative value where the training samples had none.
-        shifted = np.where(X <= 0, self.floor_, X)
-        shifted += self.offset_
-        return (np.log2 if self.base_ == 2 else np.log10)(shifted, out=shifted)
+        np.copyto(values, self.floor_, where=X <= 0)
+        if self.offset_:
+            values += self.offset_
+        return (np.log2 if self.base_ == 2 else np.log10)(values, out=values)
 
     def _learn_normalization(self, X: np.ndarray, normalize: str) -> None:
         self.normalize_, self.reference_ = normalize, np.empty(0)
@@ -188,11 +194,11 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             match_quantiles(X, self.reference_)
         elif self.normalize_ == "median":
             detected = self._detected(X)
-            medians, seen = sample_medians(detected)[:, None], ~np.isnan(detected)
+            medians, known = sample_medians(detected)[:, None], ~np.isnan(detected)
             if self.linear_:
-                np.multiply(X, self.reference_ / medians, out=X, where=seen)
+                np.multiply(X, self.reference_ / medians, out=X, where=known)
             else:
-                np.add(X, self.reference_ - medians, out=X, where=seen)
+                np.add(X, self.reference_ - medians, out=X, where=known)
 
     def _correct(
         self, X: np.ndarray, batch: np.ndarray | None, covariates: np.ndarray | None
@@ -206,6 +212,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         missing = np.isnan(X)
         if self.panel is not None:
             kept = np.asarray(self.panel, dtype=bool)
+        elif not missing.any():
+            kept = np.ones(X.shape[1], dtype=bool)
         else:
             labels = np.zeros(len(X)) if y is None else np.asarray(y)
             shares = [missing[labels == label].mean(axis=0) for label in np.unique(labels)]
@@ -221,31 +229,34 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             )
         return kept & varies
 
-    def _learn_fill(self, X: np.ndarray, impute: str) -> None:
-        self.mid_ = column_medians(X)
-        lowest = np.fmin.reduce(X, axis=0)
-        if impute == "auto" and self.label_free:
+    def _filled(self, X: np.ndarray, options: dict[str, Any]) -> np.ndarray:
+        """Fill the gaps of these columns. Returns their medians, fills, centres and spreads."""
+        ordered = X.T.copy()
+        ordered.sort()  # Several times faster than `nanmedian`. Gaps go last.
+        gappy, known = np.flatnonzero(np.isnan(ordered[:, -1])), np.full(len(ordered), len(X))
+        known[gappy] -= np.isnan(ordered[gappy]).sum(axis=1)
+        columns, lowest = np.arange(len(ordered)), ordered[:, 0]
+        mid = (ordered[columns, (known - 1) // 2] + ordered[columns, known // 2]) / 2
+        if options["impute"] == "auto" and self.label_free:
             # Half the lowest value seen. Values that arrived logged are taken as log2.
-            halving = np.log10(2) if self.base_ == 10 else 1.0
-            self.fill_ = lowest / 2 if self.linear_ else lowest - halving
+            fill = lowest / 2 if self.linear_ else lowest - (np.log10(2) if self.base_ == 10 else 1)
         else:
-            self.fill_ = {"min": lowest, "zero": np.zeros(X.shape[1])}.get(impute, self.mid_)
+            fill = {"min": lowest, "zero": np.zeros(len(mid))}.get(options["impute"], mid)
+        if gappy.size:
+            np.copyto(X, fill, where=np.isnan(X))
 
-    def _learn_scale(self, X: np.ndarray, measured: np.ndarray, scale: str) -> None:
-        if scale == "zscore":
-            self.center_, spread = X.mean(axis=0), X.std(axis=0)
-            # Filling gaps with the median narrows a feature. Dividing by that narrowed spread
-            # would give the most weight to the features that were measured least.
-            gaps = ~measured.all(axis=0)
-            spread[gaps] = np.maximum(spread[gaps], X[:, gaps].std(axis=0, where=measured[:, gaps]))
-        elif scale == "minmax":
-            self.center_, spread = np.full(X.shape[1], X.min()), np.full(X.shape[1], np.ptp(X))
-        elif scale == "minmax-feature":
-            self.center_, spread = X.min(axis=0), np.ptp(X, axis=0)
-        else:
-            self.center_, spread = np.zeros(X.shape[1]), np.ones(X.shape[1])
-        # Dividing by a spread that is only rounding error would blow it up into a signal.
-        self.spread_ = np.where(spread > 1e-12 * np.abs(self.center_), spread, 1.0)
+        center, spread = np.zeros(len(mid)), np.ones(len(mid))
+        if options["scale"] == "zscore":
+            center = X.mean(axis=0)
+            deviations = X - center
+            spread = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(X))
+            if gappy.size:
+                # Filling gaps with the median narrows a feature. Dividing by that narrowed spread
+                # would give the most weight to the features that were measured least.
+                spread[gappy] = np.maximum(spread[gappy], np.nanstd(ordered[gappy], axis=1))
+        elif options["scale"] == "minmax-feature":
+            center, spread = X.min(axis=0), np.ptp(X, axis=0)
+        return np.array([mid, fill, center, spread])
 
     def _scaled(self, X: np.ndarray) -> np.ndarray:
         X -= self.center_

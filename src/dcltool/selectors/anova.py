@@ -1,21 +1,24 @@
 """Univariate selection."""
 
-import warnings
-
 import numpy as np
-from sklearn.feature_selection import f_classif
 
+from dcltool.blocks import column_blocks
 from dcltool.selectors.base import RankingSelector, best_first
 
 
 def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """F for each column: 0 where it is constant, and huge where only the classes differ."""
-    with warnings.catch_warnings(action="ignore"):
-        statistic, _ = f_classif(X - X.mean(axis=0), y)
-    # With no spread inside the classes, rounding can leave the denominator just below zero.
-    statistic[statistic < -1] = np.inf
-    statistic[np.ptp(X, axis=0) == 0] = 0
-    return np.clip(np.nan_to_num(statistic), 0, 1e300)
+    _, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    members, between, within = np.eye(len(sizes))[codes].T, *np.empty((2, X.shape[1]))
+    for block in column_blocks(X):
+        values = np.subtract(X[:, block], X[0, block], dtype=float)  # A constant becomes zeros.
+        means = members @ values / sizes[:, None]
+        between[block] = sizes @ np.square(means - sizes @ means / len(X))
+        values -= means[codes]
+        within[block] = np.einsum("ij,ij->j", values, values)
+    with np.errstate(all="ignore"):
+        statistic = between / (len(sizes) - 1) / (within / (len(X) - len(sizes)))
+    return np.minimum(np.nan_to_num(statistic), 1e300)
 
 
 class ANOVA(RankingSelector):

@@ -1,7 +1,7 @@
 """What selectors that rank every feature have in common."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -67,21 +67,15 @@ def take_turns(orders: Sequence[np.ndarray]) -> np.ndarray:
     return np.array(list(taken))
 
 
-def eliminate(
-    importance: Callable[[np.ndarray], np.ndarray], tiebreak: np.ndarray, keep: int, step: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Recursive feature elimination. `importance` scores the columns that it is given.
+def round_sizes(width: int, keep: int, step: float) -> list[int]:
+    """The features in each round of a recursive elimination, and then zero.
 
-    A feature's score is its importance in the last round that it took part in.
+    >>> round_sizes(10, 3, 0.3), round_sizes(10, 3, 4)
+    ([10, 7, 4, 3, 0], [10, 6, 3, 0])
     """
     if step <= 0:
         raise DclError(f"step cannot be {step!r}. It takes a number above 0.")
-    order, scores = np.arange(len(tiebreak)), np.zeros(len(tiebreak))
-    left = len(order)
-    while True:
-        columns = np.sort(order[:left])
-        scores[columns] = importance(columns)
-        order[:left] = columns[best_first(scores[columns], tiebreak[columns])]
-        if left <= keep:
-            return order, scores
-        left = max(keep, left - (math.ceil(step * left) if step < 1 else int(step)))
+    sizes = [width]
+    while (left := sizes[-1]) > keep:
+        sizes.append(max(keep, left - (math.ceil(step * left) if step < 1 else int(step))))
+    return [*sizes, 0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from dcltool.classifiers.forest import grow
 from dcltool.selectors.anova import f_statistic
-from dcltool.selectors.base import RankingSelector, best_first, eliminate
+from dcltool.selectors.base import RankingSelector, best_first, round_sizes
 
 
 class RFMDG(RankingSelector):
@@ -53,7 +53,10 @@ class RFRFE(RankingSelector):
         self.random_state = random_state
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        def importance(columns: np.ndarray) -> np.ndarray:
-            return grow(X[:, columns], y, self.n_trees, self.random_state).feature_importances_
-
-        return eliminate(importance, f_statistic(X, y), self.n_features, self.step)
+        order, scores, tiebreak = np.arange(X.shape[1]), np.zeros(X.shape[1]), f_statistic(X, y)
+        for left in round_sizes(X.shape[1], self.n_features, self.step)[:-1]:
+            columns = np.sort(order[:left])
+            forest = grow(X[:, columns], y, self.n_trees, self.random_state)
+            scores[columns] = forest.feature_importances_
+            order[:left] = columns[best_first(scores[columns], tiebreak[columns])]
+        return order, scores

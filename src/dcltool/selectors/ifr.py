@@ -37,6 +37,7 @@ class IFR(RankingSelector):
     """Find one feature set for each pair of classes. The panel is their union.
 
     Pass the subjects to `fit` as `groups`, so that its partitions keep each subject whole.
+    `threads` partitions run at once, or with -1 one per core. The result is the same.
 
     Attributes
     ----------
@@ -63,6 +64,7 @@ class IFR(RankingSelector):
         repeats: int = 10,
         max_rounds: int = 20,
         class_weight: str | None = "balanced",
+        threads: int = 1,
         random_state: int | None = 0,
     ) -> None:
         self.n_features = n_features
@@ -72,6 +74,7 @@ class IFR(RankingSelector):
         self.repeats = repeats
         self.max_rounds = max_rounds
         self.class_weight = class_weight
+        self.threads = threads
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -86,7 +89,9 @@ class IFR(RankingSelector):
             folds = self._partitions(sides, subjects[rows], seed)
             costs = violation_costs(sides, self.C, self.class_weight)
             removals.append(
-                found := remove(part, sides, folds, costs, self.cutoff, self.max_rounds)
+                found := remove(
+                    part, sides, folds, costs, self.cutoff, self.max_rounds, self.threads
+                )
             )
             leading = part[:, found.order[: found.found]]
             searches.append(search_size(leading, sides, [f for f in folds if f.repeat <= 2]))

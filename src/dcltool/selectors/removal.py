@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import Parallel, delayed
 
-from dcltool.classifiers.l1_program import L1Program
-from dcltool.classifiers.linear import fit_pairs
 from dcltool.engine.splits import Fold
 from dcltool.selectors.anova import f_statistic
 from dcltool.selectors.base import best_first
+from dcltool.solvers.l1_program import L1Program
+from dcltool.solvers.svm_dual import PairwiseSVMs
 
 GRID_SIZE = 12
 
@@ -33,39 +34,57 @@ def _class_mean(values: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean([values[y == c].mean() for c in (0, 1) if (y == c).any()]))
 
 
+def _rounds(
+    X: np.ndarray, y: np.ndarray, fold: Fold, costs: np.ndarray, cutoff: float, most: int
+) -> list[tuple[np.ndarray, np.ndarray, float]]:
+    """Each round's features, their weights, and its BSR, up to the first that misses the cutoff."""
+    program = L1Program(X[fold.train], 2.0 * y[fold.train] - 1, costs[fold.train])
+    rounds, truth = [], y[fold.test]
+    for _ in range(most):
+        w, b, _ = program.solve()
+        if not (used := np.flatnonzero(w)).size:
+            break
+        right = (X[np.ix_(fold.test, used)] @ w[used] + b > 0) == truth
+        rounds.append((used, w[used], bsr := _class_mean(right, truth) if truth.size else np.nan))
+        if not bsr >= cutoff:
+            break
+        program.forbid(used)
+    return rounds
+
+
 def remove(
-    X: np.ndarray, y: np.ndarray, folds: list[Fold], costs: np.ndarray, cutoff: float, rounds: int
+    X: np.ndarray,
+    y: np.ndarray,
+    folds: list[Fold],
+    costs: np.ndarray,
+    cutoff: float,
+    rounds: int,
+    threads: int = 1,
 ) -> Removal:
     """In each partition, take out a sparse SVM's features for as long as it validates."""
     passed, round_sum, weight, rejected = np.zeros((4, X.shape[1]))
-    bsr_sum, reached = np.zeros((2, rounds))
-    signs = 2.0 * y - 1
+    (bsr_sum, reached), cutoff = np.zeros((2, rounds)), cutoff - 1e-12
     # Few subjects give the same partition many times.
     distinct = {fold.test.tobytes(): fold for fold in folds}
-    for key, times in Counter(fold.test.tobytes() for fold in folds).items():
-        train, test = distinct[key].train, distinct[key].test
-        program, held = L1Program(X[train], signs[train], costs[train]), X[test]
-        for number in range(rounds):
-            w, b, _ = program.solve()
-            used = np.flatnonzero(w)
-            if not used.size:
-                break
-            right = (held[:, used] @ w[used] + b > 0) == y[test]
-            bsr = _class_mean(right, y[test]) if test.size else np.nan
+    counts = Counter(fold.test.tobytes() for fold in folds)
+    histories = Parallel(threads, require="sharedmem")(
+        delayed(_rounds)(X, y, distinct[key], costs, cutoff, rounds) for key in counts
+    )
+    for times, history in zip(counts.values(), histories, strict=True):
+        for number, (used, w, bsr) in enumerate(history):
             bsr_sum[number] += times * bsr
             reached[number] += times
-            if not bsr >= cutoff - 1e-12:
-                rejected[used] += times * (number == 0) * (1 + np.abs(w[used]) / np.abs(w).sum())
-                break
-            passed[used] += times
-            round_sum[used] += times * number
-            weight[used] += times * w[used]
-            program.forbid(used)
+            if bsr >= cutoff:
+                passed[used] += times
+                round_sum[used] += times * number
+                weight[used] += times * w
+            elif number == 0:
+                rejected[used] += times * (1 + np.abs(w) / np.abs(w).sum())
 
     mean_round = round_sum / np.maximum(passed, 1)
     # Weight before round: a noise feature enters early too, but only to nudge a few samples.
     order = best_first(passed, np.abs(weight), -mean_round, rejected, f_statistic(X, y))
-    difference = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)
+    difference = X.mean(axis=0, where=y[:, None] == 1) - X.mean(axis=0, where=y[:, None] == 0)
     return Removal(
         order,
         passed / len(folds),
@@ -88,13 +107,13 @@ def search_size(
     if not folds:
         return X.shape[1], grid, np.full(GRID_SIZE, np.nan)
     X, truth = X - X.mean(axis=0), np.concatenate([y[fold.test] for fold in folds])
-    if (spread := X.std(axis=0)).max() > 10:  # On raw intensities libsvm would take minutes.
+    if (spread := X.std(axis=0)).max() > 10:  # C = 1 suits values of about unit scale.
         X = X / np.where(spread > 0, spread, 1)
-    results = {}
+    results, machines = {}, [PairwiseSVMs(y[fold.train], 1.0) for fold in folds]
     for size in np.unique(grid):
         gram, margins = X[:, :size] @ X[:, :size].T, []
-        for fold in folds:
-            duals, intercept = fit_pairs(gram[np.ix_(fold.train, fold.train)], y[fold.train], 1.0)
+        for fold, machine in zip(folds, machines, strict=True):
+            duals, intercept = machine.solve(gram[np.ix_(fold.train, fold.train)])
             margins.append(gram[np.ix_(fold.test, fold.train)] @ duals[0] + intercept[0])
         agreement = np.concatenate(margins) * (2 * truth - 1)
         hinge = _class_mean(np.maximum(0, 1 - agreement), truth)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from dcltool.classifiers.linear import fit_pairs
+from dcltool.classifiers import SVM_C
+from dcltool.plugin import N_FEATURES
 from dcltool.selectors.anova import f_statistic
-from dcltool.selectors.base import RankingSelector, eliminate
+from dcltool.selectors.base import RankingSelector, round_sizes
+from dcltool.solvers.svm_elimination import eliminate_by_weight
 
 
 class SVMRFE(RankingSelector):
@@ -25,21 +27,5 @@ class SVMRFE(RankingSelector):
         self.step = step
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.ascontiguousarray((X - X.mean(axis=0)).T)
-        gram = rows.T @ rows
-        present, fresh_trace = np.ones(len(rows), dtype=bool), np.trace(gram)
-
-        def importance(columns: np.ndarray) -> np.ndarray:
-            nonlocal gram, fresh_trace
-            removed = present.copy()
-            removed[columns] = False
-            present[removed] = False
-            gram -= rows[removed].T @ rows[removed]
-            # Subtraction loses digits once most of the matrix has gone.
-            if np.trace(gram) < fresh_trace / 100:
-                gram = rows[columns].T @ rows[columns]
-                fresh_trace = np.trace(gram)
-            duals, _ = fit_pairs(gram, y, self.C)
-            return np.square(rows[columns] @ duals.T).sum(axis=1)
-
-        return eliminate(importance, f_statistic(X, y), self.n_features, self.step)
+        sizes = round_sizes(X.shape[1], N_FEATURES.parse(self.n_features), self.step)
+        return eliminate_by_weight(X, y, SVM_C.parse(self.C), sizes, f_statistic(X, y))
