@@ -86,7 +86,7 @@ def growth(only: str) -> Iterator[tuple[str, ...]]:
 
 
 def wide(only: str) -> Iterator[tuple[str, ...]]:
-    selectors = ["anova", "svm-rfe", "ifr-ssvm", "rf-mdg", "rf-rfe", "dcldl", "forward", "stability"]
+    selectors = ["anova", "svm-rfe", "ifr-ssvm", "rf-mdg", "rf-rfe", "dcldl", "stability"]
     reducers = ["pca", "mds", "isomap", "lle", "tsne", "umap", "dcldl", "ce"]
     classifiers = ["logistic", "svm", "ssvm", "rf", "gaussian", "ann", "ce", "dcldl"]
     yield "On 30 × 80,000, a tenth missing", "Time", "Peak, with imports"

@@ -60,7 +60,7 @@ def leak_all_samples_into(monkeypatch, slot):
     run_fold, fit = Procedure.run_fold, Model.fit
 
     def leaky_fold(self, samples, fold):
-        def leaky_fit(model, train, seed, memo):
+        def leaky_fit(model, train, seed, memo, spare):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))
             return fit(replace(model, **{slot: frozen}), train, seed)

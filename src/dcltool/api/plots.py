@@ -70,7 +70,7 @@ def held_out_map(job: Job, model: Model, name: str, axes: list[str] | None = Non
 def _refit(job: Job, model: Model) -> tuple[np.ndarray, np.ndarray]:
     samples, seed = job.cohort.samples, job.record.seed
     fold = subject_folds(samples.labels, samples.subjects, 4, seed)[0]
-    fitted, training = model.fit(samples.take(fold.train), seed)
+    fitted, training = model.fit(samples.take(fold.train), seed, spare=True)
     points, held = np.empty((len(samples.X), training.shape[1])), np.ones(len(samples.X), bool)
     points[fold.train], held[fold.train] = training, False
     points[fold.test] = fitted.embed(**samples.take(fold.test).inputs)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,10 @@ def _run(
     copy: bool,
     jobs: int = 1,
 ) -> tuple[AnnData, Job, Model, np.ndarray]:
-    """Fit the recipe up to the new steps on all samples. `adata` changes only once that is done."""
+    """Fit the recipe up to the new steps on all samples. `adata` changes only once that is done.
+
+    The fit uses up the values of the job's cohort.
+    """
     options, own = split_keywords(keywords)
     steps = assign(steps, {**own, **(params or {})}, tune)
     before = record_of(adata).recipe
@@ -133,7 +137,10 @@ def _run(
     except DclError as error:
         job.notes.add(f"`evaluate` will refuse the result. {error}")
     model = job.model(threads=JOBS.parse(jobs) or -1)
-    model, X = run_one(model.fit, job.cohort.samples, job.record.seed, notes=job.notes)
+    gappy = np.isnan(job.cohort.samples.X).any(axis=0)
+    model, X = run_one(
+        partial(model.fit, spare=True), job.cohort.samples, job.record.seed, notes=job.notes
+    )
     if recipe.reducer is not None and not model.used.any():
         raise DclError("The selector chose no feature, so there is nothing to reduce.")
     _announce(job, model, recipe, [step for step in cleared if step not in steps])
@@ -149,7 +156,7 @@ def _run(
     elif before.selector is not None:
         drop_selection(adata)
     # The missing-value filter looks at labels too, which matters if it dropped a feature with gaps.
-    filtered = np.isnan(job.cohort.samples.X[:, ~model.preprocessor.kept_]).any()
+    filtered = gappy[~model.preprocessor.kept_].any()
     if recipe.supervised or (job.cohort.classes and filtered):
         provenance.stamp(adata, panel)
     job.record.write(adata)

@@ -5,12 +5,24 @@ Gradients are written out: on networks this small, autograd's bookkeeping costs 
 arithmetic.
 """
 
-import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
+from torch.optim.adam import adam
+
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
+
+
+def _multiply(left: torch.Tensor, right: torch.Tensor, out: torch.Tensor) -> None:
+    """On a CPU, NumPy's BLAS is up to three times as fast as PyTorch's on matrices this narrow."""
+    if out.is_cpu:
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    else:
+        torch.mm(left, right, out=out)
 
 
 def layer_shapes(sizes: Sequence[int]) -> list[tuple[int, int]]:
@@ -58,7 +70,9 @@ class Ensemble:
 
     def forward(self) -> list[torch.Tensor]:
         """Each layer's activations (Eq. 6 and 7)."""
-        layers = [torch.matmul(self.weights[0], self.X_t).add_(self.biases[0])]
+        first = self.X.new_empty(*self.weights[0].shape[:2], len(self.X))
+        _multiply(self.weights[0].flatten(0, 1), self.X_t, first.flatten(0, 1))
+        layers = [first.add_(self.biases[0])]
         for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             layers.append(torch.baddbmm(bias, weight, layers[-1].relu_()))
         if self.relu_output:
@@ -92,7 +106,7 @@ class Ensemble:
             torch.bmm(delta, layers[i - 1].transpose(1, 2), out=self.weight_grads[i])
             delta = torch.bmm(self.weights[i].transpose(1, 2), delta).mul_(layers[i - 1].sign_())
         torch.sum(delta, dim=2, keepdim=True, out=self.bias_grads[0])
-        torch.mm(delta.flatten(0, 1), self.X, out=self.weight_grads[0].flatten(0, 1))
+        _multiply(delta.flatten(0, 1), self.X, self.weight_grads[0].flatten(0, 1))
 
     def train(self, epochs: int, learning_rate: float, weight_decay: float) -> None:
         """Full-batch Adam, with L2 decay on the weights and none on the biases.
@@ -100,22 +114,23 @@ class Ensemble:
         The step size falls linearly to zero. The networks then settle at the optimum, and the
         traceback describes the data, not the path that Adam took.
         """
-        beta1, beta2, epsilon = 0.9, 0.999, 1e-8
-        mean, square, root = (torch.zeros_like(self.parameters) for _ in range(3))
-        weights, weight_grads = self.parameters[: self.n_weights], self.gradient[: self.n_weights]
+        sizes = [self.n_weights, len(self.parameters) - self.n_weights]
+        state = self.parameters, self.gradient, *self.parameters.new_zeros(2, sum(sizes))
+        weights, biases = (
+            [*([part] for part in parts), [], [torch.zeros((), device=self.X.device)]]
+            for parts in zip(*(vector.split(sizes) for vector in state), strict=True)
+        )
+        # The function, because the class `Adam` takes seconds to import PyTorch's compiler.
+        step = partial(adam, fused=True, amsgrad=False, maximize=False, **_ADAM)
         # Decay takes unused weights into the subnormal range, which many CPUs handle slowly.
         torch.set_flush_denormal(True)
         try:
             with torch.no_grad():
-                for step in range(1, epochs + 1):
+                for epoch in range(epochs):
                     self.backward()
-                    weight_grads.add_(weights, alpha=weight_decay)
-                    mean.lerp_(self.gradient, 1 - beta1)
-                    square.mul_(beta2).addcmul_(self.gradient, self.gradient, value=1 - beta2)
-                    unbias = math.sqrt(1 - beta2**step)
-                    torch.sqrt(square, out=root).add_(epsilon * unbias)
-                    size = learning_rate * (1 - (step - 1) / epochs) * unbias / (1 - beta1**step)
-                    self.parameters.addcdiv_(mean, root, value=-size)
+                    size = learning_rate * (1 - epoch / epochs)
+                    step(*weights, lr=size, weight_decay=weight_decay)
+                    step(*biases, lr=size, weight_decay=0.0)
         finally:
             torch.set_flush_denormal(False)
 

@@ -26,7 +26,7 @@ from dcltool.rowspace import RowSpaceInputs
 _RESTARTS = 10
 # Models train in groups of about this many numbers: it bounds memory, and on a CPU keeps the
 # working set in cache.
-_GROUP_SIZE = {"cpu": 400_000, "cuda": 200_000_000}
+_GROUP_SIZE = {"cpu": 1_000_000, "cuda": 200_000_000}
 
 
 class DCLDL(

@@ -86,15 +86,16 @@ class Model:
         )
 
     def fit(
-        self, train: Samples, seed: int, memo: dict[str, Any] | None = None
+        self, train: Samples, seed: int, memo: dict[str, Any] | None = None, spare: bool = False
     ) -> tuple["Model", np.ndarray]:
         """Return a fitted copy, and the training samples as they enter the classifier's slot.
 
         Models that are fitted in turn to the same `train` and `seed` may share a `memo`. A step
-        is then fitted again only if it, or one before it, differs from the last model's.
+        is then fitted again only if it, or one before it, differs from the last model's. `spare`
+        says that `train.X` is not needed again, so that the prepared values can take its place.
         """
         if self.variants:
-            return best_variant(list(self.variants), train, seed).fit(train, seed)
+            return best_variant(list(self.variants), train, seed).fit(train, seed, spare=spare)
         fitted, kept = replace(self), {} if memo is None else memo
         context: dict[str, Any] = {"groups": train.subjects, "batch": train.batch}
 
@@ -107,7 +108,9 @@ class Model:
             setattr(fitted, slot, kept[slot][1])
             return kept[slot][2]
 
-        X = fit("preprocessor", train.X, "fit_transform", covariates=train.covariates)
+        X = fit(
+            "preprocessor", train.X, "fit_transform", covariates=train.covariates, overwrite=spare
+        )
         if self.pair_support is not None and self.reducer is None:
             context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
         if self.selector is not None:

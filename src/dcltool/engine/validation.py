@@ -67,7 +67,7 @@ class Procedure:
     def run_fold(self, samples: Samples, fold: Fold, memo: dict | None = None) -> Outcome:
         """Procedures that run the same fold in turn may share a `memo`: see `Model.fit`."""
         seed, train = self.scheme.seed_of(fold), samples.take(fold.train)
-        fitted, _ = self.model.fit(train, seed, memo)
+        fitted, _ = self.model.fit(train, seed, memo, spare=not self.probes)
         held = fold.test if fold.held is None else fold.held
         new, scored = {**samples.take(held).inputs, "absent": self.absent}, np.isin(held, fold.test)
         predicted, scores = fitted.predict(**new)

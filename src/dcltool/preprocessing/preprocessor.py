@@ -106,11 +106,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         groups: np.ndarray | None = None,
         batch: np.ndarray | None = None,
         covariates: np.ndarray | None = None,
+        overwrite: bool = False,
     ) -> np.ndarray:
+        """With `overwrite`, the result may take the memory of `X`."""
         options = PREPROCESS.resolve({p.name: getattr(self, p.name) for p in PREPROCESS.params})
         data = seen(self, X, allow_nan=True, fewest=2)
         self._learn_log(data, options["log"])
-        data = self._logged(data)
+        data = self._logged(np.array(data, order="C", copy=None if overwrite else True))
         self._learn_normalization(data, options["normalize"])
         self._normalize(data)
         self.kept_ = self._filter(data, y)
@@ -136,7 +138,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         covariates: np.ndarray | None = None,
     ) -> np.ndarray:
         """`absent` marks features that were not measured at all: they get the training median."""
-        data = self._logged(unseen(self, X, allow_nan=True))
+        data = self._logged(unseen(self, X, allow_nan=True).copy(order="C"))
         self._normalize(data)
         data = _without_columns(data, self.kept_)
         if self.correction is not None:
@@ -166,14 +168,14 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 self.offset_ = float(np.min(X, where=X > 0, initial=1.0))
 
     def _logged(self, X: np.ndarray) -> np.ndarray:
-        values = X.copy(order="C")
+        """In place."""
         if not self.base_:
-            return values
+            return X
         # A new sample may hold a zero or a negative value where the training samples had none.
-        np.copyto(values, self.floor_, where=X <= 0)
+        np.copyto(X, self.floor_, where=X <= 0)
         if self.offset_:
-            values += self.offset_
-        return (np.log2 if self.base_ == 2 else np.log10)(values, out=values)
+            X += self.offset_
+        return (np.log2 if self.base_ == 2 else np.log10)(X, out=X)
 
     def _learn_normalization(self, X: np.ndarray, normalize: str) -> None:
         self.normalize_, self.reference_ = normalize, np.empty(0)
