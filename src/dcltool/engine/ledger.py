@@ -7,6 +7,7 @@ its own number, so it makes no difference where or when it ran.
 import hashlib
 import json
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ from dcltool.files.work_file import Damaged, append_work, read_work, write_work
 
 logger = logging.getLogger("dcltool")
 
+_WORTH_KEEPING = 60  # Seconds.
+
 
 @dataclass
 class Ledger:
@@ -32,6 +35,7 @@ class Ledger:
     merging: bool = False
     progress: Path | None = None
     done: dict[str, Any] = field(default_factory=dict)
+    resumed: bool = False
     _dealt: int = 0
 
     def run(
@@ -71,6 +75,7 @@ class Ledger:
                 next(lines)
                 for task in lines:
                     self.done |= task
+            self.resumed = True
             self._rewrite()
             logger.info("Resuming after %s.", counted(len(self.done), "finished task"))
 
@@ -96,6 +101,7 @@ class Progress:
 
     def __init__(self, output: PathLike) -> None:
         self.output, self.ledger = Path(output), Ledger()
+        self._started = time.monotonic()
 
     def __enter__(self) -> "Progress":
         return self
@@ -103,7 +109,9 @@ class Progress:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if (path := self.ledger.progress) is None:
             return
-        if kind is None:
+        # A refusal would only come again, and so little work is not worth a stray file.
+        refused = kind is DclError and time.monotonic() - self._started < _WORTH_KEEPING
+        if kind is None or (refused and not self.ledger.resumed):
             path.unlink(missing_ok=True)
         elif path.exists():
             logger.info(

@@ -46,7 +46,7 @@ class L1Program:
         # Equal weight on each side prices a feature by the difference of its class means.
         sides = signs / np.where(signs > 0, np.sum(signs > 0), np.sum(signs < 0))
         self._prices = np.abs(sides @ X)
-        self._width = int(np.clip(3 * len(X), 30, 240))
+        self._width = int(np.clip(3 * len(X), 30, 160))
 
     def forbid(self, features: np.ndarray) -> None:
         """Take features out. The next `solve` first tries those that came closest in the last."""
