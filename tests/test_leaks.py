@@ -59,7 +59,7 @@ def leak_all_samples_into(monkeypatch, slot):
     """Refit one step on every sample, as a tool that stores its results does."""
     run_fold, fit = Procedure.run_fold, Model.fit
 
-    def leaky_fold(self, samples, fold):
+    def leaky_fold(self, samples, fold, memo):
         def leaky_fit(model, train, seed, memo, spare):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))

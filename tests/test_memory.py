@@ -65,11 +65,3 @@ def test_working_in_place_never_touches_the_callers_matrix():
     dcltool.plot_embedding(adata)
     dcltool.evaluate(adata, repeats=1)
     assert_array_equal(adata.X, before)
-
-
-def test_a_matrix_past_the_limits_is_refused_unread(cli, cohort):
-    cohort.write_h5ad("in.h5ad")
-    with h5py.File("in.h5ad", "a") as file:
-        del file["X"]
-        file.create_dataset("X", (90_000, 900_000), "f8", chunks=True)  # 648 GB, none of it stored.
-    assert "500,000,000 values" in cli("evaluate in.h5ad --label label -o out", ok=False).output

@@ -109,9 +109,9 @@ class Progress:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if (path := self.ledger.progress) is None:
             return
-        # A refusal would only come again, and so little work is not worth a stray file.
-        refused = kind is DclError and time.monotonic() - self._started < _WORTH_KEEPING
-        if kind is None or (refused and not self.ledger.resumed):
+        # An early error is most likely a refusal, which should leave nothing behind.
+        early = not self.ledger.resumed and time.monotonic() - self._started < _WORTH_KEEPING
+        if kind is None or (early and issubclass(kind, Exception)):
             path.unlink(missing_ok=True)
         elif path.exists():
             logger.info(
