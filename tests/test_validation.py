@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import dcltool
+from dcltool.engine.model import Model
 from dcltool.engine.permutation import shuffled
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Scheme, matched_folds, subject_folds
@@ -228,3 +229,24 @@ def test_the_downward_bias_of_leave_one_out_is_reported():
     result = dcltool.evaluate(adata, label="label", cv="loso")
     assert result.metrics["bsr"]["matched"] > result.metrics["bsr"]["value"] + 0.1
     assert any("prefer --cv kfold" in note for note in result.summary["notes"])
+
+
+@pytest.mark.parametrize(
+    "recipe, gaps, shared",
+    [
+        ({"reducer": "pca"}, False, ["preprocessor", "reducer"]),
+        ({"selector": "anova", "reducer": "pca"}, False, ["preprocessor"]),
+        ({"reducer": "pca", "params": {"max_missing": 0.1}}, True, []),
+        ({"reducer": "pca", "tune": {"n_components": [1, 5]}}, False, []),
+    ],
+)
+def test_permutations_share_only_what_no_label_can_change(monkeypatch, recipe, gaps, shared):
+    adata = dcltool.example("simulated", subjects=24, features=40, missing=0.2 if gaps else 0)
+    options = {"label": "label", "batch": "batch", "cv": "batch", "permutations": 6, **recipe}
+    fits, fit, said, blind_slots = [], dcltool.PCA.fit, [], Model.blind_slots
+    monkeypatch.setattr(dcltool.PCA, "fit", lambda *args: fits.append(1) or fit(*args))
+    monkeypatch.setattr(Model, "blind_slots", lambda *a: said.append(blind_slots(*a)) or said[0])
+    together = dcltool.evaluate(adata, **options)
+    assert said == [shared] and (len(fits) == 3 + 3) == ("reducer" in shared)
+    monkeypatch.setattr(Model, "blind_slots", lambda *_: [])
+    assert dcltool.evaluate(adata, **options).summary == together.summary

@@ -14,11 +14,11 @@ from sklearn.model_selection import StratifiedShuffleSplit
 
 import dcltool
 from dcltool.api.job import prepare
-from dcltool.engine.ledger import Ledger
 from dcltool.engine.model import Model
 from dcltool.engine.permutation import shuffled
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
+from dcltool.engine.workers import as_finished
 from dcltool.evaluators.rates import BSR
 from reproduction import table
 from reproduction.shared_folds import held_out
@@ -90,7 +90,8 @@ class Study:
         model = job.model(job.cohort.features.isin(panel) if panel else None)
         tasks = [(model, job.cohort.samples, d, s) for s in (False, True) for d in range(DRAWS)]
         leaky = np.reshape(
-            Ledger().run("fit", _fitted_on_all, tasks, -1, job.notes), (2, DRAWS, -1)
+            [scores for _, (scores, _) in sorted(as_finished(_fitted_on_all, tasks, -1, ""))],
+            (2, DRAWS, -1),
         )
         inside = held_out(self.adata, recipe, CLASSIFIERS, "kfold", panel, label="label")
         columns = [*leaky.mean(axis=1), [BSR().statistics(h)["bsr"] for h in inside.values()]]

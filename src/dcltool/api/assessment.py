@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from dcltool.engine.covariates import extract
 from dcltool.engine.external import External, in_test_cohort
 from dcltool.engine.ledger import Sharing
 from dcltool.engine.notes import Notes
-from dcltool.engine.permutation import null_statistics, p_value
+from dcltool.engine.permutation import null_distribution, p_value
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.roles import texts
 from dcltool.engine.shards import Shard
@@ -129,11 +130,7 @@ def assess(
     if (phases := phases_of(design.scored, procedure.classes)) is not None:
         evaluators["early-late"] = phases
     tested = [each for each in evaluators.values() if hasattr(each, "statistics")]
-
-    def null_distribution() -> list[dict[str, float]]:
-        tasks = [(procedure, samples, tested, index) for index in range(permutations)]
-        # What methods say of shuffled labels is no caution about the real ones.
-        return ledger.run("permutation", null_statistics, tasks, jobs, Notes(quiet=True))
+    shuffle = partial(null_distribution, procedure, samples, tested, permutations, ledger, jobs)
 
     if not ledger.merging:
         logger.info("Refitting in %s: %s", counted(folds, "fold"), job.record.recipe)
@@ -141,7 +138,7 @@ def assess(
     done = run_folds([replace(procedure, probes=dict(probes))], samples, ledger, jobs, notes)
     work = (time.perf_counter() - started) * worker_count(jobs, folds)
     if ledger.share:
-        null_distribution()
+        shuffle()
         return ledger.shard()
     (outcomes,) = done
     _comment(job, design, outcomes)
@@ -159,7 +156,7 @@ def assess(
     if permutations and timed:
         seconds = work * permutations / worker_count(jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
-    nulls = null_distribution()
+    nulls = shuffle()
     for name, observed in (item for each in tested for item in each.statistics(held_out).items()):
         null = [values[name] for values in nulls]
         metrics[name]["p_value"] = p_value(observed, null) if null else None

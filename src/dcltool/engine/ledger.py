@@ -16,7 +16,7 @@ from typing import Any
 
 from dcltool.engine.notes import Notes
 from dcltool.engine.shards import Shard, Shards, merged, parse_share
-from dcltool.engine.workers import as_finished
+from dcltool.engine.workers import as_finished, worker_count
 from dcltool.errors import DclError, counted
 from dcltool.files.atomic import PathLike, nearest_folder, staged_files
 from dcltool.files.work_file import Damaged, append_work, read_work, write_work
@@ -41,12 +41,16 @@ class Ledger:
     def run(
         self,
         kind: str,
-        function: Callable[..., Any],
-        tasks: Sequence[tuple],
+        function: Callable[[list[Any]], list[Any]],
+        tasks: Sequence[Any],
         jobs: int,
         notes: Notes,
+        together: int = 1,
     ) -> list[Any]:
-        """`function(*task)` for each task of this share, in order. It must return plain data."""
+        """The result of each task of this share, in order.
+
+        `function` takes up to `together` tasks, and returns plain data for each.
+        """
         number, count = self.share or (1, 1)
         own = range((number - 1 - self._dealt) % count, len(tasks), count)
         self._dealt += len(tasks)
@@ -54,10 +58,13 @@ class Ledger:
         waiting = [name for name in named if name not in self.done]
         if waiting and self.merging:
             raise DclError(f"The shards lack {waiting[0]}: one is truncated. Run them again.")
-        title = f"{kind.capitalize()}s"
-        for i, result in as_finished(function, [named[name] for name in waiting], jobs, title):
-            self.done[waiting[i]] = result
-            self._keep(waiting[i])
+        size = max(1, min(together, len(waiting) // max(1, worker_count(jobs, len(waiting)))))
+        groups = [waiting[start : start + size] for start in range(0, len(waiting), size)]
+        calls = [([named[name] for name in group],) for group in groups]
+        for i, (results, warned) in as_finished(function, calls, jobs, f"{kind.capitalize()}s"):
+            for name, result in zip(groups[i], results, strict=True):
+                self.done[name] = result, warned
+                self._keep(name)
         notes.add(*(text for name in named for text in self.done[name][1]))
         return [self.done[name][0] for name in named]
 

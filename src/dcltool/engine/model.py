@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any
 
 import numpy as np
@@ -130,6 +130,13 @@ class Model:
         if self.classifier is not None:
             fit("classifier", fitted._standardized(X))
         return fitted, X
+
+    def blind_slots(self, X: np.ndarray) -> list[str]:
+        """The first slots, as far as their fit to rows of `X` cannot depend on the labels."""
+        if self.variants or self.preprocessor.reads_labels(X):
+            return []
+        later = (slot for slot in ("selector", "reducer") if getattr(self, slot) is not None)
+        return ["preprocessor", *takewhile(self.unsupervised.__contains__, later)]
 
     def _standardized(self, X: np.ndarray) -> np.ndarray:
         return X if self.reducer is None else (X - self.center) / self.spread

@@ -1,14 +1,21 @@
 """The permutation test: the whole procedure, splitting included, on shuffled labels."""
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from dcltool.engine.ledger import Ledger
+from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples, subject_labels
-from dcltool.engine.splits import NoSplit
-from dcltool.engine.validation import Procedure
+from dcltool.engine.splits import Fold, NoSplit, Scheme
+from dcltool.engine.validation import Outcome, Procedure
 from dcltool.errors import DclError
+
+_TOGETHER = 20
 
 
 def shuffled(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -23,24 +30,58 @@ def shuffled(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> n
     return result
 
 
-def null_statistics(
-    procedure: Procedure, samples: Samples, evaluators: list[Any], index: int
-) -> dict[str, float]:
-    """The evaluators' statistics under one shuffle. A test cohort is shuffled on its own."""
-    scheme = procedure.scheme
+def _shuffle(scheme: Scheme, samples: Samples, index: int) -> tuple[Samples, list[Fold]]:
+    """A test cohort is shuffled on its own."""
     rng = np.random.default_rng(np.random.SeedSequence(scheme.seed, spawn_key=[index]))
     cohorts = [rows for rows in np.split(np.arange(len(samples.X)), [scheme.n_train]) if rows.size]
     # The true labels could be split, so they are compared with shuffles that can be.
     for _ in range(1000):
         y = np.concatenate([shuffled(samples.labels[r], samples.subjects[r], rng) for r in cohorts])
-        null = replace(samples, y=y)
-        try:
-            folds = scheme.split(null)
-        except NoSplit:
-            continue
-        held_out = procedure.pool(null, [procedure.run_fold(null, fold) for fold in folds])
-        return {k: v for each in evaluators for k, v in each.statistics(held_out).items()}
+        with suppress(NoSplit):
+            return (null := replace(samples, y=y)), scheme.split(null)
     raise DclError("Shuffled labels almost never fit these folds. Use --cv kfold.")
+
+
+def _null_statistics(
+    procedure: Procedure,
+    samples: Samples,
+    evaluators: list[Any],
+    blind: list[str],
+    indices: list[int],
+) -> list[dict[str, float]]:
+    """Each shuffle is split afresh. Where two give the same fold, they share its `blind` steps."""
+    shuffles = [_shuffle(procedure.scheme, samples, index) for index in indices]
+    alike, outcomes = defaultdict(list), [dict[int, Outcome]() for _ in shuffles]
+    for (null, folds), own in zip(shuffles, outcomes, strict=True):
+        for place, fold in enumerate(folds):
+            alike[fold.repeat, fold.number, fold.train.tobytes()].append((null, fold, own, place))
+    for members in alike.values():
+        memo: dict[str, Any] = {}
+        for null, fold, own, place in members:
+            own[place] = procedure.run_fold(null, fold, memo)
+            memo = {slot: memo[slot] for slot in blind if slot in memo}
+    pooled = (
+        procedure.pool(null, [own[place] for place in sorted(own)])
+        for (null, _), own in zip(shuffles, outcomes, strict=True)
+    )
+    return [{k: v for each in evaluators for k, v in each.statistics(h).items()} for h in pooled]
+
+
+def null_distribution(
+    procedure: Procedure,
+    samples: Samples,
+    evaluators: list[Any],
+    permutations: int,
+    ledger: Ledger,
+    jobs: int,
+) -> list[dict[str, float]]:
+    """The evaluators' statistics under each shuffle that is the ledger's to do."""
+    # The folds of kfold are stratified by the labels, so no two shuffles have one in common.
+    blind = [] if procedure.scheme.name == "kfold" else procedure.model.blind_slots(samples.X)
+    task = partial(_null_statistics, procedure, samples, evaluators, blind)
+    # What methods say of shuffled labels is no caution about the real ones.
+    quiet, together = Notes(quiet=True), _TOGETHER if blind else 1
+    return ledger.run("permutation", task, range(permutations), jobs, quiet, together)
 
 
 def p_value(observed: float, null: list[float]) -> float:

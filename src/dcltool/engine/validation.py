@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -120,10 +120,10 @@ def _comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
     return set().union(*(classes for classes in mixed if len(classes) > 1)) == set(y)
 
 
-def _run_together(procedures: list[Procedure], samples: Samples, fold: Fold) -> list[dict]:
-    memo: dict[str, Any] = {}
+def _run_together(procedures: list[Procedure], samples: Samples, folds: list[Fold]) -> list[list]:
+    (fold,), memo = folds, dict[str, Any]()
     outcomes = (procedure.run_fold(samples, fold, memo) for procedure in procedures)
-    return [{k: v for k, v in vars(outcome).items() if k != "fold"} for outcome in outcomes]
+    return [[{k: v for k, v in vars(outcome).items() if k != "fold"} for outcome in outcomes]]
 
 
 def run_folds(
@@ -134,8 +134,7 @@ def run_folds(
     Steps that a procedure shares with the one before it are fitted once.
     """
     folds = procedures[0].scheme.split(samples)
-    tasks = [(procedures, samples, fold) for fold in folds]
-    done = ledger.run("fold", _run_together, tasks, jobs, notes)
+    done = ledger.run("fold", partial(_run_together, procedures, samples), folds, jobs, notes)
     return [
         [Outcome(fold, **said[i]) for fold, said in zip(folds, done, strict=True)]
         for i in range(0 if ledger.share else len(procedures))

@@ -150,6 +150,10 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         return super().get_feature_names_out(input_features)[self.kept_]
 
+    def reads_labels(self, X: np.ndarray) -> bool:
+        """Labels count only in the rule for missing values."""
+        return self.panel is None and bool(np.isnan(X).any())
+
     def describe_log(self) -> str:
         if not self.base_:
             return "no logarithm"
