@@ -23,7 +23,9 @@ dcltool export input/*
             <param name="input" value="selected.h5ad"/>
             <output name="output" ftype="rds" decompress="true">
                 <assert_contents>
-                    <has_size min="20000"/>
+                    <has_text text="SummarizedExperiment"/>
+                    <has_text text="selected_anova"/>
+                    <has_text text="PROT60"/>
                 </assert_contents>
             </output>
         </test>

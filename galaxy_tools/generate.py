@@ -118,7 +118,9 @@ def render(methods: Catalogue) -> str:
     macros.append(Comment(" Written by generate.py. Change the declarations, not this file. "))
     SubElement(macros, "token", name="@TOOL_VERSION@").text = dcltool.__version__
     add_fields(SubElement(macros, "xml", name="preprocess_fields"), PREPROCESS, methods, True)
-    add_fields(SubElement(macros, "xml", name="table_fields"), TABLE, methods, False)
+    table = SubElement(macros, "xml", name="table_fields")
+    for param in TABLE.params:
+        add_field(table, param, methods)
     for kind in methods:
         add_kind(macros, kind, methods)
     indent(macros, "    ")

@@ -50,7 +50,9 @@ $label_free
             </token>
             <token name="cases">
                 <when value="_detect">
-                    <expand macro="table_fields"/>
+                    <section name="advanced" title="If a table is not understood" expanded="false">
+                        <expand macro="table_fields"/>
+                    </section>
                 </when>
             </token>
         </expand>
@@ -139,7 +141,7 @@ Here the column with each sample's class is ``diagnosis``. Names must match exac
 plays no part.
 
 Where a file can be read in two ways, the job stops and names the option that settles it, such as
-``--samples-in``. The form has a field of that name.
+``--samples-in``. The form has a field of that name, under *If a table is not understood*.
 
 **Formats**
 

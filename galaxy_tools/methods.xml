@@ -52,18 +52,16 @@
             <option value="point">point</option>
             <option value="comma">comma</option>
         </param>
-        <section name="advanced" title="Advanced parameters" expanded="false">
-            <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
-                <option value="utf-8" selected="true">utf-8</option>
-                <option value="utf-16">utf-16</option>
-                <option value="cp1252">cp1252</option>
-                <option value="cp1250">cp1250</option>
-                <option value="cp1251">cp1251</option>
-                <option value="mac-roman">mac-roman</option>
-                <option value="gbk">gbk</option>
-                <option value="cp932">cp932</option>
-            </param>
-        </section>
+        <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+            <option value="utf-8" selected="true">utf-8</option>
+            <option value="utf-16">utf-16</option>
+            <option value="cp1252">cp1252</option>
+            <option value="cp1250">cp1250</option>
+            <option value="cp1251">cp1251</option>
+            <option value="mac-roman">mac-roman</option>
+            <option value="gbk">gbk</option>
+            <option value="cp932">cp932</option>
+        </param>
     </xml>
     <xml name="selector_options">
         <option value="forward">forward: Forward selection for the classes still confused, with the criterion and the panel's size chosen by inner cross-validation.</option>

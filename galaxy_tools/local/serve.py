@@ -92,10 +92,10 @@ def start(settings: Path, port: int, log: Path) -> subprocess.Popen[bytes]:
         # Galaxy is installed without bytecode, so the first start compiles what it needs.
         "PYTHONDONTWRITEBYTECODE": "",
     }
-    command = [galaxy / "bin" / "python", "-P", Path(__file__).with_name("offline.py")]
+    python, script = galaxy / "bin" / "python", Path(__file__).with_name("offline.py")
     with log.open("wb") as file:
         return subprocess.Popen(
-            [*command, "--config", settings, "--bind", f"{HOST}:{port}"],
+            [python, "-P", script, "--config", settings, "--bind", f"{HOST}:{port}"],
             cwd=settings.parent,
             env=environment,
             stdin=subprocess.DEVNULL,

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from dcltool.cli import main
+
 USER = "user@localhost.localdomain"
 # Galaxy clears a job's environment.
 _PASSED_ON = ("R_HOME", "R_LIBS", "R_LIBS_USER", "DCLTOOL_R_SELECTORS", "CUDA_VISIBLE_DEVICES")
@@ -55,6 +57,9 @@ def write_settings(folder: Path, galaxy: Path, tools: Path, url: str, slots: int
         "bootstrap_admin_api_key": secret(folder / "admin-key"),
         "id_secret": secret(folder / "id-secret"),
         "job_config": _jobs(folder, slots),
+        "display_builtin_converters": False,
+        "toolbox_auto_sort": False,
+        "expose_dataset_path": True,  # Also shows each job's command.
         "log_level": "INFO",
         "enable_celery_tasks": False,
         "job_handler_monitor_sleep": 0.5,
@@ -70,13 +75,12 @@ def _write_toolbox(path: Path, galaxy: Path, tools: Path) -> list[str]:
     (upload,) = galaxy.glob("lib/*/site-packages/galaxy/tools/bundled/data_source/upload.xml")
     ElementTree.SubElement(box, "tool", file=str(upload))
     section = ElementTree.SubElement(box, "section", id="dcltool", name="dcltool")
-    ids = []
-    for file in sorted(tools.glob("*.xml")):
-        if (root := ElementTree.parse(file).getroot()).tag == "tool":
-            ElementTree.SubElement(section, "tool", file=str(file))
-            ids.append(root.attrib["id"])
+    # In the order of `dcltool --help`, which starts with the usual route.
+    names = [name for name in main.commands if (tools / f"{name}.xml").exists()]
+    for name in names:
+        ElementTree.SubElement(section, "tool", file=str(tools / f"{name}.xml"))
     ElementTree.ElementTree(box).write(path)
-    return ids
+    return [f"dcltool_{name}" for name in names]
 
 
 def _jobs(folder: Path, slots: int) -> dict[str, Any]:

@@ -86,6 +86,13 @@ def test_a_job_is_given_its_slots(history, server, selected):
     assert seen == {str(server.slots)} != {"1"}
 
 
+def test_the_workflow_is_offered_with_a_form(server, history):
+    workflow = server.get("workflows")[0]
+    assert workflow["name"] == "From a table to a biomarker report"
+    form = server.get(f"workflows/{workflow['id']}/download", style="run", history_id=history.id)
+    assert not form["has_upgrade_messages"], "Bring the workflow's fields into line with the tools'"
+
+
 def test_results_on_covid_equal_those_of_the_command_line(history, real, cli, same_results):
     (cohort,) = history.upload(real("covid_cohort1"))
     selected = history.run("select", input=cohort, label="label", selector={"method": "svm-rfe"})

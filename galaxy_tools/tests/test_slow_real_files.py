@@ -23,7 +23,7 @@ IMPORTS = [
     (
         "covid/Shu_S3.xlsx",
         None,
-        {"reader": {"table": "1"}, "more": {"patterns": [{"pattern": PATTERN}]}},
+        {"reader": {"advanced": {"table": "1"}}, "more": {"patterns": [{"pattern": PATTERN}]}},
         f"--table 1 --pattern {PATTERN}",
     ),
     ("peaks/proteins.xlsx", "peaks/patients.xlsx", {}, ""),

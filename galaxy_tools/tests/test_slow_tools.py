@@ -21,5 +21,5 @@ def test_with_planemo(path, planemo, server, tmp_path):
         *("--galaxy_user_key", server.key, "--test_output_json", tmp_path / "results.json"),
     )
     results = json.loads((tmp_path / "results.json").read_text())["tests"]
-    expected = path.read_text(encoding="utf-8").count("<test " if path in TESTED else "  job:")
+    expected = path.read_text(encoding="utf-8").count("<test ") or 1
     assert [result["data"]["status"] for result in results] == ["success"] * expected

@@ -25,15 +25,36 @@ inputs:
     default: 20
     doc: The search often settles on fewer features.
     position: {left: 0, top: 440}
+# Galaxy offers no form for a workflow that leaves any of a tool's fields out.
 steps:
   Import:
     tool_id: dcltool_import
     doc: Reads the files, and says how it understood them.
-    in:
-      files: Measurements
-      sheet: Sample sheet
-      label: Class column
-      subject: Patient column
+    state:
+      files: {$link: Measurements}
+      sheet: {$link: Sample sheet}
+      label: {$link: Class column}
+      subject: {$link: Patient column}
+      batch: null
+      label_free: false
+      reader:
+        method: _detect
+        advanced:
+          samples_in: auto
+          id_column: ""
+          annotations: ""
+          values: ""
+          table: ""
+          missing: ""
+          decimal: auto
+          encoding: utf-8
+      more:
+        sample_column: null
+        match: null
+        samples_table: null
+        patterns: []
+        duplicates: refuse
+        gene_map: null
     out:
       output: {rename: Cohort}
       summary: {rename: How the files were read}
@@ -41,9 +62,23 @@ steps:
   Discover:
     tool_id: dcltool_discover
     doc: Searches for a panel, and scores the search on held-out patients.
-    in:
-      input: Import/output
-      max_features: Largest panel
+    state:
+      input: {$link: Import/output}
+      label: null
+      max_features: {$link: Largest panel}
+      test: null
+      features: null
+      split: {cv: kfold, folds: 5, repeats: 3}
+      samples:
+        subject: null
+        batch: null
+        positive: null
+        subsets: []
+        bins: null
+        cut: null
+        seed: null
+      extras: {permutations: 0, specificity: null, covariates: null}
+      figure_format: png
     out:
       metrics: {rename: Metrics}
       predictions: {rename: Held-out predictions}
