@@ -1,4 +1,4 @@
-"""Time and peak memory of whole commands on large simulated files. Linux only.
+"""Processor time and peak memory of whole commands on large simulated files. Linux only.
 
 This process imports nothing large, since a child's peak memory counts its parent's.
 """
@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -29,17 +28,16 @@ def simulated(samples: int, features: int, gaps: float) -> Path:
 def run(
     command: str, roles: str, samples: int, features: int, gaps: float = 0
 ) -> tuple[float, float]:
-    """Seconds, and peak MB."""
+    """Processor seconds, and peak MB."""
     source = simulated(samples, features, gaps)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         words = [*command.split(), source, *roles.split(), "--device", "cpu", "-o", f"{folder}/out"]
-        start = time.perf_counter()
         child = subprocess.Popen([sys.executable, "-m", "dcltool", *words], stdout=log, stderr=log)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         if child.returncode:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read()}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 @cache
@@ -88,7 +86,7 @@ def growth(only: str) -> Iterator[tuple[str, ...]]:
 def wide(only: str) -> Iterator[tuple[str, ...]]:
     selectors = ["anova", "svm-rfe", "ifr-ssvm", "rf-mdg", "rf-rfe", "dcldl", "stability"]
     reducers = ["pca", "mds", "isomap", "lle", "tsne", "umap", "dcldl", "ce"]
-    classifiers = ["logistic", "svm", "ssvm", "rf", "gaussian", "ann", "ce", "dcldl"]
+    classifiers = ["logistic", "svm", "ssvm", "rf", "ann", "ce", "dcldl"]
     yield "On 30 × 80,000, a tenth missing", "Time", "Peak, with imports"
     for command in (
         *(f"select --method {name}" for name in selectors),
