@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import dcltool
+from dcltool.engine.ledger import _rounds
 from dcltool.engine.validation import Procedure
 
 RUN = ["evaluate", "in.h5ad", "--label", "label", "--repeats", "1", "-o", "out"]
@@ -105,6 +106,7 @@ def test_only_unfinished_folds_run_again(command, cohort, monkeypatch):
     file.write_bytes(file.read_bytes()[:-20])  # The kill came in the middle of a write.
     assert attempt() is None and set(ran) == {3, 4}
     assert attempt(seed=1).summary != whole.summary and set(ran) == {1, 2, 3, 4, 5}
+    Path("out").mkdir()
     assert attempt().summary == whole.summary and set(ran) == {5}
     assert not progress_files()
 
@@ -124,3 +126,11 @@ def test_a_full_disk_leaves_earlier_output_whole(command):
     assert run.returncode == 1 and "File too large" in run.stderr and "Traceback" not in run.stderr
     left = [path for path in Path("out").iterdir() if "progress" not in path.name]
     assert [path.read_text() for path in left] == ["whole", "whole"]
+
+
+@pytest.mark.parametrize("workers", [1, 2, 4])
+def test_groups_start_small_and_load_the_workers_evenly(workers):
+    rounds = [groups for groups in _rounds([*range(99)], workers, 8) if groups]
+    assert sorted(task for groups in rounds for group in groups for task in group) == [*range(99)]
+    assert [len(groups[0]) for groups in rounds[:5]] == [1, 2, 4, 8, 8]
+    assert all(len(groups[0]) - len(groups[-1]) <= 1 for groups in rounds)

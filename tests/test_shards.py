@@ -7,6 +7,7 @@ import pytest
 
 import dcltool
 from dcltool.engine.validation import Procedure
+from dcltool.files.work_file import Damaged, read_work
 
 RUN = "evaluate in.h5ad --label label --selector anova --repeats 1 --permutations 3"
 
@@ -88,7 +89,7 @@ def test_merging_refuses_shards_that_do_not_belong(cli, cohort):
         assert "takes I/N" in refusal(f"--shard {share}")
 
     whole = Path("shards/2").read_bytes()
-    for end in (0, 30, whole.rindex(b"\x1f\x8b\x08"), len(whole) - 1):
+    for end in (0, 30, whole.rindex(b"\x1f\x8b\x08") - 4, len(whole) - 1):
         Path("shards/2").write_bytes(whole[:end])
         assert "truncated" in refusal("--merge shards")
     Path("shards/2").write_bytes(whole)
@@ -109,3 +110,27 @@ def test_a_recipe_as_text_is_the_recipe_as_options(cli, cohort):
     cli("evaluate in.h5ad --label label --repeats 1 --recipe discover -o out")
     assert json.loads(Path("out/metrics.json").read_text())["name"] == "discover"
     assert "into its text" in cli(RUN, "--recipe discover -o out", ok=False).output
+
+
+def test_no_flipped_bit_changes_what_is_read(cohort, tmp_path):
+    dcltool.evaluate(cohort, label="label", repeats=1, shard="1/2").write(
+        path := tmp_path / "shard"
+    )
+    whole, expected, refused = path.read_bytes(), [*map(repr, read_work(path))], 0
+    for place in range(0, len(whole), 7):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        try:
+            for entry, true in zip(read_work(path), expected, strict=False):
+                assert repr(entry) == true
+        except Damaged:
+            refused += 1
+    assert refused > 0.9 * len(whole) / 7
+
+
+def test_a_shard_of_carried_features_knows_how_the_second_study_is_logged(cohort):
+    test = dcltool.example("simulated", seed=1, subjects=20, features=60)
+    options = {"label": "label", "selector": "anova", "test": test, "retrain": True}
+    shard = dcltool.evaluate(cohort, shard="1/1", **options)
+    test.uns["log1p"] = {"base": None}
+    with pytest.raises(dcltool.DclError, match="another recipe"):
+        dcltool.evaluate(cohort, merge=[shard], **options)

@@ -247,6 +247,23 @@ def test_permutations_share_only_what_no_label_can_change(monkeypatch, recipe, g
     monkeypatch.setattr(dcltool.PCA, "fit", lambda *args: fits.append(1) or fit(*args))
     monkeypatch.setattr(Model, "blind_slots", lambda *a: said.append(blind_slots(*a)) or said[0])
     together = dcltool.evaluate(adata, **options)
-    assert said == [shared] and (len(fits) == 3 + 3) == ("reducer" in shared)
+    assert said == [shared] and (len(fits) < 3 * (1 + 6)) == ("reducer" in shared)
+    monkeypatch.setattr(Model, "blind_slots", lambda *_: [])
+    assert dcltool.evaluate(adata, **options).summary == together.summary
+
+
+def test_a_method_that_writes_to_its_input_passes_nothing_to_the_next_shuffle(monkeypatch):
+    adata, fit = (
+        dcltool.example("simulated", subjects=24, features=40, missing=0),
+        dcltool.Logistic.fit,
+    )
+
+    def careless(self, X, y):
+        X[:, 0] += 3 * y
+        return fit(self, X, y)
+
+    monkeypatch.setattr(dcltool.Logistic, "fit", careless)
+    options = {"label": "label", "batch": "batch", "cv": "batch", "permutations": 7}
+    together = dcltool.evaluate(adata, **options)
     monkeypatch.setattr(Model, "blind_slots", lambda *_: [])
     assert dcltool.evaluate(adata, **options).summary == together.summary

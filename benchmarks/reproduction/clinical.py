@@ -90,7 +90,7 @@ class Study:
         model = job.model(job.cohort.features.isin(panel) if panel else None)
         tasks = [(model, job.cohort.samples, d, s) for s in (False, True) for d in range(DRAWS)]
         leaky = np.reshape(
-            [scores for _, (scores, _) in sorted(as_finished(_fitted_on_all, tasks, -1, ""))],
+            [scores for _, (scores, _) in sorted(as_finished(_fitted_on_all, tasks, -1))],
             (2, DRAWS, -1),
         )
         inside = held_out(self.adata, recipe, CLASSIFIERS, "kfold", panel, label="label")

@@ -90,7 +90,7 @@ def identity_of(
     """All that the result of a fold or a permutation depends on."""
     procedure, cohorts = design.procedure, [job.cohort]
     cohorts += [design.external.cohort] if design.external else []
-    preprocessor = procedure.model.preprocessor
+    model, preprocessor = procedure.model, procedure.model.preprocessor
     # A method may run a user's script, which no version number covers.
     settings = (step.build().get_params() for recipe in recipes for step in recipe.steps)
     files = (value for each in settings for value in each.values() if isinstance(value, Path))
@@ -98,7 +98,10 @@ def identity_of(
     return {
         "software": {k: v for k, v in versions().items() if k != "python"},
         "input": [[each.checksum() for each in cohorts], preprocessor.label_free],
-        "recipe": [[recipe.to_dict() for recipe in recipes], preprocessor.panel, scripts],
+        "recipe": [
+            [[recipe.to_dict() for recipe in recipes], scripts],
+            [model.lineage, preprocessor.panel, model.pair_support],
+        ],
         "validation": [
             [design.protocol, vars(procedure.scheme), procedure.positive, procedure.absent],
             [[vars(step) for step in judges], design.scored.roles.cut, permutations],

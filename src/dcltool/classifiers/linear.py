@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from dcltool.classifiers import SVM_C
 from dcltool.plugin.validation import labelled, unseen
 from dcltool.rowspace import centred_product, is_wide, row_space
 from dcltool.solvers.logistic import fit_logistic
@@ -30,10 +29,10 @@ class Logistic(ClassifierMixin, BaseEstimator):
         mean = data.mean(axis=0)
         if is_wide(data):
             coordinates, values = row_space(data, mean)
-            slopes, intercept = fit_logistic(coordinates, codes, SVM_C.parse(self.C))
+            slopes, intercept = fit_logistic(coordinates, codes, self.C)
             self.coef_ = centred_product(slopes / values @ coordinates.T, data, mean)
         else:
-            self.coef_, intercept = fit_logistic(data - mean, codes, SVM_C.parse(self.C))
+            self.coef_, intercept = fit_logistic(data - mean, codes, self.C)
         self.intercept_ = intercept - self.coef_ @ mean
         return self
 

@@ -8,7 +8,7 @@ import hashlib
 import json
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Any
 
 from dcltool.engine.notes import Notes
 from dcltool.engine.shards import Shard, Shards, merged, parse_share
-from dcltool.engine.workers import as_finished, worker_count
+from dcltool.engine.workers import as_finished, progress_bar, worker_count
 from dcltool.errors import DclError, counted
 from dcltool.files.atomic import PathLike, nearest_folder, staged_files
 from dcltool.files.work_file import Damaged, append_work, read_work, write_work
@@ -58,13 +58,14 @@ class Ledger:
         waiting = [name for name in named if name not in self.done]
         if waiting and self.merging:
             raise DclError(f"The shards lack {waiting[0]}: one is truncated. Run them again.")
-        size = max(1, min(together, len(waiting) // max(1, worker_count(jobs, len(waiting)))))
-        groups = [waiting[start : start + size] for start in range(0, len(waiting), size)]
-        calls = [([named[name] for name in group],) for group in groups]
-        for i, (results, warned) in as_finished(function, calls, jobs, f"{kind.capitalize()}s"):
-            for name, result in zip(groups[i], results, strict=True):
-                self.done[name] = result, warned
-                self._keep(name)
+        with progress_bar(f"{kind.capitalize()}s", len(waiting)) as advance:
+            for groups in _rounds(waiting, worker_count(jobs, len(waiting)), together):
+                calls = [([named[name] for name in group],) for group in groups]
+                for i, (results, warned) in as_finished(function, calls, jobs):
+                    for name, result in zip(groups[i], results, strict=True):
+                        self.done[name] = result, warned
+                        self._keep(name)
+                    advance(len(results))
         notes.add(*(text for name in named for text in self.done[name][1]))
         return [self.done[name][0] for name in named]
 
@@ -75,7 +76,9 @@ class Ledger:
     def resume(self, output: Path) -> None:
         """The name holds the identity, so that no other evaluation takes this one's progress."""
         name = f".dcltool-progress-{_digest([output.resolve().name, self.identity, self.share])}"
-        self.progress = nearest_folder(output.resolve()) / name
+        homes = [output.resolve(), *output.resolve().parents]
+        earlier = (home / name for home in homes if (home / name).is_file())
+        self.progress = next(earlier, nearest_folder(homes[0]) / name)
         if self.progress.exists():
             with suppress(Damaged):
                 lines = read_work(self.progress)
@@ -96,6 +99,18 @@ class Ledger:
         with staged_files(self.progress) as (stand_in,):
             assert stand_in is not None
             write_work(stand_in, {"identity": self.identity}, self.done)
+
+
+def _rounds(names: list[str], workers: int, together: int) -> Iterator[list[list[str]]]:
+    """Groups of tasks, a list at a time. They grow while a kill would cost little more for it."""
+    size, alone = 1, 0.0
+    while names and together > 1:
+        now, names, started = names[: size * workers], names[size * workers :], time.monotonic()
+        yield [now[i::workers] for i in range(min(workers, len(now)))]
+        took = time.monotonic() - started
+        if 2 * took < max(_WORTH_KEEPING, 4 * (alone := alone or took)):
+            size = min(2 * size, together)
+    yield [[name] for name in names]
 
 
 def _digest(value: Any) -> str:

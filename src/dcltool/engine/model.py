@@ -111,6 +111,8 @@ class Model:
         X = fit(
             "preprocessor", train.X, "fit_transform", covariates=train.covariates, overwrite=spare
         )
+        if memo is not None:  # A method that wrote to it would pass its labels on to the next fit.
+            X = X.copy()
         if self.pair_support is not None and self.reducer is None:
             context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
         if self.selector is not None:

@@ -15,7 +15,8 @@ from dcltool.engine.splits import Fold, NoSplit, Scheme
 from dcltool.engine.validation import Outcome, Procedure
 from dcltool.errors import DclError
 
-_TOGETHER = 20
+# The most shuffles that run together, and the most row numbers in all their folds.
+_TOGETHER, _MOST_ROWS = 32, 10_000_000
 
 
 def shuffled(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -56,10 +57,10 @@ def _null_statistics(
         for place, fold in enumerate(folds):
             alike[fold.repeat, fold.number, fold.train.tobytes()].append((null, fold, own, place))
     for members in alike.values():
-        memo: dict[str, Any] = {}
+        memo: dict[str, Any] | None = {} if blind and len(members) > 1 else None
         for null, fold, own, place in members:
-            own[place] = procedure.run_fold(null, fold, memo)
-            memo = {slot: memo[slot] for slot in blind if slot in memo}
+            own[place] = replace(procedure.run_fold(null, fold, memo), used=np.empty(0))
+            memo = memo and {slot: memo[slot] for slot in blind if slot in memo}
     pooled = (
         procedure.pool(null, [own[place] for place in sorted(own)])
         for (null, _), own in zip(shuffles, outcomes, strict=True)
@@ -79,9 +80,10 @@ def null_distribution(
     # The folds of kfold are stratified by the labels, so no two shuffles have one in common.
     blind = [] if procedure.scheme.name == "kfold" else procedure.model.blind_slots(samples.X)
     task = partial(_null_statistics, procedure, samples, evaluators, blind)
+    rows = len(procedure.scheme.split(samples)) * len(samples.X) if blind else _MOST_ROWS
+    together = min(_TOGETHER, _MOST_ROWS // rows)
     # What methods say of shuffled labels is no caution about the real ones.
-    quiet, together = Notes(quiet=True), _TOGETHER if blind else 1
-    return ledger.run("permutation", task, range(permutations), jobs, quiet, together)
+    return ledger.run("permutation", task, range(permutations), jobs, Notes(quiet=True), together)
 
 
 def p_value(observed: float, null: list[float]) -> float:

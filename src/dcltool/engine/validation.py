@@ -121,7 +121,7 @@ def _comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
 
 
 def _run_together(procedures: list[Procedure], samples: Samples, folds: list[Fold]) -> list[list]:
-    (fold,), memo = folds, dict[str, Any]()
+    (fold,), memo = folds, dict[str, Any]() if len(procedures) > 1 else None
     outcomes = (procedure.run_fold(samples, fold, memo) for procedure in procedures)
     return [[{k: v for k, v in vars(outcome).items() if k != "fold"} for outcome in outcomes]]
 

@@ -88,18 +88,27 @@ def _numbered(
 
 
 def as_finished(
-    function: Callable[..., T], tasks: Sequence[tuple], jobs: int, title: str
+    function: Callable[..., T], tasks: Sequence[tuple], jobs: int
 ) -> Iterator[tuple[int, tuple[T, list[str]]]]:
-    """Each task's position, with `function(*task)` and its warnings. A terminal shows a bar."""
+    """Each task's position, with `function(*task)` and its warnings."""
     if not tasks:
         return
     with warnings.catch_warnings():
         # joblib replaces a worker that has grown, as one does by importing torch. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        running = Parallel(
+        yield from Parallel(
             worker_count(jobs, len(tasks)),
             return_as="generator_unordered",
             initializer=_follow,
             initargs=(os.getpid(),),
         )(delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
-        yield from tqdm(running, title, len(tasks), leave=False) if sys.stderr.isatty() else running
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], Any]]:
+    """Shown on a terminal only. Yields the function that advances it."""
+    if not (total and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    with tqdm(desc=title, total=total, leave=False) as bar:
+        yield bar.update

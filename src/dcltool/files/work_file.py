@@ -1,7 +1,7 @@
 """Finished folds and permutations on disk: a shard, or the progress of an interrupted run.
 
-The file is gzipped JSON Lines: a header, then a line for each task. Each line is compressed on its
-own, so a run can append as it goes, and a kill costs only the line that was being written.
+After a mark come a header and an entry for each task: gzipped JSON, after its length. Each has its
+own checksum, so a run can append as it goes, and a kill costs only the entry being written.
 """
 
 import base64
@@ -17,9 +17,7 @@ import numpy as np
 
 from dcltool.errors import DclError
 
-FORMAT = 1
-_MARK = "dcltool-work"
-_LONGEST_HEADER = 1_000_000
+_MARK = b"dcltool-work 1\n"
 
 
 class Damaged(DclError):
@@ -39,34 +37,32 @@ def _decoded(entry: dict[str, Any]) -> Any:
     return np.load(io.BytesIO(base64.b64decode(entry["$array"])), allow_pickle=False)
 
 
-def _line(entry: Mapping[str, Any]) -> bytes:
-    return gzip.compress(json.dumps(entry, default=_encoded).encode() + b"\n", 1, mtime=0)
+def _packed(entry: Mapping[str, Any]) -> bytes:
+    packed = gzip.compress(json.dumps(entry, default=_encoded).encode(), 1, mtime=0)
+    return len(packed).to_bytes(4) + packed
 
 
 def write_work(path: Path, header: Mapping[str, Any], tasks: Mapping[str, Any]) -> None:
     with path.open("wb") as file:
-        file.write(_line({_MARK: FORMAT, **header}))
-        file.writelines(_line({name: result}) for name, result in tasks.items())
+        file.write(_MARK + _packed(header))
+        file.writelines(_packed({name: result}) for name, result in tasks.items())
 
 
 def append_work(path: Path, name: str, result: Any) -> None:
     with path.open("ab") as file:
-        file.write(_line({name: result}))
+        file.write(_packed({name: result}))
 
 
 def read_work(path: Path) -> Iterator[dict[str, Any]]:
     """The header, then each task as `{name: result}`, as far as the file is whole."""
     try:
-        with gzip.open(path) as file:
-            header = dict(json.loads(file.readline(_LONGEST_HEADER)))
-            if header.pop(_MARK) != FORMAT:
-                raise DclError(f"{path} is from another version of dcltool. Run it again.")
-            yield header
-            for line in file:
-                yield dict(json.loads(line, object_hook=_decoded))
-    except DclError:
-        raise
-    except (gzip.BadGzipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+        with path.open("rb") as file:
+            if file.read(len(_MARK)) != _MARK or not file.peek(1):
+                raise EOFError
+            while length := file.read(4):
+                packed = file.read(min(int.from_bytes(length), path.stat().st_size))
+                yield dict(json.loads(gzip.decompress(packed), object_hook=_decoded))
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError) as error:
         raise Damaged(
             f"{path} is no shard, or a truncated or damaged one. --shard I/N writes them."
         ) from error

@@ -67,10 +67,10 @@ class L1Program:
         active, sizes = vertex.active, vertex.inverse.sum(axis=1)
         sizes[np.abs(sizes) < _TOLERANCE] = 0
         residuals = 1 - vertex.effects @ sizes
-        residuals[vertex.tight] = 0
+        residuals[vertex.tight] = residuals[residuals < 1e-12] = 0
         values, weights = sizes / vertex.scales, np.zeros(len(self._allowed))
         weights[active[active >= 0]] = values[active >= 0]
-        objective = np.abs(weights).sum() + self._costs @ residuals.clip(0)
+        objective = np.abs(weights).sum() + self._costs @ residuals
         if not abs(objective - duals.sum()) / objective + excess < _GAP:
             raise DclError(
                 "The sparse SVM did not converge. Scale the features (--scale zscore), or lower C."

@@ -14,7 +14,7 @@ _MOST_WORK = 3e7
 def fit_logistic(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and intercepts for each class or, with two, for the second against the first."""
     sizes = np.bincount(y)
-    if len(X) * ((len(sizes) - 1) * (X.shape[1] + 1)) ** 2 <= _MOST_WORK:
+    if 0 < C < np.inf and len(X) * ((len(sizes) - 1) * (X.shape[1] + 1)) ** 2 <= _MOST_WORK:
         # A softmax splits the weights between two classes, which halves their penalty.
         weights = C * len(y) / len(sizes) / sizes[y] / (2 if len(sizes) == 2 else 1)
         found = _newton(np.column_stack([X, np.ones(len(X))]), np.eye(len(sizes))[y].T, weights)

@@ -15,7 +15,8 @@ from sklearn.exceptions import ConvergenceWarning
 from dcltool.solvers.compilation import compiled
 
 _TOLERANCE = 1e-9
-_MOST_STEPS = 2_000_000
+# A minute or two. Compiled code cannot be interrupted.
+_MOST_STEPS, _MOST_WORK = 5_000_000, 2e11
 
 
 class PairwiseSVMs:
@@ -88,7 +89,7 @@ def _maximise(
         gradient[i], diagonal[i], largest = total, K[i, i], max(largest, K[i, i])
 
     # The two kinds of step share the time, which is counted in matrix entries.
-    credit, top, bottom, noise = 1.0, 0.0, 0.0, 0.0
+    credit, work, top, bottom, noise = 1.0, 0.0, 0.0, 0.0, 0.0
     for _ in range(_MOST_STEPS):
         up, top, bottom, mass, free = 0, -np.inf, np.inf, 0.0, 0
         for i in range(n):
@@ -99,10 +100,12 @@ def _maximise(
             mass += abs(beta[i])
             free += (low[i] < beta[i]) & (beta[i] < high[i])
         noise = 1e-15 * largest * mass
-        if not top - bottom > _TOLERANCE + noise:
+        if not top - bottom > _TOLERANCE + noise or work > _MOST_WORK:
             break
         if credit > 0 and free > 2:
-            credit -= _newton(K, low, high, beta, gradient, largest)
+            spent, blocked = _newton(K, low, high, beta, gradient, largest, _TOLERANCE + noise)
+            # Where it is cheap, go on at once without the coefficient that met its bound.
+            credit, work = credit - (0 if blocked and spent < 2e6 else spent), work + spent
             continue
 
         down, best, step = 0, 0.0, 0.0
@@ -118,7 +121,7 @@ def _maximise(
         beta[down] = low[down] if step == room_down else beta[down] - step
         for i in range(n):
             gradient[i] -= step * (K[up, i] - K[down, i])
-        credit += 30 * n
+        credit, work = credit + 30 * n, work + 3 * n
     return (top + bottom) / 2, max(top - bottom, noise)
 
 
@@ -130,29 +133,39 @@ def _newton(
     beta: np.ndarray,
     gradient: np.ndarray,
     largest: float,
-) -> float:
-    """Head for the optimum of the free coefficients, as far as the first bound. Returns the work.
+    tolerance: float,
+) -> tuple[float, bool]:
+    """Head for the optimum of the free coefficients, as far as the first bound.
 
-    The first of them moves against the others, which keeps the sum at zero.
+    One of them moves against the others, which keeps the sum at zero. Returns the work, and whether
+    a bound was met.
     """
     n, count, free = len(K), 0, np.empty(len(K), dtype=np.int64)
     for i in range(n):
         if low[i] < beta[i] < high[i]:
             free[count], count = i, count + 1
-    first, m = free[count - 1], count - 1
+    first, m, a, work = free[count - 1], count - 1, 0, 0.0
     factor, move = np.empty((m, m)), np.empty(count)
-    for a in range(m):
-        row, shared = K[free[a]], K[first, first] - K[free[a], first]
+    for candidate in range(m):
+        free[a] = i = free[candidate]
+        work += a * (a / 2 + 20) + n
+        shared, bend = K[first, first] - K[i, first], 0.0
         for b in range(a + 1):
-            total = row[free[b]] - K[first, free[b]] + shared
+            bend = K[i, free[b]] - K[first, free[b]] + shared
             for c in range(b):
-                total -= factor[a, c] * factor[b, c]
-            # A direction without curvature gets a long step, which ends at a bound.
-            factor[a, b] = total / factor[b, b] if b < a else np.sqrt(max(total, 1e-13 * largest))
-        total = gradient[free[a]] - gradient[first]
+                bend -= factor[a, c] * factor[b, c]
+            factor[a, b] = bend / factor[b, b] if b < a else np.sqrt(max(bend, 1e-13 * largest))
+        slope = gradient[i] - gradient[first]
         for c in range(a):
-            total -= factor[a, c] * move[c]
-        move[a] = total / factor[a, a]
+            slope -= factor[a, c] * move[c]
+        # Without curvature, a coefficient either has nothing to gain, or runs on to a bound.
+        flat = bend < 1e-13 * largest
+        if flat and abs(slope) < tolerance / 10:
+            continue
+        move[a], a = slope / factor[a, a], a + 1
+        if flat:
+            break
+    m, count, free[a] = a, a + 1, first
     move[m] = 0.0
     for a in range(m - 1, -1, -1):
         move[a] = size = move[a] / factor[a, a]
@@ -171,15 +184,14 @@ def _newton(
         way = (high[i] if move[a] > 0 else low[i]) - beta[i]
         if move[a] != 0 and way / move[a] < room:
             room, blocked = way / move[a], a
-    work = m * m * (m / 6 + 10) + count * n
     if not slope > 0:
-        return work
+        return work, False
     step = min(room, slope / bend) if bend > 0 else room
     for a in range(count):
         beta[free[a]] = min(max(beta[free[a]] + step * move[a], low[free[a]]), high[free[a]])
     for i in range(n):
         gradient[i] -= step * change[i]
     if step < room:
-        return work
+        return work, False
     beta[free[blocked]] = high[free[blocked]] if move[blocked] > 0 else low[free[blocked]]
-    return work if m > 200 else 0.0  # Where it is cheap, go on at once without that coefficient.
+    return work, True
