@@ -88,6 +88,7 @@ def start(settings: Path, port: int, log: Path) -> subprocess.Popen[bytes]:
     galaxy = HOME / "server"
     environment = os.environ | {
         "VIRTUAL_ENV": str(galaxy),
+        "no_proxy": "*",  # A proxy on this machine would be a way out.
         "PATH": f"{galaxy / 'bin'}:{os.environ['PATH']}",
         # Galaxy is installed without bytecode, so the first start compiles what it needs.
         "PYTHONDONTWRITEBYTECODE": "",
