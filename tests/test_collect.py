@@ -107,6 +107,7 @@ def test_the_command_gathers_cohorts_verdicts_and_checks(cli, cohort):
 
     page = Path("all/report.html").read_text()
     assert "optimistic" in page and "optimistic" in said and "plate" in page and "plate" in said
+    assert all(f"report is in {folder}<" in page for folder in ("found", "plain", "tested"))
     assert "=&lt;b&gt;x" in page and "<b>x" not in page
     assert page.count('src="data:image/png') == 2 and "http" not in page.split("base64")[0]
     assert json.loads(Path("all/collection.json").read_text())["format"] == 1
