@@ -17,4 +17,15 @@ RUN python3 -m venv /opt/dcltool \
 
 # A task runs as the calling user, who has no home here for these caches.
 ENV PATH=/opt/dcltool/bin:$PATH LANG=C.UTF-8 MPLCONFIGDIR=/tmp/matplotlib NUMBA_CACHE_DIR=/tmp/numba
+
+# Compile the solvers now, or every task would, in its new container. Numba reads only a cache that
+# it may write to. Apptainer puts the machine's /tmp over this one, and so compiles once on each.
+RUN dcltool example iris -o /tmp/iris.h5ad \
+    && for recipe in "selector=svm-rfe n_features=2 classifier=svm" classifier=ssvm; do \
+        dcltool evaluate /tmp/iris.h5ad --label label --folds 2 --repeats 1 --recipe "$recipe" \
+            -o /tmp/iris || exit 1; \
+    done \
+    && rm -r /tmp/iris /tmp/iris.h5ad \
+    && chmod -R a+rwX /tmp/matplotlib /tmp/numba
+
 CMD ["dcltool", "--help"]
