@@ -32,6 +32,9 @@ workflow COMPARE {
 
     def preparing = optionsOf(given, parameterGroups().preprocessing['properties'].keySet().toList())
     if (preparing) {
+        if (planned.any { job -> job.id.endsWith('.own') }) {
+            log.warn("${preparing[0]} replaces the file's recipe, so own has no selector or reducer. To have one, name it in --recipe.")
+        }
         PREPROCESS(
             channel.fromList(datasets.collect { each -> [[id: each.name], each.h5ad] }),
             channel.fromList(datasets.collect { each -> each.roles + preparing }),
@@ -48,6 +51,9 @@ workflow COMPARE {
         .multiMap { results ->
             def folders = results.collectEntries { meta, folder -> [meta.id, folder] }
             def done = planned.findAll { job -> folders.containsKey(job.id) }
+            if (done.size() < planned.size()) {
+                log.warn("These did not finish, and are not in the comparison: ${(planned*.id - done*.id).join(', ')}")
+            }
             files: [[id: 'comparison'], done.collect { job -> folders[job.id] }]
             options: done.collect { job -> "--dataset=${job.name}".toString() }
         }
@@ -62,9 +68,17 @@ workflow COMPARE {
 
 // Refuses what would otherwise fail in every task, or after the last.
 def checkSetUp(given) {
-    def contained = workflow.profile.tokenize(',').intersect(['docker', 'podman', 'apptainer', 'singularity'])
+    def profiles = workflow.profile.tokenize(',')
+    def engines = ['docker', 'podman', 'apptainer', 'singularity']
+    def contained = profiles.intersect(engines)
     if (contained && !given.container) {
         error('No image of dcltool is published. Build one from the Dockerfile, and name it with --container.')
+    }
+    if (given.container && !contained) {
+        error("--container needs a profile that runs it. Add one of ${engines.join(', ')} to -profile.")
+    }
+    if (given.environment && !('conda' in profiles)) {
+        error('--environment needs the profile conda. Add that to -profile.')
     }
     if (unstageable(workflow.workDir)) {
         error("Nextflow cannot work in ${workflow.workDir}, whose name holds one of \$*?[]{}. Name another folder with -work-dir.")

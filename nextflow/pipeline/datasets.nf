@@ -41,10 +41,7 @@ def filesOf(values, base, what) {
 
 // The filled cells of each row, by heading.
 def readSheet(sheet) {
-    // Excel may start with a line that names the separator. The headings show it as well.
-    def text = readText(sheet).replaceFirst(/^"?sep=.?"?(?=\n)/, '')
-    def first = text.readLines().find { line -> line.find(/\w/) } ?: ''
-    def rows = rowsOf(text, first.find(/[\t;,]/) ?: '\t')
+    def rows = fromHeadings(sheet)
     if (!rows) {
         error("${sheet} is empty. --input takes an .h5ad file or a sample sheet.")
     }
@@ -68,8 +65,27 @@ def readSheet(sheet) {
     }
 }
 
+// The rows from the headings down. A title, or Excel's line that names the separator, may stand
+// above them. The headings are the row with the most known names, `file` counting twice.
+def fromHeadings(sheet) {
+    def text = readText(sheet)
+    def known = { row -> row.cells.sum { cell -> cell.equalsIgnoreCase('file') ? 2 : cell.toLowerCase() in headingNames() ? 1 : 0 } }
+    def rows = ['\t', ',', ';'].collect { separator -> rowsOf(text, separator) }.max { each -> each.collect(known).max() ?: 0 }
+    def start = Math.max(0, rows.indexOf(rows.max(known)))
+    // Sorting a sheet can move its headings down, and no data set may be taken for a title.
+    def stray = rows.take(start).find { row -> row.cells.any { cell -> cell.toLowerCase().endsWith('.h5ad') } }
+    if (stray) {
+        error("Row ${stray.number} of ${sheet} names a data set above the headings, which are in row ${rows[start].number}. Move them up.")
+    }
+    return rows.drop(start)
+}
+
+def headingNames() {
+    return ['id', 'file', 'test', 'features'] + roleNames() + ['notes']
+}
+
 def checkedHeadings(sheet, cells) {
-    def known = ['id', 'file', 'test', 'features'] + roleNames()
+    def known = headingNames()
     def headings = cells.collect { cell -> cell.toLowerCase() }
     headings.findAll().each { heading ->
         if (!(heading in known)) {

@@ -8,6 +8,9 @@ include { existingFile ; readText ; rowsOf } from './tables'
 // An id follows from the names alone, so it stays when other data sets or recipes are added.
 def planJobs(given, datasets) {
     def recipes = readRecipes(given)
+    if (given.max_features && !('discover' in recipes)) {
+        error("--max_features is for the recipe discover, which is not among these. Add --recipe discover, or write n_features=K in a recipe.")
+    }
     def splitting = optionsOf(given, ['cv', 'folds', 'repeats'])
     def scoring = optionsOf(given, ['permutations', 'specificity', 'covariates', 'seed', 'device'])
     def shards = given.shards.toInteger()

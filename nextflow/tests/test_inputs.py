@@ -15,6 +15,9 @@ SAME_SHEET = {
     "empty rows": ("\n,,,\n" + SHEET.replace("\n", ",,\n,,,\n\n")).encode(),
     "quotes": re.sub(r"([^,\n]+)", r'"\1"', SHEET).encode(),
     "short rows, no last line end": b"file,id,label,test\na.h5ad,one,,b.h5ad\nb.h5ad,two,stage",
+    "title": ("Cohorts; plasma, 2024\n\n" + SHEET).encode(),
+    "padded title": ("Notes;;;\nSaved 1,2,3;;;\n" + SHEET.replace(",", ";")).encode(),
+    "notes": b"id,file,test,label,Notes\none,a.h5ad,b.h5ad,,\ntwo,b.h5ad,,stage,ask; again\n",
     "no-break spaces": SHEET.replace("one", "one\xa0").encode(),
 }
 BAD_SHEET = {
@@ -22,6 +25,8 @@ BAD_SHEET = {
     "only its headings": b"id,file\n",
     "unknown heading 'lable'. Did you mean label": b"file,lable\na.h5ad,x\n",
     "unknown heading 'a.h5ad'": b"a.h5ad\nb.h5ad\n",
+    "unknown heading 'files'. Did you mean file": b"Cohorts\nid,files\none,a.h5ad\n",
+    "Row 1 .* above the headings, which are in row 2": b"a,a.h5ad\nid,file\nz,b.h5ad\n",
     "needs the heading 'file'": b"id\none\n",
     "heading 'file' twice": b"file,File\na.h5ad,b.h5ad\n",
     "row 3 .* file is empty": b"id,file\n\none,\n",
@@ -48,6 +53,7 @@ BAD_PARAMETERS = [
     ({"cv": "loo"}, "--cv loo", "one of kfold, loso, batch"),
     ({"selector": "anova,lasso"}, "--selector anova,lasso", "svm-rfe.*go in --recipe"),
     ({"outdir": 7}, "--outdir 007", "reads --outdir '007' as '7'"),
+    ({"selector": "anova", "max_features": 5}, "", "is for the recipe discover"),
     ({"recipes": "data/none.txt"}, "", "holds no recipe"),
 ]
 RECIPES = '\ufeff# Mine\r\n\r\n"classifier=svm C=0.1,1"\r\nselector=anova\tn_features=3\r\ndiscover'

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -92,17 +93,21 @@ def test_names_reach_dcltool_unchanged(nextflow, odd):
     (model,) = Path(odd, "results").glob("*/model.dcl")
     assert len(dcltool.load_model(model).panel) <= 2
 
-    assert not nextflow(*command, "-resume").tasks()
+    # Only a new recipe runs. It fails, and the user has asked to go on without it.
+    more = nextflow(*command, "-resume", "--recipe", "nonesuch", "-process.errorStrategy=ignore")
+    assert more.tasks("Cached").keys() == run.tasks().keys()
+    assert re.search(r"not in the comparison: \S+\.nonesuch, \S+\.nonesuch\.test\n", more.output)
 
 
 def test_the_user_sees_dcltools_own_message(nextflow):
-    run = nextflow("main.nf", "-profile", "test,local", "--label", "labl", "--shards", 1, ok=False)
+    run = nextflow("main.nf", "-profile", "test,local", "--label", "labl", "--log", 2, ok=False)
+    assert "--log=2 replaces the file's recipe" in run.output
     assert "'labl'" in run.output.partition("Command error:")[2]
     assert "Did you mean 'label'?" in run.output
     assert "Traceback" not in run.output and not run.tasks("Re-submitted")
 
 
-def test_a_misspelt_parameter_stops_the_run_before_any_task(nextflow):
-    run = nextflow("main.nf", "-profile", "test", "--permutation", 9, ok=False)
-    assert "Unknown parameter --permutation. Did you mean permutations?" in run.output
+def test_a_parameter_that_would_do_nothing_stops_the_run_before_any_task(nextflow):
+    run = nextflow("main.nf", "-profile", "test", "--container", "dcltool", ok=False)
+    assert "--container needs a profile" in run.output
     assert not run.tasks() and not Path("dcltool_results").exists()
