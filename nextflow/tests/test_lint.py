@@ -16,8 +16,8 @@ HOME = Path(__file__).parents[1]
 ROOT = HOME.parent
 SCHEMAS = Path(os.environ.get("DCLTOOL_NF_CORE_SCHEMAS", ROOT.parent / "shared/nf-core-schemas"))
 MANUAL = ROOT / "docs" / "nextflow.md"
-# These need a published image, and nf-test.
-UNMET = {"docker_tag", "singularity_tag", "test_dir_exists"}
+# These need a published image, and a published package to pin.
+UNMET = {"docker_tag", "singularity_tag", "environment_yml_valid"}
 
 
 @pytest.fixture
@@ -34,8 +34,9 @@ def nf_core(tool, tmp_path):
 
 
 def test_nextflow_lint(tool):
-    output = tool("nextflow", "lint", "-o", "concise", HOME).output
-    files = [path for path in HOME.rglob("*") if path.suffix in (".nf", ".config")]
+    # That file is in nf-test's language, and only its suffix is Nextflow's.
+    output = tool("nextflow", "lint", "-o", "concise", "-exclude", "nf-test.config", HOME).output
+    files = [*HOME.rglob("*.nf"), HOME / "nextflow.config"]
     assert f"{len(files)} files had no errors" in output and "Warn" not in output
 
 
@@ -81,10 +82,17 @@ def test_each_parameter_is_an_option_of_dcltool_or_is_in_the_manual():
         assert f"--{name.replace('_', '-')}" in options or f"`--{name}" in MANUAL.read_text()
 
 
+def test_each_environment_installs_this_checkout():
+    for module in HOME.glob("modules/dcltool/*/"):
+        _, _, pip = (module / "environment.yml").read_text().partition("- pip:")
+        sources = [(module / path).resolve() for path in re.findall(r"- (.*)", pip)]
+        assert sources in ([ROOT], [ROOT, ROOT / "plugins" / "dcltool-r"]), module
+
+
 def test_the_versions_agree():
     assert f"version = '{dcltool.__version__}'" in (HOME / "nextflow.config").read_text()
-    for path in HOME.glob("modules/dcltool/*/environment.yml"):
-        assert f"dcltool=={dcltool.__version__}" in path.read_text()
+    for module in HOME.glob("modules/dcltool/*/"):
+        assert f'dcltool {dcltool.__version__}"' in (module / "tests/main.nf.test.snap").read_text()
     pom = (HOME / "tests/runtime/pom.xml").read_text()
     run = re.search(r"<artifactId>nextflow</artifactId>\s*<version>(.*)<", pom)[1]
     assert f"Nextflow {run}" in MANUAL.read_text()

@@ -5,4 +5,4 @@ dependencies:
   - conda-forge::python=3.12
   - conda-forge::pytorch-cpu=2.13.0
   - pip:
-      - "../../../.. # dcltool==0.1.0, from this checkout"
+      - ../../../..

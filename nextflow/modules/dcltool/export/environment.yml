@@ -9,5 +9,5 @@ dependencies:
   - conda-forge::pytorch-cpu=2.13.0
   - conda-forge::r-base=4.4.3
   - pip:
-      - "../../../.. # dcltool==0.1.0, from this checkout"
-      - "../../../../plugins/dcltool-r # dcltool-r==0.1.0, from this checkout"
+      - ../../../..
+      - ../../../../plugins/dcltool-r

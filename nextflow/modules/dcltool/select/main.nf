@@ -2,7 +2,7 @@ include { quoted ; safeName } from '../words'
 
 process DCLTOOL_SELECT {
     tag "${safeName(meta.id)}"
-    label 'process_single'
+    label 'process_low'
 
     conda "${moduleDir}/environment.yml"
 
