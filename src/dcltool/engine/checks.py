@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import contingency, f
 from sklearn.linear_model import ridge_regression
 
+from dcltool.blocks import column_blocks
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.matrix import distinct_values
 from dcltool.engine.samples import Samples, per_subject
@@ -174,11 +175,12 @@ def _periods(levels: np.ndarray) -> np.ndarray:
 
 def _label_copies(cohort: Cohort) -> Check:
     samples, preparing = cohort.samples, Preprocessor(max_missing=1, scale="none")
-    X, y, _ = per_subject(
-        preparing.fit_transform(samples.X, samples.y), samples.labels, samples.subjects
-    )
+    X, parts = preparing.fit_transform(samples.X, samples.y), []
+    for block in column_blocks(X):
+        means, y, _ = per_subject(X[:, block], samples.labels, samples.subjects)
+        parts.append(f_statistic(means, y))
     between, within = len(cohort.classes) - 1, len(y) - len(cohort.classes)
-    statistic = f_statistic(X, y)
+    statistic = np.concatenate(parts)
     explained = 1 - within / (within + between * statistic)
     # Among many features and few subjects, one can do as well by luck.
     unlucky = f.sf(statistic, between, within) * X.shape[1] < 0.01
