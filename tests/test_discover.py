@@ -179,6 +179,13 @@ def test_covid_is_confounded_and_does_not_carry_over(real):
     assert "Warning: Missingness alone predicts the class" in str(found)
 
 
+def test_the_second_cohorts_verdict_heeds_the_checks():
+    first, second = (dcltool.example("simulated", seed=s, features=50, effect=2) for s in (0, 1))
+    first.obs["site"] = first.obs["label"]
+    found = dcltool.discover(first, label="label", test=second, repeats=1, max_features=3)
+    assert "wrong reason" in found.summary["external"]["verdict"]["headline"]
+
+
 def test_scleroderma_shows_no_signal(real):
     found = dcltool.discover(dcltool.read(real("scleroderma")), label="label")
     assert "no evidence of a signal" in found.summary["verdict"]["evidence"]

@@ -132,7 +132,9 @@ def discover(
         json.dumps({**panel.summary, "max_features": most, "chosen": accounts})
     )
     if outside is not None:
-        summary["external"] = {k: outside.result.summary[k] for k in ("test", "metrics", "verdict")}
+        theirs = outside.result.summary | {"checks": summary["checks"]}
+        summary["external"] = {k: theirs[k] for k in ("test", "metrics")}
+        summary["external"]["verdict"] = verdict(theirs)
     summary["verdict"] = verdict(summary)
     bsr = {key: summary["metrics"]["bsr"][key] for key in ("value", "ci", "chance")}
     return Discovery(
