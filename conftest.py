@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,11 +26,28 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """UMAP takes a minute to compile, so its tests share a process."""
+    for item in items:
+        if "umap" in item.nodeid.lower():
+            item.add_marker(pytest.mark.xdist_group("umap"))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _one_thread():
     """The tests already run one process per core."""
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _threads_stay():
+    """The number of threads changes how sums round, and a library's first use can raise it."""
+    torch = sys.modules.get("torch")
+    before = torch and torch.get_num_threads()
+    yield
+    assert before == (torch and torch.get_num_threads())
 
 
 def _data(name):

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
+from threadpoolctl import threadpool_limits
 
 from dcltool.errors import DclError
 from dcltool.plugin.validation import unseen
@@ -200,7 +201,8 @@ class UMAP(Manifold):
         seed = int(check_random_state(self.random_state).randint(2**31))
         # A spectral start differs from run to run when the graph's eigenvalues tie.
         start = np.asarray(PCA(size).fit_transform(X))
-        with warnings.catch_warnings():
+        # Numba's first parallel loop raises OpenMP's thread count, and so PyTorch's, for good.
+        with warnings.catch_warnings(), threadpool_limits(1, "openmp"):
             warnings.simplefilter("ignore", FutureWarning)
             graph = scanpy.AnnData(X)
             scanpy.pp.neighbors(
