@@ -20,7 +20,7 @@ from sklearn.model_selection import (
     cross_val_predict,
     permutation_test_score,
 )
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
@@ -35,15 +35,30 @@ PERMUTATIONS, SAMPLED = 999, 49
 class ShrinkingRFE(TransformerMixin, BaseEstimator):
     """Drops a tenth of the features that are left. `RFE` can drop only a fixed number."""
 
+    def __init__(self, machine: SVC) -> None:
+        self.machine = machine
+
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.columns_ = np.arange(X.shape[1])
         for size in round_sizes(X.shape[1], 20, 0.1)[1:-1]:
-            machine = SVC(kernel="linear", class_weight="balanced").fit(X[:, self.columns_], y)
+            machine = self.machine.fit(X[:, self.columns_], y)
             self.columns_ = self.columns_[np.argsort(np.abs(machine.coef_[0]))[-size:]]
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return X[:, self.columns_]
+
+
+def _pipeline(step: float, exact: bool) -> Pipeline:
+    """scikit-learn's default tolerances are faster, and change a few predictions in a hundred."""
+    tolerance = {"tol": 1e-9} if exact else {}
+    machine = SVC(kernel="linear", class_weight="balanced", **tolerance)
+    return make_pipeline(
+        FunctionTransformer(np.log2),
+        StandardScaler(),
+        ShrinkingRFE(machine) if step < 1 else RFE(machine, n_features_to_select=20, step=step),
+        LogisticRegression(class_weight="balanced", **tolerance),
+    )
 
 
 def _run(*words: object) -> None:
@@ -62,17 +77,15 @@ def permutations() -> Iterator[Row]:
     """The baseline's time is scaled up from a sample of its permutations."""
     adata = load("colon")
     X, y = adata.X.astype(float), np.asarray(adata.obs["label"])
-    fixed = RFE(SVC(kernel="linear", class_weight="balanced"), n_features_to_select=20, step=200)
-    for selector, step, name in ((ShrinkingRFE(), 0.1, "default step"), (fixed, 200, "step=200")):
-        classifier = LogisticRegression(class_weight="balanced")
-        steps = make_pipeline(FunctionTransformer(np.log2), StandardScaler(), selector, classifier)
+    for step, name in ((0.1, "default step"), (200, "step=200")):
+        steps, exact = _pipeline(step, exact=False), _pipeline(step, exact=True)
         settings = {"cv": RepeatedStratifiedKFold(n_repeats=3, random_state=0)}
         settings |= {"scoring": "balanced_accuracy", "n_permutations": SAMPLED}
         slow, (_, null, _) = timed(partial(permutation_test_score, steps, X, y, **settings))
 
         ours = dcltool.evaluate(adata, label="label", selector="svm-rfe", params={"step": step})
         same = [
-            cross_val_predict(steps, X, y, cv=PredefinedSplit(rows["fold"])) == rows["predicted"]
+            cross_val_predict(exact, X, y, cv=PredefinedSplit(rows["fold"])) == rows["predicted"]
             for _, rows in ours.predictions.groupby("repeat")
         ]
         fast, summary = _evaluated(step, 1)

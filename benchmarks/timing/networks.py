@@ -20,17 +20,24 @@ MODELS, EPOCHS = 100, 100
 class PlainNetwork:
     """One full-width `torch.nn` model with DCLDL's default settings."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, seed: int) -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray, seed: int, epochs: int) -> None:
         torch.manual_seed(seed)
         inputs, labels = torch.tensor(X, dtype=torch.float32), torch.tensor(y)
         members = torch.nn.functional.one_hot(labels).float()
         weight = (len(y) / members.shape[1] / members.sum(dim=0))[labels]
         first, last = torch.nn.Linear(X.shape[1], 32), torch.nn.Linear(32, members.shape[1])
         self.network = torch.nn.Sequential(first, torch.nn.ReLU(), last)
-        decayed = {"params": [first.weight, last.weight], "weight_decay": 0.1}
-        adam = torch.optim.Adam([decayed, {"params": [first.bias, last.bias]}], lr=0.02)
-        schedule = torch.optim.lr_scheduler.LinearLR(adam, 1, 0, EPOCHS)
-        for _ in range(EPOCHS):
+        # Adam moves every weight by about its step size. This keeps the length of the whole step
+        # what it is in the row space; at 0.02 a wide network overshoots, and ends far higher.
+        wide_step = 0.02 * min(1, len(X) / X.shape[1]) ** 0.5
+        groups = [
+            {"params": [first.weight], "weight_decay": 0.1, "lr": wide_step},
+            {"params": [last.weight], "weight_decay": 0.1},
+            {"params": [first.bias, last.bias]},
+        ]
+        adam = torch.optim.Adam(groups, lr=0.02)
+        schedule = torch.optim.lr_scheduler.LinearLR(adam, 1, 0, epochs)
+        for _ in range(epochs):
             adam.zero_grad()
             z = self.network(inputs)
             centroids = members.T @ z / members.sum(dim=0)[:, None]
@@ -39,14 +46,22 @@ class PlainNetwork:
             loss.backward()
             adam.step()
             schedule.step()
-        self.loss = loss.item()
+        self.loss = (
+            loss + 0.05 * (first.weight.square().sum() + last.weight.square().sum())
+        ).item()
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         return self.network(torch.tensor(X, dtype=torch.float32)).detach().numpy()
 
 
-def _plain(X: np.ndarray, y: np.ndarray, models: int) -> list[PlainNetwork]:
-    return [PlainNetwork(X, y, seed) for seed in range(models)]
+def _plain(X: np.ndarray, y: np.ndarray, models: int, epochs: int = EPOCHS) -> list[PlainNetwork]:
+    return [PlainNetwork(X, y, seed, epochs) for seed in range(models)]
+
+
+def _losses(plain: list[PlainNetwork], ours: dcltool.DCLDL) -> str:
+    """What both minimise: Eq. 9 and the decay."""
+    decay = [0.05 * sum((w**2).sum() for w in ours.layers(i)[0]) for i in range(len(plain))]
+    return f"{np.mean([each.loss for each in plain]):.2f} / {(ours.loss_ + decay).mean():.2f}"
 
 
 def _folds(name: str, folds: int, repeats: int = 1) -> Iterator[tuple[np.ndarray, ...]]:
@@ -71,7 +86,9 @@ def dcldl() -> Iterator[Row]:
         X, y = prepared(name)
         model = dcltool.DCLDL(n_models=MODELS, epochs=EPOCHS, device="cpu")
         (slow, plain), (fast, _) = timed(_plain, X, y, MODELS), timed(model.fit, X, y, runs=9)
-        losses = f"{np.mean([each.loss for each in plain]):.3f} / {model.loss_.mean():.3f}"
+        settled = dcltool.DCLDL(n_models=2, epochs=3000, device="cpu").fit(X, y)
+        longer = _losses(_plain(X, y, 2, 3000), settled)
+        losses = f"{_losses(plain, model)} ({longer} at 3,000 epochs)"
         theirs, ours = [], []
         for known, labels, new, truth in _folds(name, 5):
             outputs = sum(each.outputs(new) for each in _plain(known, labels, 10))
