@@ -1,7 +1,6 @@
 """`collect`: finished results of several data sets, recipes and test cohorts, side by side."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,8 @@ from dcltool.api.finished import Finished, read_finished
 from dcltool.api.result import write_json
 from dcltool.errors import DclError, counted
 from dcltool.evaluators.paired import differences
-from dcltool.files.atomic import PathLike, staged_folder
+from dcltool.files.atomic import PathLike
+from dcltool.files.folder import staged_folder
 from dcltool.files.tables import write_table
 from dcltool.output.collection import collection_text, write_collection
 from dcltool.output.comparison import score_columns
@@ -64,9 +64,7 @@ class Collection:
                 raise DclError(
                     f"{folder} holds {name}, whose report this would replace. Name another folder."
                 )
-        names = (path.name for path in Path(folder).glob("comparison_*"))
-        figures = [name for name in names if re.fullmatch(r"comparison_\d+\.(png|pdf)", name)]
-        with staged_folder(folder, figures) as stand_in:
+        with staged_folder(folder) as stand_in:
             write_json(self.summary, stand_in / "collection.json")
             write_table(self.table, stand_in / "comparison.tsv")
             write_collection(self.summary, stand_in)

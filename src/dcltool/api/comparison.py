@@ -22,7 +22,8 @@ from dcltool.engine.recipe import Recipe
 from dcltool.engine.validation import Procedure, run_folds
 from dcltool.errors import DclError, counted
 from dcltool.evaluators.paired import differences, main_scores
-from dcltool.files.atomic import PathLike, staged_folder
+from dcltool.files.atomic import PathLike
+from dcltool.files.folder import staged_folder
 from dcltool.files.tables import write_table
 from dcltool.output.comparison import comparison_text, score_columns, write_comparison
 

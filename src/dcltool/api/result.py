@@ -7,20 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dcltool.files.atomic import PathLike, staged_folder
+from dcltool.files.atomic import PathLike
+from dcltool.files.folder import staged_folder
 from dcltool.files.tables import write_table
 from dcltool.output.wording import plain_summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# Written by some runs only. Left from an earlier run, they would pass for part of this one.
-_FIGURES = ("permutation", "calibration", "distributions", "heatmap", "panel_size", "embedding")
-OPTIONAL_FILES = (
-    "auc_scores.tsv",
-    "test_predictions.tsv",
-    *(f"{name}.{kind}" for name in _FIGURES for kind in ("png", "pdf")),
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +38,7 @@ class Evaluation:
 
     def write(self, folder: PathLike) -> None:
         """Write the metrics, predictions, figures and report, all or none."""
-        with staged_folder(folder, OPTIONAL_FILES) as stand_in:
+        with staged_folder(folder) as stand_in:
             self.write_files(stand_in)
 
     def write_files(self, folder: Path) -> None:

@@ -1,7 +1,7 @@
 """`preprocess`, `select` and `reduce`: each sets a slot of the recipe and adds results to view."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,10 @@ from dcltool.engine import provenance
 from dcltool.engine.matrix import dense
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe, Step, assign
-from dcltool.engine.record import Record
+from dcltool.engine.record import Record, remember, stored
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
+from dcltool.readers.frames import free_name
 
 logger = logging.getLogger("dcltool")
 
@@ -56,6 +57,8 @@ def preprocess(
     layer = np.full(adata.shape, np.nan)
     kept = job.cohort.columns[model.preprocessor.kept_]
     layer[:, kept] = _for_all_samples(adata, job, model, X)
+    if "layer_differs" not in stored(adata):
+        _keep_original(adata.layers, "layers", provenance.LAYER, job)
     provenance.store_layer(adata, layer)
     return adata if copy else None
 
@@ -103,8 +106,13 @@ def reduce(
     (150, 2)
     """
     step = Step.of("reducer", method, {})
+    earlier = record_of(adata).recipe.reducer
+    ours = {*stored(adata).get("embeddings", ()), *([earlier.method] if earlier else [])}
     adata, job, model, X = _run(adata, [step], keywords, params, tune, copy)
+    if step.method not in ours:
+        _keep_original(adata.obsm, "obsm", f"X_{step.method}", job)
     adata.obsm[f"X_{step.method}"] = _for_all_samples(adata, job, model, X)
+    remember(adata, embeddings=np.array(sorted({*ours, step.method}), dtype=object))
     return adata if copy else None
 
 
@@ -161,6 +169,12 @@ def _run(
         provenance.stamp(adata, panel)
     job.record.write(adata)
     return adata, job, model, X
+
+
+def _keep_original(entries: MutableMapping[str, Any], place: str, key: str, job: Job) -> None:
+    if key in entries:
+        entries[other := free_name(f"{key}_original", entries)] = entries[key]
+        job.notes.add(f"The file's own {place}[{key!r}] is kept as {place}[{other!r}].")
 
 
 def _announce(job: Job, model: Model, recipe: Recipe, cleared: list[Step]) -> None:

@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs only when it runs."""
 
+import codecs
+import io
 import logging
 import signal
 import sys
@@ -23,7 +25,28 @@ class _Stderr(logging.Handler):
         click.echo(record.getMessage(), err=True)
 
 
+class _OutOfMemory(click.ClickException):
+    """Exits as a process that is killed for memory does, so that a scheduler retries with more."""
+
+    exit_code = 137
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    """What stands for a character that the terminal's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = str.maketrans({"→": "->", "×": "x", "–": "-", "−": "-", "…": "..."})
+    text = error.object[error.start : error.end].translate(signs)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 class _Main(click.Group):
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        codecs.register_error("dcltool", _spelt_out)
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="dcltool")
+        return super().main(*args, **keywords)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -43,7 +66,10 @@ class _Main(click.Group):
         except OSError as error:
             raise click.ClickException(f"A file could not be read or written: {error}") from error
         except MemoryError as error:
-            raise click.ClickException("Out of memory. Lower --jobs, or use less data.") from error
+            cause = f" ({str(error).rstrip('.')})" if str(error) else ""
+            raise _OutOfMemory(
+                f"Out of memory{cause}. Give the job more memory, or lower --jobs."
+            ) from error
         finally:
             signal.signal(signal.SIGTERM, previous)
             logger.removeHandler(handler)

@@ -58,7 +58,9 @@ _running = options.together(
 @_running
 def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
     """Find a small panel and its model, and say whether to believe them."""
-    _run(dcltool.discover, source, output, keywords, test)
+    from dcltool.files.folder import DISCOVERED
+
+    _run(dcltool.discover, DISCOVERED, source, output, keywords, test)
 
 
 @click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
@@ -78,7 +80,9 @@ def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
 @_running
 def evaluate(source: Path, output: Path, test: Path | None, **keywords: Any) -> None:
     """Score the file's recipe on subjects that it has not seen."""
-    _run(dcltool.evaluate, source, output, keywords, test)
+    from dcltool.files.folder import EVALUATED
+
+    _run(dcltool.evaluate, EVALUATED, source, output, keywords, test)
 
 
 @click.command(cls=options.listing_methods("selector", "reducer", "classifier"))
@@ -95,44 +99,44 @@ def evaluate(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
 @_running
 def compare(source: Path, output: Path, **keywords: Any) -> None:
     """Score several recipes on the same folds, with their paired differences."""
-    _run(dcltool.compare, source, output, keywords, outdated=False)
+    from dcltool.files.folder import COMPARED
+
+    _run(dcltool.compare, COMPARED, source, output, keywords)
 
 
 def _run(
     command: Callable[..., Any],
+    writes: list[str],
     source: Path,
     output: Path,
     keywords: dict[str, Any],
     test: Path | None = None,
-    outdated: bool = True,
 ) -> None:
-    from dcltool.api.result import OPTIONAL_FILES
-    from dcltool.files.atomic import staged_files, staged_folder
+    from dcltool.files.atomic import staged_files
+    from dcltool.files.folder import check_folder
 
     def run() -> Any:
         second = {"test": dcltool.read(test)} if test else {}
         return command(dcltool.read(source), **second, **keywords, progress=progress)
 
+    inputs = [path for path in (source, test, keywords.get("features")) if path]
     with dcltool.Progress(output) as progress:
         if keywords.get("shard") is not None:
-            for path in filter(None, (source, test, keywords["features"])):
-                options.check_not_input(path, output)
+            options.check_not_input(inputs, output)
             output.parent.mkdir(parents=True, exist_ok=True)
             with staged_files(output) as (file,):
                 (result := run()).write(file)
             click.echo(f"Wrote {output}. {result}")
             return
-        with staged_folder(output, OPTIONAL_FILES if outdated else ()) as folder:
-            (result := run()).summary["input"] |= _about(source)
-            if test:
-                result.summary.get("external", result.summary)["test"] |= _about(test)
-            result.write(folder)
+        check_folder(output, writes, inputs)
+        (result := run()).summary["input"] |= _about(source)
+        if test:
+            result.summary.get("external", result.summary)["test"] |= _about(test)
+        result.write(output)
     click.echo(f"{result}\nReport: {output / 'report.html'}")
 
 
 def _about(path: Path) -> dict[str, str]:
-    import hashlib
+    from dcltool.files.folder import checksum
 
-    with path.open("rb") as file:
-        checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"file": click.format_filename(path.name), "sha256": checksum}
+    return {"file": click.format_filename(path.name), "sha256": checksum(path)}

@@ -39,8 +39,7 @@ def import_files(files: tuple[Path, ...], output: Path, **keywords: Any) -> None
     from dcltool.files.atomic import staged_files
 
     keywords = options.given(keywords)
-    for path in filter(None, (*files, keywords.get("samples"), keywords.get("gene_map"))):
-        options.check_not_input(path, output)
+    options.check_not_input([*files, keywords.get("samples"), keywords.get("gene_map")], output)
     with staged_files(output) as (out,):
         adata = dcltool.import_data(*files, **keywords)
         dcltool.write(adata, out)
@@ -56,7 +55,7 @@ def export(source: Path, format: str, output: Path) -> None:
     """Write the data, embeddings and selections for R, as a SummarizedExperiment."""
     from dcltool.plugin.registry import registry
 
-    options.check_not_input(source, output)
+    options.check_not_input([source], output)
     registry().get("writer", format)
     dcltool.write(dcltool.read(source), output, format)
     click.echo(f"Wrote {output}.")

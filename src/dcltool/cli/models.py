@@ -20,7 +20,7 @@ def fit(source: Path, output: Path, **keywords: Any) -> None:
     """Fit the recipe on all samples, and save it for predict."""
     from dcltool.files.atomic import staged_files
 
-    options.check_not_input(source, output)
+    options.check_not_input([source, keywords["features"]], output)
     with staged_files(output) as (out,):
         model = dcltool.fit(dcltool.read(source), **keywords)
         model.write(out)
@@ -41,8 +41,7 @@ def predict(model: Path, source: Path, output: Path, **keywords: Any) -> None:
     from dcltool.files.atomic import staged_files
     from dcltool.files.tables import write_table
 
-    for path in (model, source):
-        options.check_not_input(path, output)
+    options.check_not_input([model, source], output)
     with staged_files(output) as (out,):
         assert out is not None
         saved, adata = dcltool.load_model(model), dcltool.read(source)

@@ -1,12 +1,13 @@
 """Options and help that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from dcltool.errors import DclError
+from dcltool.files.atomic import is_among
 from dcltool.plugin.declaration import Kind, Param
 
 Decorator = Callable[[Any], Any]
@@ -150,6 +151,14 @@ def listing_methods(*kinds: Kind) -> type[click.Command]:
     return Command
 
 
-def check_not_input(source: Path, *outputs: Path | None) -> None:
-    if any(path is not None and path.resolve() == source.resolve() for path in outputs):
-        raise DclError(f"{source} is the input, and an output would replace it. Rename that.")
+def check_not_input(inputs: Sequence[Path | None], *outputs: Path | None) -> None:
+    for path in outputs:
+        if path is not None and is_among(path, inputs):
+            raise DclError(f"{path} is the input, and an output would replace it. Rename that.")
+
+
+def check_update(source: Path, output: Path, *others: Path | None) -> None:
+    """Only an .h5ad file may be updated in place."""
+    from dcltool.files.h5ad import H5ad
+
+    check_not_input([source], None if H5ad().accepts(source) else output, *others)

@@ -25,8 +25,7 @@ def pathways(source: Path, output: Path, plot: Path | None, **keywords: Any) -> 
     from dcltool.files.tables import write_table
     from dcltool.output.style import save
 
-    for path in filter(None, (source, keywords["gmt"], keywords["gene_map"])):
-        options.check_not_input(path, output, plot)
+    options.check_not_input([source, keywords["gmt"], keywords["gene_map"]], output, plot)
     with staged_files(output, plot) as (out, plot):
         assert out is not None
         table = dcltool.pathways(dcltool.read(source), **keywords)

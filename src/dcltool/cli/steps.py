@@ -30,6 +30,7 @@ def preprocess(source: Path, output: Path, **keywords: Any) -> None:
 
     # An option left at its default must not stand in the way of --tune.
     keywords = options.given(keywords)
+    options.check_update(source, output)
     with staged_files(output) as (out,):
         adata = dcltool.read(source)
         dcltool.preprocess(adata, **keywords)
@@ -66,7 +67,7 @@ def select(
     from dcltool.files.atomic import staged_files
     from dcltool.files.tables import write_table
 
-    options.check_not_input(source, table, groups, plot)
+    options.check_update(source, output, table, groups, plot)
     size = {} if n_features is None else {"n_features": n_features}
     with staged_files(output, table, groups, plot) as (out, table, groups, plot):
         adata = dcltool.read(source)
@@ -101,7 +102,7 @@ def reduce(source: Path, output: Path, plot: Path | None, **keywords: Any) -> No
     """Embed the samples in a few dimensions."""
     from dcltool.files.atomic import staged_files
 
-    options.check_not_input(source, plot)
+    options.check_update(source, output, plot)
     with staged_files(output, plot) as (out, plot):
         adata = dcltool.read(source)
         dcltool.reduce(adata, **keywords)

@@ -98,6 +98,7 @@ class Ledger:
     def _rewrite(self) -> None:
         with staged_files(self.progress) as (stand_in,):
             assert stand_in is not None
+            stand_in.touch(0o600)  # It may lie beside a folder of results that is private.
             write_work(stand_in, {"identity": self.identity}, self.done)
 
 
@@ -133,7 +134,8 @@ class Progress:
             return
         # An early error is most likely a refusal, which should leave nothing behind.
         early = not self.ledger.resumed and time.monotonic() - self._started < _WORTH_KEEPING
-        if kind is None or (early and issubclass(kind, Exception)):
+        refused = kind and issubclass(kind, Exception) and not issubclass(kind, MemoryError)
+        if kind is None or (early and refused):
             path.unlink(missing_ok=True)
         elif path.exists():
             logger.info(

@@ -1,6 +1,7 @@
 """Runs independent tasks, in this process or several, with the same result either way."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 import psutil
 from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -50,7 +52,13 @@ def _task(function: Callable[..., T], *args: Any) -> tuple[T, list[str]]:
     with _one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", UserWarning)
-        result = function(*args)
+        try:
+            result = function(*args)
+        except RuntimeError as error:
+            # PyTorch raises no MemoryError of its own.
+            if re.search("can't allocate memory|out of memory", str(error)):
+                raise MemoryError(str(error)) from error
+            raise
     return result, [
         "A solver stopped before it converged. Scale the features (--scale zscore), or lower C."
         if issubclass(warning.category, ConvergenceWarning)
@@ -96,12 +104,15 @@ def as_finished(
     with warnings.catch_warnings():
         # joblib replaces a worker that has grown, as one does by importing torch. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield from Parallel(
-            worker_count(jobs, len(tasks)),
-            return_as="generator_unordered",
-            initializer=_follow,
-            initargs=(os.getpid(),),
-        )(delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
+        try:
+            yield from Parallel(
+                worker_count(jobs, len(tasks)),
+                return_as="generator_unordered",
+                initializer=_follow,
+                initargs=(os.getpid(),),
+            )(delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
+        except TerminatedWorkerError as error:
+            raise MemoryError("The system killed a worker process.") from error
 
 
 @contextmanager
