@@ -33,6 +33,7 @@ def main() -> None:
         for method in (entry.method for entry in built_in if entry.kind == kind):
             about = [method.summary]
             about += [f"At most {method.max_samples:,} samples."] if method.max_samples else []
+            about += ["Its model holds the training samples."] if method.keeps_samples else []
             about += [f"{method.citation}."] if method.citation else []
             lines += [f"### `{method.name}`", "", " ".join(about), "", *table(method.params)]
     print("\n".join([*lines, "## `example simulated`", "", *table(SIMULATION)]), end="")

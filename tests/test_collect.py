@@ -84,7 +84,9 @@ def test_only_results_on_the_same_data_and_folds_are_paired(tmp_path, weak, pair
 def test_the_command_gathers_cohorts_verdicts_and_checks(cli, cohort):
     cohort.obs["plate"] = cohort.obs["label"]
     dcltool.write(cohort, "one.h5ad")
-    dcltool.write(dcltool.example("simulated", subjects=24, features=60, seed=1), "two.h5ad")
+    dcltool.write(
+        dcltool.example("simulated", subjects=24, features=60, seed=1, missing=0), "two.h5ad"
+    )
     common = "one.h5ad --label label --folds 2 --repeats 1"
     cli(f"discover {common} --max-features 2 --test two.h5ad -o found")
     cli(f"evaluate {common} --recipe name==<b>x -o plain")

@@ -114,9 +114,9 @@ def test_only_unfinished_folds_run_again(command, cohort, monkeypatch):
 @pytest.mark.parametrize("command", [RUN, ["preprocess", "in.h5ad", "-o", "out/earlier"]])
 def test_a_full_disk_leaves_earlier_output_whole(command):
     """A limit on file size makes writes fail part of the way, as a full disk does."""
-    Path("out").mkdir()
-    for name in ("earlier", "metrics.json"):
-        Path("out", name).write_text("whole")
+    dcltool.evaluate(dcltool.example("iris"), label="label", repeats=1).write("out")
+    Path("out/earlier").write_text("whole")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
     run = subprocess.run(
         [sys.executable, "-B", "-m", "dcltool", *command],
         capture_output=True,
@@ -125,7 +125,7 @@ def test_a_full_disk_leaves_earlier_output_whole(command):
     )
     assert run.returncode == 1 and "File too large" in run.stderr and "Traceback" not in run.stderr
     left = [path for path in Path("out").iterdir() if "progress" not in path.name]
-    assert [path.read_text() for path in left] == ["whole", "whole"]
+    assert {path: path.read_bytes() for path in left} == before
 
 
 @pytest.mark.parametrize("workers", [1, 2, 4])

@@ -115,7 +115,7 @@ def check_frozen_split(**recipe):
 
     def predictions(cohort):
         table = dcltool.evaluate(train, label="label", test=cohort, **recipe).predictions
-        return table.drop(columns="label").set_index("sample").loc[test.obs_names[:6]]
+        return table.drop(columns="label").set_index("sample").reindex(test.obs_names[:6])
 
     relabelled = test.copy()
     relabelled.obs["label"] = np.where(test.obs["label"] == "case", "control", "case")
@@ -124,6 +124,7 @@ def check_frozen_split(**recipe):
     altered.X[8:, :15] = np.nan
 
     expected = predictions(test)
+    assert expected["predicted"].count() >= 4  # A sample with no value in the panel gets none.
     pd.testing.assert_frame_equal(predictions(relabelled), expected, check_exact=True)
     pd.testing.assert_frame_equal(predictions(altered), expected, rtol=1e-7, atol=1e-9)
 

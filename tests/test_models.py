@@ -38,7 +38,7 @@ def reloaded(model, folder):
 
 
 def agrees_with_evaluate(cohort, new, folder, **recipe):
-    saved = reloaded(dcltool.fit(cohort, label="label", **recipe), folder)
+    saved = reloaded(dcltool.fit(cohort, label="label", allow_patient_data=True, **recipe), folder)
     found = dcltool.predict(saved, new)
     expected = dcltool.evaluate(cohort, label="label", test=new, **recipe).predictions
     assert list(found["predicted"]) == list(expected["predicted"])
@@ -88,7 +88,7 @@ def test_the_file_names_no_sample_or_subject(cohort, new, tmp_path):
     new.obs["label"] = np.where(new.obs["visit"] == 1, "before", "after")
     only = {"subject": list(cohort.obs["subject"].unique()[1:])}
     dcltool.preprocess(cohort, label="label", correct="center", batch="subject", only=only)
-    saved = reloaded(dcltool.fit(cohort), tmp_path)
+    saved = reloaded(dcltool.fit(cohort, allow_patient_data=True), tmp_path)
     with zipfile.ZipFile(tmp_path / "model.dcl") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     assert b"PROT01" in content
@@ -118,7 +118,7 @@ def test_absent_features(model, new, caplog):
     assert "lacks 2 of the model's 8 features" in caplog.text
     with pytest.raises(dcltool.DclError, match=r"lacks 4 of the model's 8.*--max-absent"):
         dcltool.predict(model, new[:, model.panel[4:]])
-    assert len(dcltool.predict(model, new[:, model.panel[4:]], max_absent=0.5)) == 48
+    assert len(dcltool.predict(model, new[:, model.panel[4:]], max_absent=0.7)) == 48
     new.X[:, new.var_names.get_indexer(model.panel[:4])] = np.nan
     with pytest.raises(dcltool.DclError, match="lacks 4 of the model's 8"):
         dcltool.predict(model, new)

@@ -62,7 +62,8 @@ def test_an_empty_panel_is_said_and_scores_chance(cli):
     noise(0).write_h5ad("in.h5ad")
     said = cli("select in.h5ad --method stability --label label --plot p.png -o a.h5ad").stdout
     assert "Selected 0 of 300" in said and "selected nothing" in said
-    result = dcltool.evaluate(dcltool.read("a.h5ad"), reducer="pca", repeats=1, specificity=0.9)
+    options = {"reducer": "pca", "repeats": 1, "specificity": 0.9, "positive": "b"}
+    result = dcltool.evaluate(dcltool.read("a.h5ad"), **options)
     assert result.metrics["bsr"]["value"] == pytest.approx(0.5, abs=0.06)
     assert any("chose no feature" in note for note in result.summary["notes"])
     for command in ("reduce a.h5ad --method pca", "fit a.h5ad"):

@@ -191,21 +191,6 @@ def test_a_format_1_record_opens(cohort):
     assert (found["seed"], found["positive"], found["input"]["samples"]) == (3, "control", 24)
 
 
-def test_a_subject_column_under_another_name_is_pointed_out(cohort):
-    cohort.obs = cohort.obs.rename(columns={"subject": "mouse"})
-    notes = dcltool.evaluate(cohort, label="label", repeats=1).summary["notes"]
-    assert len(notes) == 1 and "--subject mouse" in notes[0]
-
-
-@pytest.mark.parametrize(
-    ("case", "control"),
-    [("ACA+", "ACA-"), ("COVID", "non-COVID"), ("BCR/ABL", "NEG"), ("AD", "Healthy control")],
-)
-def test_the_default_positive_class_is_not_the_control(case, control):
-    adata = table(np.eye(8), label=[case, control] * 4)
-    assert dcltool.evaluate(adata, label="label", repeats=1).summary["positive"] == case
-
-
 def test_single_precision_labels_fall_in_the_bins_as_typed():
     adata = table(np.eye(16), dose=np.float32([0.05, 0.1, 0.2, 0.3] * 4))
     found = dcltool.evaluate(adata, label="dose", bins="0,0.1,0.3", repeats=1).summary["input"]

@@ -62,7 +62,7 @@ def rules(entry: Entry) -> list[Callable[[Entry], None]]:
     found = [matches_its_declaration, *own[entry.kind]]
     if entry.kind in ("selector", "reducer", "classifier", "correction"):
         found += [is_reproducible_and_leaves_input_alone, takes_a_tiny_wide_matrix]
-        found += [state_is_plain_arrays] if entry.method.portable else []
+        found += [state_is_plain_arrays, declares_kept_samples] if entry.method.portable else []
     return found
 
 
@@ -158,6 +158,23 @@ def state_is_plain_arrays(entry: Entry) -> None:
     file.seek(0)
     restored = set_state(configured(estimator), dict(np.load(file, allow_pickle=False)))
     assert_allclose(_output(entry, restored, new), _output(entry, estimator, new), 1e-9, 1e-9)
+
+
+def declares_kept_samples(entry: Entry) -> None:
+    """A saved state that holds training samples, even shifted or scaled, must be declared."""
+    train = _samples(0)
+    rows = [
+        row
+        for values in get_state(_fitted(entry, train)).values()
+        if values.dtype.kind == "f" and values.ndim == 2
+        for table in (values, values.T)
+        if table.shape[1] == train.X.shape[1]
+        for row in table
+        if np.ptp(row)
+    ]
+    known = np.vstack([train.X, train.X - train.X.mean(axis=0)])
+    kept = any((np.corrcoef(row, known)[0, 1:] > 0.9999).any() for row in rows)
+    assert entry.method.keeps_samples or not kept, "it keeps samples, but does not declare so"
 
 
 def ranks_markers_first(entry: Entry) -> None:

@@ -14,19 +14,21 @@ import numpy as np
 from anndata import AnnData
 
 from dcltool.api.design import Design, phases_of
+from dcltool.api.given_panel import GivenPanel
 from dcltool.api.job import Job
 from dcltool.api.result import Evaluation
 from dcltool.api.summary import prediction_tables, summarize, versions
 from dcltool.engine import checks
+from dcltool.engine.batch_columns import batch_columns
 from dcltool.engine.clinical import AtSpecificity, Baseline
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.covariates import extract
-from dcltool.engine.external import External, in_test_cohort
+from dcltool.engine.external import in_test_cohort
+from dcltool.engine.gap_codes import UNKNOWN
 from dcltool.engine.ledger import Sharing
 from dcltool.engine.notes import Notes
 from dcltool.engine.permutation import null_distribution, p_value
 from dcltool.engine.recipe import Recipe, Step
-from dcltool.engine.roles import texts
 from dcltool.engine.shards import Shard
 from dcltool.engine.validation import Outcome, run_folds
 from dcltool.engine.workers import run_one, worker_count
@@ -39,7 +41,6 @@ from dcltool.plugin.held_out import HeldOut
 logger = logging.getLogger("dcltool")
 
 PERMUTATIONS = Param("permutations", "int", 0, "", low=0, high=100_000)
-SPECIFICITY = Param("specificity", "float", 0.9, "", low=0.01, high=0.999)
 _COVARIATES = Param("covariates", "columns", (), "")
 
 
@@ -50,6 +51,7 @@ class Assessment:
 
 
 def clinical_probes(
+    job: Job,
     design: Design,
     files: Sequence[tuple[AnnData, Cohort]],
     specificity: float | None,
@@ -58,7 +60,7 @@ def clinical_probes(
     """`files` are those that the design's samples come from, in order."""
     probes: dict[str, Any] = {}
     if specificity is not None:
-        probes["specificity"] = AtSpecificity(SPECIFICITY.parse(specificity))
+        probes["specificity"] = AtSpecificity(job.check_specificity(specificity))
     if names := _COVARIATES.parse(covariates or ()):
         parts = []
         for adata, cohort in files:
@@ -68,14 +70,27 @@ def clinical_probes(
                 )
             with in_test_cohort(design.external is not None and cohort is design.scored):
                 roles = replace(cohort.roles, batch=None)
-                parts.append(np.asarray(extract(adata.obs.iloc[cohort.rows], names, roles)))
+                parts.append(
+                    np.asarray(extract(adata.obs.iloc[cohort.rows], names, roles, UNKNOWN))
+                )
+                _check_complete(cohort, (parts[-1] != "").all(axis=1), names)
         probes["covariates"] = Baseline(names, np.vstack(parts))
     return probes
 
 
+def _check_complete(cohort: Cohort, complete: np.ndarray, names: Sequence[str]) -> None:
+    for c, name in enumerate(cohort.classes):
+        own, subjects = cohort.samples.labels == c, cohort.samples.subjects
+        if (count := len(set(subjects[own & complete]))) < min(3, len(set(subjects[own]))):
+            raise DclError(
+                f"The class {name!r} has {counted(count, 'subject')} with a value for all of "
+                f"{listing(names)}, and a comparison needs three. Leave the column with the most "
+                "gaps out of --covariates."
+            )
+
+
 def checks_of(adata: AnnData, job: Job, cohort: Cohort) -> list[checks.Check]:
-    obs = adata.obs.iloc[cohort.rows]
-    batches = {name: texts(obs, name) for name in checks.batch_columns(obs, cohort)}
+    batches = batch_columns(adata.obs.iloc[cohort.rows], cohort.roles)
     return run_one(checks.run_checks, cohort, batches, job.record.seed, notes=Notes(quiet=True))
 
 
@@ -119,7 +134,7 @@ def assess(
     probes: Mapping[str, Any],
     permutations: int = 0,
     jobs: int = 1,
-    panel: np.ndarray | None = None,
+    panel: GivenPanel | None = None,
     sharing: Sharing | None = None,
 ) -> Assessment | Shard:
     """`checked` is the file to search for confounding, if any."""
@@ -144,7 +159,7 @@ def assess(
         shuffle()
         return ledger.shard()
     (outcomes,) = done
-    _comment(job, design, outcomes)
+    _comment(job, outcomes)
     held_out = procedure.pool(samples, outcomes)
     if procedure.scheme.name == "batch" and held_out.ranking_basis == "pooled":
         notes.add(
@@ -172,26 +187,12 @@ def assess(
     return Assessment(result, outcomes)
 
 
-def _comment(job: Job, design: Design, outcomes: list[Outcome]) -> None:
-    if design.external and design.procedure.scheme.name == "test":
-        _check_coverage(job, design.external, outcomes[0])
+def _comment(job: Job, outcomes: list[Outcome]) -> None:
     if empty := sum(not outcome.used.size for outcome in outcomes):
         job.notes.add(
             f"The selector chose no feature in {empty} of {counted(len(outcomes), 'fold')}. Those "
             "predict the first class for everyone, which scores chance."
         )
-
-
-def _check_coverage(job: Job, external: External, outcome: Outcome) -> None:
-    lacking = job.cohort.features[outcome.used[external.empty[outcome.used]]]
-    share = f"{len(lacking):,} of the {counted(len(outcome.used), 'feature')} that the model uses"
-    if len(lacking) > len(outcome.used) / 2:
-        raise DclError(
-            f"The test cohort lacks {share}: {listing(lacking)}. Pass the features that both "
-            "cohorts measure to --features, with --selector to choose among them."
-        )
-    if len(lacking):
-        job.notes.add(f"The test cohort lacks {share}. They are filled in from the training data.")
 
 
 def _build(judges: list[Step], notes: Notes) -> dict[str, Any]:

@@ -8,17 +8,19 @@ import numpy as np
 from anndata import AnnData
 
 from dcltool.api.job import Job
+from dcltool.engine.absence import MAX_ABSENT, UNCALLED, Reliance, check_known_batches, gap_shares
 from dcltool.engine.cohort import Cohort, check_batches, check_classes, check_confounding
 from dcltool.engine.covariates import check_covariates
 from dcltool.engine.external import External, attach, in_test_cohort
 from dcltool.engine.model import Model
+from dcltool.engine.positive import positive_class
 from dcltool.engine.record import is_label_free
-from dcltool.engine.roles import bin_names, positive_class
+from dcltool.engine.roles import bin_names
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Scheme, most_folds
 from dcltool.engine.validation import Procedure
 from dcltool.engine.workers import run_one
-from dcltool.errors import DclError, counted
+from dcltool.errors import DclError, counted, listing
 from dcltool.evaluators.phases import EarlyLate
 from dcltool.plugin import Param
 
@@ -85,7 +87,12 @@ def cross_validation(job: Job, splitting: Splitting, panel: np.ndarray | None) -
 
 
 def frozen_model(
-    job: Job, splitting: Splitting, panel: np.ndarray | None, source: AnnData, test: AnnData
+    job: Job,
+    splitting: Splitting,
+    panel: np.ndarray | None,
+    source: AnnData,
+    test: AnnData,
+    max_absent: float,
 ) -> Design:
     if splitting.cv is not None:
         raise DclError(
@@ -101,9 +108,40 @@ def frozen_model(
             check_confounding(external.cohort, new, job.notes)
             if external.cohort.samples.subjects.max() + 1 >= _TELLING_SUBJECTS:
                 check_covariates(external.cohort.samples, recipe.covariates, cohort.roles.label)
+    model, most = job.model(panel), MAX_ABSENT.parse(max_absent)
+    external = run_one(_as_predict_would, job, model, external, most, notes=job.notes)
     scheme = Scheme("test", job.record.seed, n_train=len(cohort.names))
-    procedure = Procedure(job.model(panel), scheme, cohort.classes, job.positive, external.absent)
+    procedure = Procedure(model, scheme, cohort.classes, job.positive, external.absent)
     return Design("frozen-model", procedure, external.joined, external.cohort, external)
+
+
+def _as_predict_would(job: Job, model: Model, external: External, most: float) -> External:
+    """The test cohort without the samples that `predict` would not call, whatever their labels."""
+    first, rows = len(job.cohort.names), np.arange(len(external.joined.X))
+    training, new = external.joined.take(rows[:first]), external.joined.take(rows[first:])
+    known = np.zeros(len(new.X), bool)
+    if new.batch is not None:
+        known = np.isin(new.batch, np.asarray(training.batch))
+    if not (known.any() or np.isnan(new.X).any()):
+        return external
+    fitted, _ = model.fit(training, job.record.seed)
+    if new.batch is not None:
+        check_known_batches(fitted, new, known, new.batch)
+    deviation = fitted.selected(**training.inputs).std(axis=0)
+    reliance = Reliance(fitted, job.cohort.features, gap_shares(training), deviation)
+    uncalled = reliance.uncalled(new.X, external.absent, most, "The test cohort", job.notes)
+    if not uncalled.any():
+        return external
+    said = f"{counted(int(uncalled.sum()), 'sample')} {UNCALLED}"
+    if len(set(new.labels[~uncalled])) < 2:
+        raise DclError(
+            f"The test cohort has {said}, and the others are not of two classes. Fit a model on "
+            "the features that both cohorts measure well: list those for --features."
+        )
+    job.notes.add(
+        f"In the test cohort: Left out {said}: {listing(external.cohort.names[uncalled])}."
+    )
+    return external.without(uncalled, UNCALLED)
 
 
 def carried_features(

@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -14,13 +14,16 @@ from matplotlib.figure import Figure
 
 from dcltool.api import design as designs
 from dcltool.api.assessment import PERMUTATIONS, Assessment, assess, clinical_probes
-from dcltool.api.fitting import SavedModel, fit_all
+from dcltool.api.fitting import fit_all, with_doubts
+from dcltool.api.given_panel import given_panel
 from dcltool.api.job import JOBS, Options, prepare, record_of
 from dcltool.api.panel import describe_panel
 from dcltool.api.plots import held_out_map
-from dcltool.api.recipes import DISCOVER, Features, panel_mask, recipe_of
+from dcltool.api.recipes import DISCOVER, Features, recipe_of
 from dcltool.api.result import Evaluation
+from dcltool.api.saved_model import SavedModel
 from dcltool.engine import portable, provenance
+from dcltool.engine.absence import MAX_ABSENT
 from dcltool.engine.ledger import Progress, Sharing
 from dcltool.engine.panel_stability import BySize
 from dcltool.engine.shards import Shard, Shards
@@ -70,6 +73,8 @@ def discover(
     folds: int = 5,
     repeats: int = 3,
     test: AnnData | None = None,
+    max_absent: float = MAX_ABSENT.default,
+    allow_patient_data: bool = False,
     specificity: float | None = None,
     covariates: Sequence[str] | str | None = None,
     permutations: int = 0,
@@ -82,7 +87,7 @@ def discover(
     """Search for a panel and a classifier, and score the search by repeating it in each fold.
 
     Of the file's recipe, only preprocessing is used. `features` lists the candidates, and `test`
-    is a second cohort for the final model. The other keywords are those of `evaluate`.
+    is a second cohort for the final model. The other keywords are those of `evaluate` and `fit`.
 
     >>> import dcltool
     >>> found = discover(dcltool.example("iris"), label="label", max_features=1, repeats=1)
@@ -101,17 +106,23 @@ def discover(
     job = prepare(adata, recipe, options)
     cohort = job.cohort
     provenance.check_intact(adata, cohort.roles.label)
-    candidates = None if features is None else panel_mask(adata, job, features)
+    if not allow_patient_data:
+        portable.check_private(recipe, cohort.samples)
+    scored = [adata] if test is None else [adata, test]
+    given = None if features is None else given_panel(features, job, adata, scored, test)
+    candidates = None if given is None else given.mask
     design = designs.cross_validation(job, designs.Splitting(cv, folds, repeats), candidates)
-    probes = clinical_probes(design, [(adata, cohort)], specificity, covariates)
+    probes = clinical_probes(job, design, [(adata, cohort)], specificity, covariates)
     count = len(design.procedure.scheme.split(cohort.samples))
 
     outside = None
     if test is not None and shard is None:
-        frozen = designs.frozen_model(job, designs.Splitting(None, 5, 1), candidates, adata, test)
+        frozen = designs.frozen_model(
+            job, designs.Splitting(None, 5, 1), candidates, adata, test, max_absent
+        )
         files = [(adata, cohort), (test, frozen.scored)]
-        asked = clinical_probes(frozen, files, specificity, covariates)
-        outside = assess(job, frozen, judges, None, probes=asked, panel=candidates)
+        asked = clinical_probes(job, frozen, files, specificity, covariates)
+        outside = assess(job, frozen, judges, None, probes=asked, panel=given)
 
     started = time.perf_counter()
     saved, fitted = fit_all(job, design.procedure.model, specificity)
@@ -119,7 +130,7 @@ def discover(
     if shard is None and merge is None:
         _announce(seconds, count, permutations, jobs, nested=bool(probes))
     probes["sizes"] = BySize(sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum()))))
-    settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": candidates}
+    settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": given}
     found = assess(job, design, judges, (adata, cohort), probes=probes, sharing=sharing, **settings)
     if isinstance(found, Shard):
         return found
@@ -136,12 +147,12 @@ def discover(
         summary["external"] = {k: theirs[k] for k in ("test", "metrics")}
         summary["external"]["verdict"] = verdict(theirs)
     summary["verdict"] = verdict(summary)
-    bsr = {key: summary["metrics"]["bsr"][key] for key in ("value", "ci", "chance")}
+    bsr = {key: summary["metrics"]["bsr"][key] for key in ("value", "ci", "chance", "per_class")}
     return Discovery(
         **vars(found.result),
         panel=panel.table,
-        model=replace(
-            saved, header={**saved.header, "bsr": bsr, "verdict": summary["verdict"]["headline"]}
+        model=with_doubts(
+            saved, summary["checks"], bsr=bsr, verdict=summary["verdict"]["headline"]
         ),
         test_predictions=None if outside is None else outside.result.predictions,
         values=panel.values,

@@ -7,10 +7,12 @@ from anndata import AnnData
 
 from dcltool.api import design as designs
 from dcltool.api.assessment import PERMUTATIONS, assess, clinical_probes
+from dcltool.api.given_panel import given_panel
 from dcltool.api.job import JOBS, Options, prepare
-from dcltool.api.recipes import Features, panel_mask, parse_recipe, recipe_name, recipe_of
+from dcltool.api.recipes import Features, parse_recipe, recipe_name, recipe_of
 from dcltool.api.result import Evaluation
 from dcltool.engine import provenance
+from dcltool.engine.absence import MAX_ABSENT
 from dcltool.engine.ledger import Progress, Sharing
 from dcltool.engine.record import Record
 from dcltool.engine.shards import Shard, Shards
@@ -32,6 +34,7 @@ def evaluate(
     repeats: int = 3,
     test: AnnData | None = None,
     retrain: bool = False,
+    max_absent: float = MAX_ABSENT.default,
     features: Features | None = None,
     specificity: float | None = None,
     covariates: Sequence[str] | str | None = None,
@@ -51,6 +54,7 @@ def evaluate(
     specificity, and `covariates` what the recipe adds to those columns alone. `recipe` is text as
     `compare` takes it, in place of the keywords for slots and parameters.
 
+    `max_absent` is the share of the model's weight that `test` may lack, as in `predict`.
     `shard="2/4"` returns that share of the work, and `merge` takes all such shares, or their files.
 
     >>> import dcltool
@@ -75,18 +79,22 @@ def evaluate(
         name, steps, judges = parse_recipe(adata, recipe)
     job = prepare(adata, steps, options)
     provenance.check_intact(adata, job.cohort.roles.label)
-    panel = None if features is None else panel_mask(adata if test is None else test, job, features)
+    scored = [adata if test is None else test]
+    given = None if features is None else given_panel(features, job, adata, scored, test)
+    panel = None if given is None else given.mask
     splitting, files = designs.Splitting(cv, folds, repeats), [(adata, job.cohort)]
-    if test is not None:
-        across = designs.carried_features if retrain else designs.frozen_model
-        design = across(job, splitting, panel, adata, test)
-        files = [*([] if retrain else files), (test, design.scored)]
+    if test is not None and retrain:
+        design = designs.carried_features(job, splitting, panel, adata, test)
+        files = [(test, design.scored)]
+    elif test is not None:
+        design = designs.frozen_model(job, splitting, panel, adata, test, max_absent)
+        files.append((test, design.scored))
     elif retrain:
         raise DclError("--retrain needs a second study. Name it with --test.")
     else:
         design = designs.cross_validation(job, splitting, panel)
-    probes = clinical_probes(design, files, specificity, covariates)
-    settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": panel}
+    probes = clinical_probes(job, design, files, specificity, covariates)
+    settings: dict[str, Any] = {"permutations": permutations, "jobs": jobs, "panel": given}
     found = assess(job, design, judges, files[0], probes=probes, sharing=sharing, **settings)
     if isinstance(found, Shard):
         return found

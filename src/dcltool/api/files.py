@@ -1,5 +1,6 @@
 """Reading and writing through the reader and writer plugins."""
 
+import json
 import logging
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from anndata import AnnData
 
+from dcltool.engine.record import remember
 from dcltool.errors import DclError, listing
 from dcltool.files.atomic import PathLike, staged_files
 from dcltool.plugin import Method
@@ -59,7 +61,20 @@ def read(path: PathLike) -> AnnData:
         raise DclError(f"{error} Make an .h5ad file of it with `dcltool import` first.") from error
     for note in notes:
         logger.warning("%s", note)
+    if reads_text(method):
+        remember_import(adata, method, [path], notes, text=True)
     return adata
+
+
+def reads_text(method: Method) -> bool:
+    return any(param in TEXT for param in method.params)
+
+
+def remember_import(
+    adata: AnnData, method: Method, paths: list[Path], notes: list[str], text: bool
+) -> None:
+    account = {"format": method.name, "files": [path.name for path in paths], "notes": notes}
+    remember(adata, imported=json.dumps(account | {"text": text}))
 
 
 def write(adata: AnnData, path: PathLike, format: str = "h5ad") -> None:

@@ -2,91 +2,27 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 from anndata import AnnData
 
-from dcltool.api.assessment import SPECIFICITY
+from dcltool.api.assessment import checks_of
+from dcltool.api.given_panel import given_panel
 from dcltool.api.job import Job, Options, prepare
-from dcltool.api.recipes import Features, panel_mask, recipe_of
+from dcltool.api.recipes import Features, recipe_of
+from dcltool.api.saved_model import SavedModel, fingerprints
 from dcltool.api.summary import versions
-from dcltool.engine import matrix, portable, provenance
+from dcltool.engine import portable, provenance
+from dcltool.engine.absence import gap_shares
+from dcltool.engine.checks import Check
 from dcltool.engine.clinical import thresholds
 from dcltool.engine.model import Model
-from dcltool.engine.recipe import Recipe
 from dcltool.engine.tuning import inner_scores
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
-from dcltool.files.atomic import PathLike, staged_files
-from dcltool.files.model_file import read_model, write_model
-
-
-@dataclass(frozen=True, repr=False)
-class SavedModel:
-    """The content of a model file: a `header` of plain data, and `arrays` of what was learned."""
-
-    header: dict[str, Any]
-    arrays: dict[str, np.ndarray]
-
-    @property
-    def classes(self) -> list[str]:
-        return list(self.header["classes"])
-
-    @property
-    def recipe(self) -> Recipe:
-        """With the values that tuning chose."""
-        return Recipe.from_dict(self.header["fitted_recipe"])
-
-    @property
-    def panel(self) -> list[str]:
-        """The features that the classifier sees."""
-        return [self.header["features"][i] for i in self.arrays["panel"]]
-
-    @property
-    def needed(self) -> np.ndarray:
-        """The positions, among the header's features, of those that a prediction depends on."""
-        return np.arange(len(self.header["features"])) if self.normalizes else self.arrays["panel"]
-
-    @property
-    def normalizes(self) -> bool:
-        return bool(self.recipe.preprocess.params["normalize"] != "none")
-
-    def model(self) -> Model:
-        return portable.from_arrays(self.recipe, self.arrays)
-
-    def write(self, path: PathLike) -> None:
-        with staged_files(path) as (stand_in,):
-            assert stand_in is not None
-            write_model(stand_in, self.header, self.arrays)
-
-    def __repr__(self) -> str:
-        header, needs = self.header, f"only the model's {counted(len(self.panel), 'feature')}"
-        if self.normalizes:
-            needs = (
-                f"all {len(header['features']):,} features, not only the {len(self.panel):,} that "
-                "the classifier sees, because the recipe normalises each sample across them"
-            )
-        if self.recipe.correction is not None:
-            needs += f", and the columns {', '.join([header['batch'], *self.recipe.covariates])}"
-        return (
-            f"A model of {header['label']!r}, fitted on {counted(header['samples'], 'sample')} of "
-            f"{counted(header['subjects'], 'subject')}. To predict, it needs {needs}."
-        )
-
-
-def load_model(path: PathLike) -> SavedModel:
-    """Read a model file. That runs nothing from it."""
-    saved = SavedModel(*read_model(Path(path)))
-    try:
-        saved.model(), repr(saved)
-    except DclError:
-        raise
-    except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:
-        raise DclError(f"The model in {path} is damaged ({error!r}). Fit it again.") from error
-    return saved
+from dcltool.output.verdict import failed_checks
 
 
 def fit(
@@ -100,9 +36,12 @@ def fit(
     tune: Mapping[str, Any] | None = None,
     features: Features | None = None,
     specificity: float | None = None,
+    allow_patient_data: bool = False,
     **options: Unpack[Options],
 ) -> SavedModel:
     """Fit the recipe on all samples. The keywords are those of `evaluate`, which scores it.
+
+    `allow_patient_data` lets the model hold values of single patients, as some recipes need.
 
     >>> import dcltool
     >>> fit(dcltool.example("iris"), label="label", selector="anova", n_features=1).panel
@@ -120,20 +59,37 @@ def fit(
     )
     portable.check_portable(recipe)
     job = prepare(adata, recipe, options)
+    if not allow_patient_data:
+        portable.check_private(recipe, job.cohort.samples)
     try:
         provenance.check_intact(adata, job.cohort.roles.label)
     except DclError as error:
         if specificity is not None:
             raise
         job.notes.add(f"`evaluate` cannot score this model. {error}")
-    panel = None if features is None else panel_mask(None, job, features)
-    return fit_all(job, job.model(panel), specificity)[0]
+    # A threshold comes from cross-validation in these samples, so it too must not know the panel.
+    scored = [] if specificity is None else [adata]
+    panel = None if features is None else given_panel(features, job, adata, scored).mask
+    saved, _ = fit_all(job, job.model(panel), specificity)
+    return with_doubts(saved, checks_of(adata, job, job.cohort))
+
+
+def with_doubts(saved: SavedModel, checks: list[Check], **claims: Any) -> SavedModel:
+    # That check's own text names samples.
+    texts = {"duplicates": "Some training samples were near-duplicates, and others may have been."}
+    failed = [
+        {"name": check["name"], "text": texts.get(check["name"], check["text"])}
+        for check in failed_checks(checks)
+    ]
+    return replace(saved, header={**saved.header, "failed_checks": failed, **claims})
 
 
 def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedModel, Model]:
     cohort, recipe, seed = job.cohort, job.record.recipe, job.record.seed
     samples, roles = cohort.samples, cohort.roles
-    target = None if specificity is None else SPECIFICITY.parse(specificity)
+    target = None if specificity is None else job.check_specificity(specificity)
+    if target is not None:
+        _check_controls(job, target)
     fitted, _ = run_one(model.fit, samples, seed, notes=job.notes)
     if not fitted.used.any():
         raise DclError("The selector chose no feature, so there is no model to save.")
@@ -143,6 +99,8 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
     arrays: dict[str, Any] = portable.to_arrays(fitted, batches) | {
         "panel": np.flatnonzero(fitted.used),
         "range": np.array([prepared.min(axis=0), prepared.max(axis=0)]),
+        "deviation": prepared.std(axis=0),
+        "gap_share": gap_shares(samples),
         "trained_on": np.unique(fingerprints(samples.X[:, fitted.used])),
     }
     needed = (
@@ -151,10 +109,6 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
     arrays["most_missing"] = np.isnan(needed).mean(axis=1).max()
     if batches is not None:
         arrays["batches"] = np.unique(portable.masked(batches))
-        if roles.batch == roles.subject:
-            job.notes.add(
-                "The model holds each subject's mean values. Share it as you would the data."
-            )
     if target is not None:
         rows, scores = run_one(inner_scores, model, samples, seed, notes=job.notes)
         arrays["thresholds"] = thresholds(samples.labels[rows], scores, target)
@@ -163,6 +117,7 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
         "fitted_recipe": next(r for c, r in recipe.variants() if c == fitted.chosen).to_dict(),
         "label": roles.label,
         "bins": roles.bins,
+        "subject": roles.subject,
         "batch": roles.batch,
         "classes": cohort.classes,
         "positive": None if job.positive is None else cohort.classes[job.positive],
@@ -176,6 +131,13 @@ def fit_all(job: Job, model: Model, specificity: float | None) -> tuple[SavedMod
     return SavedModel(json.loads(json.dumps(header)), arrays), fitted
 
 
-def fingerprints(X: np.ndarray) -> np.ndarray:
-    """Enough of each row's digest to know a training sample again."""
-    return matrix.row_digests(X).astype("U12")
+def _check_controls(job: Job, target: float) -> None:
+    """Above all of n controls, a threshold reaches a specificity of n / (n + 1) and no more."""
+    y, classes = job.cohort.samples.labels, job.cohort.classes
+    for c in range(len(classes)) if job.positive is None else [job.positive]:
+        if (count := int((y != c).sum())) / (count + 1) < target - 1e-9:
+            most = 100 * count // (count + 1) / 100
+            raise DclError(
+                f"With {counted(count, 'sample')} outside {classes[c]!r}, no threshold can promise "
+                f"a specificity of {target:g}. Use --specificity {most:g} or less."
+            )

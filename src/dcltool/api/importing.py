@@ -12,19 +12,22 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from dcltool.api.files import reader_of
+from dcltool.api.files import reader_of, reads_text, remember_import
+from dcltool.engine.gap_codes import check_labels, check_values
 from dcltool.engine.matrix import check_matrix, measured
-from dcltool.engine.record import LABEL_FREE, Record, is_label_free, remember, stored
-from dcltool.engine.roles import column, subject_columns
+from dcltool.engine.record import LABEL_FREE, Record, is_from_text, is_label_free, remember, stored
+from dcltool.engine.roles import column, texts
+from dcltool.engine.subjects import subject_columns
 from dcltool.errors import DclError, counted, listing, short, unknown
 from dcltool.files.atomic import PathLike
 from dcltool.files.genes import gene_cells
-from dcltool.files.grid import read_sheets
+from dcltool.files.grid import Encoding, read_sheets
 from dcltool.plugin import Method, Param
 from dcltool.plugin.calls import call
 from dcltool.plugin.registry import registry
-from dcltool.readers import TEXT, sample_sheet
+from dcltool.readers import ENCODING, TEXT, sample_sheet
 from dcltool.readers.merge import merged, named_once
+from dcltool.readers.numbers import is_number
 
 _DUPLICATES = Param("duplicates", "choice", "refuse", "", choices=("refuse", "mean"))
 
@@ -34,10 +37,13 @@ def import_data(
     format: str | None = None,
     samples: PathLike | None = None,
     samples_table: str | int = "",
+    samples_encoding: str = ENCODING.default,
     sample_column: str = "",
     match: str = "",
     pattern: str | Sequence[str] = (),
     gene_map: PathLike | None = None,
+    map_encoding: str = ENCODING.default,
+    literal: str = "",
     duplicates: str = "refuse",
     label_free: bool = False,
     label: str | None = None,
@@ -59,6 +65,8 @@ def import_data(
     """
     given = {k.replace("-", "_"): v for k, v in {**reader_params, **(params or {})}.items()}
     text = {param.name: param.parse(given.get(param.name, param.default)) for param in TEXT}
+    of_sheet = Encoding(ENCODING.parse(samples_encoding), "--samples-encoding")
+    of_map = Encoding(ENCODING.parse(map_encoding), "--map-encoding")
     average = _DUPLICATES.parse(duplicates) == "mean"
     paths, notes = [Path(os.fspath(file)) for file in files], list[str]()
     sheet, genes = (None if path is None else Path(path) for path in (samples, gene_map))
@@ -66,19 +74,27 @@ def import_data(
         raise DclError("--samples-table, --sample-column and --match need a sheet. Add --samples.")
     for path in (path for path in (sheet, genes) if path and not path.is_file()):
         raise DclError(f"There is no file {path}. Check the path.")
+    if sheet in paths and samples_encoding == ENCODING.default:
+        of_sheet = Encoding(text["encoding"])
     method = _one_format(paths, format, given)
     reader = _reader(method, given)
 
     if hasattr(reader, "read_many"):
         adata = named_once(call(reader.read_many, paths, notes=notes), paths[0], average, notes)
     else:
-        listed = _cells(sheet, text["encoding"]) if sheet and sheet not in paths else set()
+        listed = _cells(sheet, of_sheet) if sheet and sheet not in paths else set()
         parts = (call(reader.read, path, notes=notes, listed=listed) for path in paths)
         once = [named_once(p, path, average, notes) for p, path in zip(parts, paths, strict=True)]
         adata = merged(once, paths, notes)
     if 0 in adata.shape:
         raise DclError(f"No {'feature' if adata.n_obs else 'sample'} is left. {' '.join(notes)}")
     check_matrix(adata)
+    if "missing" not in method.resolve({}):
+        _mark_gaps(adata, _listed(text["missing"]))
+    if literal:
+        real = {*stored(adata).get("literal", ()), *_listed(literal)}
+        remember(adata, literal=np.array(sorted(real), dtype=object))
+    check_values(adata)
     if (empty := adata.obs_names[~measured(adata)]).size:
         notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
     _treat_zeros(adata, label_free, notes)
@@ -86,14 +102,22 @@ def import_data(
     for each in [pattern] if isinstance(pattern, str) else pattern:
         adata.obs = sample_sheet.derive(adata.obs, each, notes)
     if sheet:
-        keys = {"table": str(samples_table), "key": sample_column, "match": match}
-        adata.obs = sample_sheet.join(adata.obs, sheet, notes, **keys, **text)
+        keys: dict[str, Any] = {"table": str(samples_table), "key": sample_column, "match": match}
+        keys |= text | {"encoding": of_sheet}
+        adata.obs = sample_sheet.join(adata.obs, sheet, notes, **keys)
     if genes:
-        _add_symbols(adata, genes, text["encoding"], notes)
+        _add_symbols(adata, genes, of_map, notes)
+    adata.obs = _without_codes(adata.obs, _listed(text["missing"]))
     _remember_roles(adata, notes, label=label, subject=subject, batch=batch)
-    account = {"format": method.name, "files": [path.name for path in paths], "notes": notes}
-    remember(adata, imported=json.dumps(account))
+    typed = reads_text(method) or sheet is not None or is_from_text(adata)
+    remember_import(adata, method, paths, notes, typed)
+    if label is not None and not pd.api.types.is_numeric_dtype(adata.obs[label]):
+        check_labels(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
     return adata
+
+
+def _listed(cells: str) -> list[str]:
+    return [cell.strip() for cell in cells.split(",") if cell.strip()]
 
 
 def _one_format(paths: list[Path], format: str | None, given: Mapping[str, Any]) -> Method:
@@ -117,8 +141,27 @@ def _reader(method: Method, given: Mapping[str, Any]) -> Any:
     return registry().build("reader", method.name, {k: given[k] for k in declared if k in given})
 
 
-def _cells(sheet: Path, encoding: str) -> set[str]:
+def _cells(sheet: Path, encoding: Encoding) -> set[str]:
     return {c for each in read_sheets(sheet, encoding) for row in each.rows for c in row.cells}
+
+
+def _mark_gaps(adata: AnnData, missing: list[str]) -> None:
+    """--missing, for a format whose reader does not take it."""
+    if (numbers := pd.to_numeric(pd.Series(missing, dtype=object), errors="coerce").dropna()).size:
+        X = adata.X.toarray() if sparse.issparse(adata.X) else adata.X
+        X = X if X.dtype.kind == "f" else X.astype(float)
+        adata.X = np.where(np.isin(X, numbers.to_numpy(X.dtype)), np.nan, X)
+
+
+def _without_codes(obs: pd.DataFrame, missing: list[str]) -> pd.DataFrame:
+    """A word or a negative number is a gap in the samples' columns too. 0 may be a class there."""
+    gaps = {cell.casefold() for cell in missing if cell.startswith("-") or not is_number(cell)}
+    for name in obs.columns[~obs.columns.duplicated(keep=False)] if gaps else ():
+        if (coded := np.array([cell.casefold() in gaps for cell in texts(obs, name)])).any():
+            obs[name] = obs[name].mask(coded)
+            if obs[name].dtype == "category":
+                obs[name] = obs[name].cat.remove_unused_categories()
+    return obs
 
 
 def _treat_zeros(adata: AnnData, label_free: bool, notes: list[str]) -> None:
@@ -136,7 +179,7 @@ def _treat_zeros(adata: AnnData, label_free: bool, notes: list[str]) -> None:
             )
 
 
-def _add_symbols(adata: AnnData, path: Path, encoding: str, notes: list[str]) -> None:
+def _add_symbols(adata: AnnData, path: Path, encoding: Encoding, notes: list[str]) -> None:
     found = gene_cells(path, adata.var_names, encoding)
     symbols = [" /// ".join(found.get(name, ())) or None for name in adata.var_names]
     adata.var["symbol"] = pd.Categorical(symbols)
@@ -146,13 +189,13 @@ def _add_symbols(adata: AnnData, path: Path, encoding: str, notes: list[str]) ->
 
 def _remember_roles(adata: AnnData, notes: list[str], **roles: str | None) -> None:
     record = Record.read(adata)
-    if named := [name for name in roles.values() if name is not None]:
-        for name in named:
-            column(adata.obs, name)
+    if any(name is not None for name in roles.values()):
         record = replace(record, roles=record.roles.updated(**roles))
+        for name in filter(None, (getattr(record.roles, role) for role in roles)):
+            column(adata.obs, name)
         record.write(adata)
     for name in adata.obs.select_dtypes("category"):
-        if count := int((adata.obs[name] == "NA").sum()):
+        if name != record.roles.label and (count := int((adata.obs[name] == "NA").sum())):
             notes.append(
                 f"The column {name!r} holds 'NA' for {counted(count, 'sample')}, kept as a name. "
                 "If it means unknown, add --missing NA."
@@ -160,8 +203,8 @@ def _remember_roles(adata: AnnData, notes: list[str], **roles: str | None) -> No
     repeating = [n for n in subject_columns(adata.obs, record.roles) if _repeats(adata.obs[n])]
     if record.roles.subject is None and not repeating:
         notes.append(
-            "Each sample counts as a subject of its own. If anyone gave several, scores will be "
-            "too high: add a column `subject` with --samples or --pattern."
+            "No column is named as the subject. If anyone gave several samples, name the column "
+            "that says whose they are with --subject, or add one with --samples or --pattern."
         )
 
 

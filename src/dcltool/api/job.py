@@ -1,5 +1,6 @@
 """What every command settles before it fits anything."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
@@ -12,14 +13,17 @@ from dcltool.engine.covariates import check_covariates
 from dcltool.engine.matrix import check_matrix
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
+from dcltool.engine.positive import is_guess, positive_class
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.record import Record, is_label_free
-from dcltool.engine.roles import Bins, Only, positive_class
+from dcltool.engine.roles import Bins, Only
+from dcltool.engine.subjects import check_names, subject_columns
 from dcltool.errors import DclError, listing, unknown
 from dcltool.plugin import Param
 
 _SEED = Param("seed", "int", 0, "", low=0, high=2**31 - 1)
 JOBS = Param("jobs", "int", 1, "", low=-1, high=1024)
+_SPECIFICITY = Param("specificity", "float", 0.9, "", low=0.01, high=0.999)
 _DEVICE = Param("device", "choice", "auto", "", choices=("auto", "cpu", "cuda"))
 
 
@@ -58,6 +62,17 @@ class Job:
     label_free: bool
     device: str
 
+    def check_specificity(self, given: float) -> float:
+        """The target, unless the class that it would protect is only a guess."""
+        classes = self.cohort.classes
+        if is_guess(classes, self.cohort.roles.positive):
+            first, second = (f"--positive {shlex.quote(name)}" for name in classes)
+            raise DclError(
+                f"--specificity needs the class to detect, and the names {listing(classes)} do "
+                f"not tell which that is. Add {first} or {second}."
+            )
+        return float(_SPECIFICITY.parse(given))
+
     def model(self, panel: np.ndarray | None = None, threads: int = 1) -> Model:
         return Model.build(
             self.record.recipe,
@@ -86,6 +101,9 @@ def prepare(adata: AnnData, recipe: Recipe, options: Options, quiet: bool = Fals
         cohort = gather(adata, roles, notes, covariates=covariates)
         if labelled:
             check_classes(cohort)
+            obs, samples = adata.obs.iloc[cohort.rows], cohort.samples
+            if cohort.roles.subject is None and not subject_columns(obs, roles):
+                check_names(obs, samples.X, samples.labels, samples.subjects)
         check_batches(cohort, recipe.correction is not None, notes)
     except DclError as error:
         unseen = [n for n in ("only", "bins", "batch") if getattr(roles, n) and not given.get(n)]

@@ -10,6 +10,7 @@ from anndata import AnnData
 from dcltool.api.job import Job
 from dcltool.api.selection import annotated, display_names
 from dcltool.engine.model import Model
+from dcltool.engine.panel_source import source_mark, with_source
 from dcltool.engine.panel_stability import effect_sizes, stability_index, stand_ins
 from dcltool.engine.samples import per_subject
 from dcltool.engine.validation import Outcome
@@ -73,7 +74,9 @@ def describe_panel(adata: AnnData, job: Job, fitted: Model, outcomes: list[Outco
     values = PanelValues(
         list(shown[panel]), measured, samples.labels, cohort.classes, preparing.describe_log()
     )
-    return Panel(annotated(table, adata), summary, values)
+    ranked = cohort.features[kept[np.argsort(fitted.selector.ranking_, kind="stable")]]
+    mark = source_mark(adata, cohort, ranked)
+    return Panel(with_source(annotated(table, adata), mark), summary, values)
 
 
 def _effects(

@@ -1,22 +1,17 @@
 """The recipe that a command runs: the file's own, with the slots and parameters that were given."""
 
 import logging
-import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 from anndata import AnnData
 
-from dcltool.api.job import Job, record_of
-from dcltool.engine import provenance
+from dcltool.api.job import record_of
 from dcltool.engine.recipe import Recipe, Step, assign
 from dcltool.engine.record import Record
-from dcltool.errors import DclError, counted, listing, nearest
+from dcltool.errors import DclError
 from dcltool.files.atomic import PathLike
-from dcltool.files.panel import read_panel
 from dcltool.plugin.declaration import Kind
 from dcltool.plugin.registry import registry
 
@@ -99,28 +94,3 @@ def _with_methods(recipe: Recipe, **methods: str | None) -> Recipe:
                 recipe if current and current.method == step.method else recipe.with_steps(step)
             )
     return recipe
-
-
-def panel_mask(scored: AnnData | None, job: Job, features: Features) -> np.ndarray:
-    """`scored` is the file whose samples the panel will be scored on, if any."""
-    known = job.cohort.features
-    if isinstance(features, str | os.PathLike):
-        names = read_panel(Path(features), set(known))
-    else:
-        names = list(map(str, features))
-    if not names:
-        raise DclError("The panel names no feature. List one per line.")
-    if strangers := [name for name in names if name not in known]:
-        raise DclError(
-            f"The panel names {counted(len(strangers), 'feature')} that the file does not have: "
-            f"{listing(strangers)}.{nearest(strangers[0], known)} List one of the file's feature "
-            "names per line, or head their column 'feature'."
-        )
-    if scored is None:
-        return known.isin(names)
-    provenance.check_foreign(scored, set(names))
-    job.notes.add(
-        f"The panel of {counted(len(set(names)), 'feature')} was chosen elsewhere, and that choice "
-        "is not validated here. If the scored samples had a part in it, the score is too high."
-    )
-    return known.isin(names)

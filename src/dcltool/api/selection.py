@@ -9,6 +9,7 @@ from anndata import AnnData
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
+from dcltool.engine.panel_source import source_mark, with_source
 from dcltool.engine.provenance import ORIGIN
 from dcltool.engine.record import Record, remember, stored
 from dcltool.errors import DclError
@@ -50,6 +51,8 @@ def store_selection(adata: AnnData, cohort: Cohort, model: Model, name: str, not
         remember(adata, curves={**stored(adata).get("curves", {}), name: curves})
     if hasattr(selector, "describe"):
         remember(adata, accounts={**stored(adata).get("accounts", {}), name: selector.describe()})
+    mark = source_mark(adata, cohort, adata.var_names[order])
+    remember(adata, sources={**stored(adata).get("sources", {}), name: mark})
     remember(adata, selections={**classes, name: np.array(cohort.classes, dtype=object)})
 
 
@@ -80,20 +83,24 @@ def annotated(table: pd.DataFrame, adata: AnnData) -> pd.DataFrame:
     return pd.concat([table.reset_index(drop=True), rows], axis=1)
 
 
+def _finished(table: pd.DataFrame, adata: AnnData, method: str) -> pd.DataFrame:
+    return with_source(annotated(table, adata), stored(adata).get("sources", {}).get(method))
+
+
 def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     """Every feature from best to worst, by the current selector or the one named.
 
     >>> import dcltool
     >>> adata = dcltool.select(dcltool.example("iris"), "anova", label="label", copy=True)
     >>> feature_table(adata).columns.tolist()
-    ['feature', 'rank', 'score', 'selected']
+    ['feature', 'rank', 'score', 'selected', 'dcltool_source']
     """
     name, classes = current_selection(adata, method)
     columns = {"feature": np.array(adata.var_names, dtype=object)}
     columns |= {key: adata.var[f"{key}_{name}"].to_numpy() for key in ("rank", "score", "selected")}
     if (scores := adata.varm.get(f"class_scores_{name}")) is not None:
         columns |= {f"score_{c}": values for c, values in zip(classes, scores.T, strict=True)}
-    return annotated(pd.DataFrame(columns).sort_values("rank"), adata)
+    return _finished(pd.DataFrame(columns).sort_values("rank"), adata, name)
 
 
 def describe_selection(adata: AnnData, method: str | None = None) -> str:
@@ -139,7 +146,7 @@ def feature_groups(adata: AnnData, method: str | None = None) -> pd.DataFrame:
                     for rank, feature in enumerate(group, start=1)
                 ]
     header = ["class", "versus", "direction", "rank", "feature", "score"]
-    return annotated(pd.DataFrame(rows, columns=header), adata)
+    return _finished(pd.DataFrame(rows, columns=header), adata, name)
 
 
 def display_names(table: pd.DataFrame) -> list[str]:

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from dcltool.api.design import Design
+from dcltool.api.given_panel import GivenPanel
 from dcltool.api.job import Job
 from dcltool.engine.cohort import Cohort
+from dcltool.engine.positive import is_guess
 from dcltool.engine.samples import membership
 from dcltool.engine.validation import Outcome
 from dcltool.evaluators.phases import PHASES, EarlyLate
@@ -64,7 +66,7 @@ def summarize(
     outcomes: list[Outcome],
     metrics: dict[str, Any],
     permutations: int,
-    panel: np.ndarray | None,
+    panel: GivenPanel | None,
 ) -> dict[str, Any]:
     cohort, recipe = job.cohort, job.record.recipe
     procedure, scheme, external = design.procedure, design.procedure.scheme, design.external
@@ -90,7 +92,8 @@ def summarize(
         "metrics": metrics,
         "classes": procedure.classes,
         "positive": None if procedure.positive is None else procedure.classes[procedure.positive],
-        "roles": asdict(cohort.roles),
+        "positive_guessed": is_guess(procedure.classes, cohort.roles.positive),
+        "roles": asdict(cohort.roles) | {"subject": cohort.roles.subject or None},
         "validation": {
             "protocol": design.protocol,
             "scheme": scheme.name,
@@ -105,7 +108,11 @@ def summarize(
         },
         "panel": None
         if panel is None
-        else {"chosen_elsewhere": True, "features": cohort.features[panel].tolist()},
+        else {
+            "chosen_elsewhere": True,
+            "blind": panel.blind,
+            "features": cohort.features[panel.mask].tolist(),
+        },
         "methods": [
             {
                 "slot": step.kind,
@@ -116,7 +123,8 @@ def summarize(
             for step in recipe.steps
         ],
         "input": describe_cohort(cohort) | {"label_free": job.label_free},
-        "test": external and describe_cohort(external.cohort),
+        "test": external
+        and describe_cohort(external.cohort) | {"other_scale": external.other_scale},
         "notes": job.notes.texts,
         "seed": job.record.seed,
         "versions": versions(),

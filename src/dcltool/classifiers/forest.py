@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier
 
+from dcltool.errors import DclError
 from dcltool.plugin.validation import labelled, unseen
 
 
@@ -49,6 +50,8 @@ class RandomForest(ClassifierMixin, BaseEstimator):
                 at = nodes[rows]
                 right = data[rows, self.feature_[at]] > self.threshold_[at]
                 nodes[rows] = self.children_[right.astype(int), at]
+                if (nodes[rows] <= at).any():
+                    raise DclError("The forest is damaged: a tree runs in a circle. Fit it again.")
             total += self.shares_[nodes]
         return total / len(self.roots_)
 

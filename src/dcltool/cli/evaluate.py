@@ -50,6 +50,8 @@ _running = options.together(
 @click.option(
     "--test", metavar="OTHER.h5ad", type=options.FILE, help="A cohort for the final model."
 )
+@options.max_absent
+@options.allow_patient_data
 @_splitting
 @_extras
 @options.cohort
@@ -74,6 +76,7 @@ def discover(source: Path, output: Path, test: Path | None, **keywords: Any) -> 
 @click.option(
     "--retrain", is_flag=True, help="Carry only the features to --test, and cross-validate there."
 )
+@options.max_absent
 @_extras
 @options.common
 @_sharing

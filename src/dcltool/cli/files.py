@@ -15,6 +15,7 @@ from dcltool.readers import TABLE
 @click.option("--format", metavar="NAME", help="One of those listed below.  [default: by content]")
 @click.option("--samples", metavar="SHEET", type=options.FILE, help="Table of sample annotations.")
 @click.option("--samples-table", metavar="N", help="Of several tables in SHEET, the one to take.")
+@click.option("--samples-encoding", metavar="NAME", help="Of SHEET, as for --encoding.")
 @click.option("--sample-column", metavar="COL", help="The column of SHEET that names the samples.")
 @click.option(
     "--match", metavar="COL", help="Join SHEET on this column, not on the samples' names."
@@ -26,8 +27,10 @@ from dcltool.readers import TABLE
     help="A column for each named group in the samples' names: '(?P<label>[A-Z]+)'. Repeatable.",
 )
 @click.option("--map", "gene_map", type=options.FILE, help="Table of features and their genes.")
+@click.option("--map-encoding", metavar="NAME", help="Of that table, as for --encoding.")
 @click.option("--quantity", metavar="NAME", help="Which of a vendor's quantities, such as ibaq.")
 @options.declared(TABLE.params)
+@click.option("--literal", metavar="TEXT", help="Cells that look like gaps but are real: NA,9999.")
 @click.option("--duplicates", metavar="refuse|mean", help="For repeated names.  [default: refuse]")
 @click.option("--label-free", is_flag=True, help="Zero means not detected, and a gap a low value.")
 @options.roles

@@ -1,6 +1,7 @@
 """`fit` and `predict`."""
 
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from dcltool.cli import options
 @options.source
 @options.recipe
 @options.specificity
+@options.allow_patient_data
 @options.common
 @options.jobs_unused
 @options.output_file("MODEL")
@@ -25,6 +27,8 @@ def fit(source: Path, output: Path, **keywords: Any) -> None:
         model = dcltool.fit(dcltool.read(source), **keywords)
         model.write(out)
     click.echo(f"Wrote {output}. {model}\nRecipe: {model.recipe}")
+    for doubt in model.doubts:
+        click.echo(fill(f"Warning: {doubt}", 100))
 
 
 @click.command()
@@ -32,11 +36,12 @@ def fit(source: Path, output: Path, **keywords: Any) -> None:
 @click.argument("source", metavar="NEW.h5ad", type=options.FILE)
 @click.option("--batch", metavar="COL", help="For a model that corrects.  [default: the model's]")
 @click.option(
-    "--max-absent", default=0.4, show_default=True, help="Share of its features that NEW may lack."
+    "--subject", metavar="COL|none", help="For the score's interval.  [default: the model's]"
 )
+@options.max_absent
 @options.jobs_unused
 @options.output_file("OUT.tsv")
-def predict(model: Path, source: Path, output: Path, **keywords: Any) -> None:
+def predict(model: Path, source: Path, output: Path, subject: str | None, **keywords: Any) -> None:
     """Apply a model from fit or discover to new samples."""
     from dcltool.files.atomic import staged_files
     from dcltool.files.tables import write_table
@@ -46,5 +51,6 @@ def predict(model: Path, source: Path, output: Path, **keywords: Any) -> None:
         assert out is not None
         saved, adata = dcltool.load_model(model), dcltool.read(source)
         table = dcltool.predict(saved, adata, **keywords)
+        said = dcltool.describe_predictions(saved, adata, table, subject)
         write_table(table, out)
-    click.echo(f"{dcltool.describe_predictions(saved, adata, table)}\nWrote {output}.")
+    click.echo(f"{said}\nWrote {output}.")

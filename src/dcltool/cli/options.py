@@ -60,8 +60,8 @@ roles = together(
     click.option("--label", metavar="COL", help="Column that holds each sample's class."),
     click.option(
         "--subject",
-        metavar="COL",
-        help="Column that says whose sample it is. Found by its name if not given.",
+        metavar="COL|none",
+        help="Column that says whose sample it is. Looked for if not given.",
     ),
     click.option("--batch", metavar="COL", help="Column that holds each sample's batch."),
 )
@@ -74,6 +74,15 @@ recipe = together(
 )
 specificity = click.option(
     "--specificity", type=float, metavar="0.9", help="Also set a threshold for this specificity."
+)
+max_absent = click.option(
+    "--max-absent",
+    default=0.4,
+    show_default=True,
+    help="Share of the model's weight that new samples may lack.",
+)
+allow_patient_data = click.option(
+    "--allow-patient-data", is_flag=True, help="Save a model even if it holds patients' values."
 )
 cohort = together(
     roles,

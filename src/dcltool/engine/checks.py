@@ -1,8 +1,6 @@
 """Whether something other than biology could explain a good score."""
 
-import re
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from scipy.stats import contingency, f
 from sklearn.linear_model import ridge_regression
 
 from dcltool.blocks import column_blocks
+from dcltool.engine.batch_columns import orders
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.matrix import distinct_values
 from dcltool.engine.samples import Samples, per_subject
@@ -22,25 +21,14 @@ from dcltool.errors import counted, listing
 from dcltool.evaluators.rates import rate
 from dcltool.plugin.held_out import HeldOut
 from dcltool.preprocessing.preprocessor import Preprocessor
-from dcltool.readers.vocabulary import words
 from dcltool.selectors.anova import f_statistic
 
-_BATCH = re.compile(
-    r"\b(batch|plate|run|plex|(tmt ?)?set|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|"
-    r"instrument|injection|slide|chip|lot|platform|source file)(e?s|id|\d+)?\b"
-)
 _MOST_PATTERNS = 1000
+_PERIODS = 5
 # Of the variance between subjects, the share that no real marker's classes explain.
 _COPY = 0.99
 
 Check = dict[str, Any]
-
-
-def batch_columns(obs: pd.DataFrame, cohort: Cohort) -> list[str]:
-    """The batch column, and the others that are named like one."""
-    roles = cohort.roles
-    others = obs.columns[~obs.columns.duplicated(keep=False)].difference([roles.label], sort=False)
-    return [name for name in others if name == roles.batch or _BATCH.search(words(str(name)))]
 
 
 def run_checks(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> list[Check]:
@@ -92,10 +80,24 @@ def _against_chance(score: dict[str, Any]) -> str:
     return f"{score['value']:.0%} correct, where guessing gives {score['chance']:.0%}"
 
 
+def _filled(X: np.ndarray) -> np.ndarray:
+    """Gaps that were filled before: a value that recurs in a feature whose others hardly do."""
+    ordered, rows = np.sort(X, axis=0), np.arange(1, len(X))[:, None]
+    ties = ordered[1:] == ordered[:-1]
+    runs = rows - np.maximum.accumulate(np.where(ties, 0, rows), axis=0)
+    longest, others = runs.max(axis=0), (ordered[1:] > ordered[:-1]).sum(axis=0)
+    value = ordered[runs.argmax(axis=0) + 1, np.arange(X.shape[1])]
+    return (
+        (value == X) & (longest >= 3) & (others >= 5) & (ties.sum(axis=0) - longest <= longest / 4)
+    )
+
+
 def _missingness(cohort: Cohort, seed: int) -> Check:
     X = cohort.samples.X
     # Without negative values, a zero is a value that was not seen.
     gaps = np.isnan(X) if (X < 0).any() else ~(X > 0)
+    for block in column_blocks(X):
+        gaps[:, block] |= _filled(X[:, block])
     gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]
     if not gaps.size:
         return _check("missingness", "ok", "No gaps or zeros differ between the samples.")
@@ -133,23 +135,12 @@ def _missingness(cohort: Cohort, seed: int) -> Check:
 def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Check:
     samples, scores, confounded = cohort.samples, {}, []
     for name, values in batches.items():
-        levels, codes = np.unique(values, return_inverse=True)
-        if len(levels) > min(len(values) / 2, _MOST_PATTERNS):
-            codes = _periods(levels)[codes]
-        if (
-            not codes.any()
-            or (score := _score_of(np.eye(codes.max() + 1)[codes], samples, seed)) is None
-        ):
-            continue
-        # The interval needs many subjects, so a test on one row per subject backs it up.
-        units = np.unique(np.column_stack([samples.subjects, codes, samples.labels]), axis=0)
-        counts = contingency.crosstab(units[:, 1], units[:, 2]).count
-        linked = (
-            contingency.chi2_contingency(counts).pvalue < 0.01
-            and contingency.association(counts) >= 0.3
-        )
-        scores[name] = score
-        confounded += [name] if linked or _beats_chance(score) else []
+        tested = [
+            found for codes in _groupings(values) if (found := _batch_score(codes, samples, seed))
+        ]
+        if tested:
+            linked, scores[name] = max(tested, key=lambda found: (found[0], found[1]["value"]))
+            confounded += [name] * linked
     if not scores:
         text = "No column says which samples were measured together. Name one with --batch."
         return _check("batch", "skipped", text)
@@ -165,12 +156,29 @@ def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Ch
     return _check("batch", "warning", text, bsr=scores, columns=confounded)
 
 
-def _periods(levels: np.ndarray) -> np.ndarray:
-    """For dates or running numbers, each one's fifth of the study. Other names all get 0."""
-    for parse in (pd.to_numeric, partial(pd.to_datetime, format="mixed", utc=True)):
-        if (order := pd.Series(parse(levels, errors="coerce")).rank(pct=True)).notna().mean() > 0.9:
-            return np.ceil(order.fillna(1) * 5).astype(int).to_numpy() - 1
-    return np.zeros(len(levels), dtype=int)
+def _groupings(values: np.ndarray) -> list[np.ndarray]:
+    """The batches if they repeat and, of many dates or running numbers, the study's fifths."""
+    levels, codes = np.unique(values, return_inverse=True)
+    found = [codes] if len(levels) <= min(len(values) / 2, _MOST_PATTERNS) else []
+    if not found or len(levels) > 2 * _PERIODS:
+        found += [np.ceil(places * _PERIODS).astype(int)[codes] for places in orders(levels)]
+    return [np.unique(each, return_inverse=True)[1] for each in found]
+
+
+def _batch_score(
+    codes: np.ndarray, samples: Samples, seed: int
+) -> tuple[bool, dict[str, Any]] | None:
+    """Whether the batch is confounded with the class, and the BSR that it gives alone."""
+    if not codes.any() or not (score := _score_of(np.eye(codes.max() + 1)[codes], samples, seed)):
+        return None
+    # The interval needs many subjects, so a test on one row per subject backs it up.
+    units = np.unique(np.column_stack([samples.subjects, codes, samples.labels]), axis=0)
+    counts = contingency.crosstab(units[:, 1], units[:, 2]).count
+    linked = (
+        contingency.chi2_contingency(counts).pvalue < 0.01
+        and contingency.association(counts) >= 0.3
+    )
+    return bool(linked or _beats_chance(score)), score
 
 
 def _label_copies(cohort: Cohort) -> Check:
@@ -231,7 +239,10 @@ def _twins(cohort: Cohort) -> Check:
             "Check for a mix-up or a missing subject column: repeats that are less alike would not "
             "be found, and would make the score too high."
         )
-        return _check("duplicates", "warning", text, sets=twins)
+        # Several sets with no subject column suggest repeat visits, of which only some were found.
+        partly = len(twins) > 2 and sum(map(len, twins)) < 0.9 * len(cohort.names)
+        harmless = not (partly and cohort.roles.subject is None)
+        return _check("duplicates", "warning", text, sets=twins, harmless=harmless)
     if not can_find_near(*cohort.samples.X.shape):
         text = "No two subjects have the same values. Near-duplicates cannot be told at this size."
         return _check("duplicates", "skipped", text)

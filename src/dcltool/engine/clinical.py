@@ -10,10 +10,11 @@ from sklearn.preprocessing import StandardScaler
 
 from dcltool.classifiers.guess import Guess
 from dcltool.classifiers.linear import Logistic
-from dcltool.engine.validation import FoldFit
+from dcltool.engine.validation import FoldFit, comparable
+from dcltool.errors import DclError
 from dcltool.evaluators.paired import differences, main_scores
 from dcltool.evaluators.rates import rate
-from dcltool.plugin.held_out import HeldOut, are_probabilities
+from dcltool.plugin.held_out import HeldOut, evidence
 from dcltool.preprocessing.covariates import encode, learn_encoding
 
 
@@ -54,31 +55,47 @@ class Baseline:
     """Logistic models of the covariates, alone and with the recipe's score.
 
     That score is from inner folds in training. The recipe's own fit would crowd the covariates out.
+    Only samples with every covariate take part: a filled gap would weaken the covariates, and the
+    recipe would seem to add what they already know.
     """
 
     names: Sequence[str]
     covariates: np.ndarray
 
+    @property
+    def complete(self) -> np.ndarray:
+        return np.asarray((self.covariates != "").all(axis=1))
+
     def __call__(self, fit: FoldFit) -> np.ndarray:
         """Samples × (alone, together) × classes."""
         known, new = self.covariates[fit.train_rows], self.covariates[fit.new_rows]
-        encoding = learn_encoding(known, self.names)
+        complete = self.complete[fit.train_rows]
+        encoding = learn_encoding(known[complete], self.names)
         known, new = encode(known, encoding), encode(new, encoding)
         (rows, inner), y = fit.inner, fit.train.labels
-        own = _evidence(np.vstack([inner, fit.scores]))
-        together = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
-        return np.stack([_scores(known, new, y), _scores(*together, y[rows])], axis=1)
+        own = evidence(np.vstack([inner, fit.scores]))
+        both = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
+        alone = _scores(known, new, y, complete)
+        return np.stack([alone, _scores(*both, y[rows], complete[rows])], axis=1)
 
     def metrics(self, held_out: HeldOut, scores: np.ndarray) -> dict[str, Any]:
+        rows = np.flatnonzero(self.complete[-len(held_out.y) :])
+        compared = held_out.take(rows)
+        if not comparable(compared.y, compared.blocks):
+            compared = replace(compared, blocks=np.zeros_like(compared.blocks))
+
         def with_scores(own: np.ndarray) -> HeldOut:
             ranking = own[:1] if held_out.ranking_basis == "matched" else own[1:]
             predicted = own[1:].argmax(axis=2)
-            return replace(held_out, predicted=predicted, scores=own[1:], ranking_scores=ranking)
+            return replace(compared, predicted=predicted, scores=own[1:], ranking_scores=ranking)
 
-        alone, together = with_scores(scores[:, :, 0]), with_scores(scores[:, :, 1])
+        alone, together = (with_scores(scores[:, rows, i]) for i in (0, 1))
         return {
             "covariates": {
                 "columns": list(self.names),
+                "samples": len(rows),
+                "subjects": int(compared.subjects.max()) + 1,
+                "left_out": len(held_out.y) - len(rows),
                 "alone": main_scores(alone),
                 "together": main_scores(together),
                 "added": differences(together, alone),
@@ -86,15 +103,13 @@ class Baseline:
         }
 
 
-def _evidence(scores: np.ndarray) -> np.ndarray:
-    """Probabilities as log-odds against their mean, and margins as they are."""
-    if not are_probabilities(scores):
-        return scores
-    logs = np.log(scores.clip(1e-4))
-    return logs - logs.mean(axis=1, keepdims=True)
-
-
-def _scores(known: np.ndarray, new: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _scores(known: np.ndarray, new: np.ndarray, y: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    if set(y[usable]) != set(y):
+        raise DclError(
+            "A training fold has a class in which no sample has every covariate. Leave the "
+            "column with the most gaps out of --covariates."
+        )
+    known, y = known[usable], y[usable]
     if not known.shape[1]:
         return Guess().fit(known, y).predict_proba(new)
     scaler = StandardScaler().fit(known)

@@ -13,9 +13,11 @@ from scipy.stats import contingency
 from dcltool.engine import matrix
 from dcltool.engine import roles as columns
 from dcltool.engine.covariates import extract
+from dcltool.engine.gap_codes import check_labels, check_values
 from dcltool.engine.notes import Notes
 from dcltool.engine.roles import Roles
 from dcltool.engine.samples import Samples, membership
+from dcltool.engine.subjects import named_subject, subject_columns, unnamed_subject
 from dcltool.engine.twins import merge_twins
 from dcltool.errors import DclError, counted, listing
 from dcltool.limits import MAX_CLASSES
@@ -34,6 +36,20 @@ class Cohort:
     columns: np.ndarray
     left_out: dict[str, int]
     twins: list[list[str]]
+
+    def without(self, dropped: np.ndarray, reason: str) -> "Cohort":
+        rows, samples = np.flatnonzero(~dropped), self.samples
+        present, y = np.unique(samples.labels[rows], return_inverse=True)
+        return replace(
+            self,
+            samples=replace(
+                samples.take(rows), y=y, subjects=pd.factorize(samples.subjects[rows])[0]
+            ),
+            names=self.names[rows],
+            classes=[self.classes[c] for c in present],
+            rows=self.rows[rows],
+            left_out=self.left_out | {reason: int(dropped.sum())},
+        )
 
     def checksum(self) -> str:
         samples = self.samples
@@ -61,8 +77,9 @@ def gather(
 ) -> Cohort:
     """Check a file and extract the samples that have values and, if there is a label, a label."""
     matrix.check_matrix(adata)
+    check_values(adata)
     obs = adata.obs
-    if roles.subject is None and (found := columns.find_subject(obs, roles)):
+    if roles.subject is None and (found := named_subject(obs, roles)):
         notes.add(f"Taking the column {found!r} as the subject, since it repeats.")
         roles = replace(roles, subject=found)
     if roles.label is None and (roles.bins or roles.positive):
@@ -98,9 +115,14 @@ def gather(
         columns.check_spelling(labels[rows], roles.label)
         present = set(labels[rows])
         classes = [name for name in order if name in present]
+        check_labels(adata, classes, roles.label, roles.only.get(roles.label, []))
         y = pd.Index(classes).get_indexer(labels[rows])
-        if roles.subject is None:
-            _suggest_subject(obs, y, roles, notes)
+        if roles.subject is None and (found := unnamed_subject(obs, X, y, roles)):
+            notes.add(
+                f"Taking the column {found!r} as the subject, since it groups the samples as "
+                "people would. --subject none declines that."
+            )
+            roles = replace(roles, subject=found)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
     subjects, twins = _subjects(obs, X, y, roles, notes)
     return Cohort(
@@ -127,28 +149,14 @@ def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
     return values.astype(str)
 
 
-def _suggest_subject(obs: pd.DataFrame, y: np.ndarray, roles: Roles, notes: Notes) -> None:
-    """Point out a column that has many repeating values, each of which belongs to one class."""
-    for name in obs.columns[~obs.columns.duplicated(keep=False)]:
-        if name in (roles.label, roles.batch) or obs[name].dtype.kind == "f":
-            continue
-        groups = pd.Series(y).groupby(columns.texts(obs, name)).agg(["size", "nunique"])
-        repeating = groups[(groups["size"] > 1) & (groups.index != "")]
-        if len(repeating) >= max(6, 2 * y.max() + 2) and (repeating["nunique"] == 1).all():
-            notes.add(
-                f"The column {name!r} groups the samples as a subject column would. If it says "
-                f"whose sample each is, scores will be too high without --subject {name}."
-            )
-
-
 def _subjects(
     obs: pd.DataFrame, X: np.ndarray, y: np.ndarray | None, roles: Roles, notes: Notes
 ) -> tuple[np.ndarray, list[list[str]]]:
     """Subject codes, and the sets of twins, which are one subject whatever their names."""
     codes = np.arange(len(obs))
-    if roles.subject is not None:
+    if roles.subject:
         codes = pd.factorize(_identifiers(obs, roles.subject, "subject"))[0]
-    for name in columns.subject_columns(obs, roles):
+    for name in subject_columns(obs, roles):
         values = columns.texts(obs, name)
         named = values != ""
         if (pd.Series(codes[named]).groupby(values[named]).nunique() > 1).any():

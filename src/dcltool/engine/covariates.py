@@ -4,11 +4,12 @@ A correction subtracts each sample's own covariates from its values, held-out sa
 covariate that spells out the label would so write the label into them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
+from dcltool.engine.gap_codes import gap_code
 from dcltool.engine.roles import Roles, check_spelling, texts
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError
@@ -20,8 +21,10 @@ _AGREEMENT = 0.95
 _MOST_CODES = 10
 
 
-def extract(obs: pd.DataFrame, names: Sequence[str], roles: Roles) -> np.ndarray | None:
-    """Samples × columns of text, with "" for a gap."""
+def extract(
+    obs: pd.DataFrame, names: Sequence[str], roles: Roles, gaps: Collection[str] = ()
+) -> np.ndarray | None:
+    """Samples × columns of text, with "" for an empty cell and for the words in `gaps`."""
     columns = []
     for name in names:
         if name == roles.label:
@@ -30,6 +33,12 @@ def extract(obs: pd.DataFrame, names: Sequence[str], roles: Roles) -> np.ndarray
             if name == getattr(roles, role):
                 raise DclError(f"{name!r} cannot be both the {role} and a covariate. Change one.")
         values = texts(obs, name)
+        values[[value.casefold() in gaps for value in values]] = ""
+        if found := gap_code(numbers(values), ["99", "-1", "-9"]):
+            raise DclError(
+                f"The covariate {name!r} holds {found[0]}, which looks like a code for a missing "
+                "value. Leave those cells empty."
+            )
         if (values == "").all():
             raise DclError(f"The covariate {name!r} is empty. Fill it in, or leave it out.")
         coded = obs[name].dtype == "category" and 2 < len(set(values) - {""}) <= _MOST_CODES

@@ -1,6 +1,5 @@
 """A second cohort, checked against the training cohort and lined up with it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,11 +9,18 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.engine import matrix, provenance
+from dcltool.engine.absence import can_normalize, gap_shares, unmeasured
 from dcltool.engine.cohort import Cohort, gather
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe
-from dcltool.engine.roles import subject_columns, texts
 from dcltool.engine.samples import Samples
+from dcltool.engine.subjects import (
+    Profiles,
+    are_row_numbers,
+    linking_column,
+    subject_columns,
+    subject_names,
+)
 from dcltool.engine.twins import twins_among
 from dcltool.errors import DclError, counted, listing
 
@@ -23,13 +29,19 @@ from dcltool.errors import DclError, counted, listing
 class External:
     """`joined` is the training samples, then these.
 
-    `absent` marks the features that the cohort's file lacks, and `empty` also those with no value.
+    `absent` marks the features that were not measured in it, and `empty` all with no value.
     """
 
     cohort: Cohort
     joined: Samples
     absent: np.ndarray
     empty: np.ndarray
+    other_scale: bool
+
+    def without(self, dropped: np.ndarray, reason: str) -> "External":
+        cohort, first = self.cohort.without(dropped, reason), len(self.joined.X) - len(dropped)
+        joined = self.joined.take(np.r_[:first, first + np.flatnonzero(~dropped)])
+        return replace(self, cohort=cohort, joined=joined)
 
 
 @contextmanager
@@ -50,8 +62,7 @@ def attach(
     frozen: bool = True,
 ) -> External:
     """`batched` asks for the test cohort's batches. Only a `frozen` model needs equal scales."""
-    with in_test_cohort():
-        cohort = _gather(training, test, batched, recipe.covariates, notes)
+    cohort = gather_test(training, test, batched, recipe.covariates, notes)
     provenance.check_intact(test, training.roles.label, "The test cohort")
     position = cohort.features.get_indexer(training.features)
     absent = position < 0
@@ -64,8 +75,10 @@ def attach(
     X = second.X[:, position]
     X[:, absent] = np.nan
     _check_disjoint(source, training, test, cohort, X, ~absent)
-    if frozen:
-        _check_scale(first.X[:, ~absent], X[:, ~absent], notes)
+    gap_share = gap_shares(first)
+    lacking = unmeasured(X, absent, gap_share)
+    X[:, lacking] = np.nan
+    other_scale = frozen and _on_other_scale(first.X[:, ~lacking], X[:, ~lacking], notes)
     y = pd.Index(training.classes).get_indexer(cohort.classes)[second.labels]
     joined = Samples(
         np.vstack([first.X, X]),
@@ -74,17 +87,17 @@ def attach(
         _joined_batches(first, second, notes) if frozen else None,
         _joined_covariates(first, second),
     )
-    if frozen and absent.any() and recipe.preprocess.params["normalize"] != "none":
-        # A median over other features is another number, and would shift the whole cohort.
-        joined.X[:, absent] = np.nan
+    normalizes = recipe.preprocess.params["normalize"] != "none"
+    if frozen and normalizes and not can_normalize(absent, lacking, gap_share):
+        joined.X[:, lacking] = np.nan
         notes.add(
             f"Normalising needs the same features in both cohorts, so the model is fitted on the "
-            f"{(~absent).sum():,} that they share."
+            f"{(~lacking).sum():,} that they share."
         )
-    return External(cohort, joined, absent, np.isnan(X).all(axis=0))
+    return External(cohort, joined, lacking, np.isnan(X).all(axis=0), other_scale)
 
 
-def _check_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> None:
+def _on_other_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> bool:
     frames = pd.DataFrame(training), pd.DataFrame(test)
     low, high, middle = frames[0].min(), frames[0].max(), frames[1].median()
     if (share := ((middle < low) | (middle > high))[middle.notna()].mean()) > 0.5:
@@ -93,9 +106,11 @@ def _check_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> None:
             "values. One cohort may be logged and the other not, or in other units. If so, the "
             "score says nothing about the biology."
         )
+    return bool(share > 0.5)
 
 
-def _gather(
+@in_test_cohort()
+def gather_test(
     training: Cohort, test: AnnData, batched: bool, covariates: Sequence[str], notes: Notes
 ) -> Cohort:
     matrix.check_matrix(test)
@@ -104,10 +119,10 @@ def _gather(
     if unapplied := roles.only.keys() - only.keys():
         notes.add(f"The test cohort has no column {listing(unapplied)}, so --only is not applied.")
     roles = replace(roles, only=only, batch=roles.batch if batched else None)
-    if roles.subject not in test.obs:
+    if roles.subject != "" and roles.subject not in test.obs:
         named = subject_columns(test.obs, roles)
         roles = replace(roles, subject=named[0] if len(named) == 1 else None)
-    own = Notes(prefix="In the test cohort: ")
+    own = Notes(prefix="In the test cohort: ", quiet=notes.quiet)
     cohort = gather(test, roles, own, covariates=covariates, strict_only=False)
     notes.texts += own.texts
     if new := [name for name in cohort.classes if name not in training.classes]:
@@ -139,14 +154,6 @@ def _joined_covariates(first: Samples, second: Samples) -> np.ndarray | None:
     return np.vstack([first.covariates, second.covariates])
 
 
-def _subject_names(adata: AnnData, cohort: Cohort) -> dict[str, str]:
-    """Every name that the subjects go by, in any column, keyed without case or leading zeros."""
-    obs, roles = adata.obs.iloc[cohort.rows], cohort.roles
-    names = {roles.subject, *subject_columns(obs, roles)}
-    values = (value for name in names if name for value in texts(obs, name) if value)
-    return {re.sub(r"(?<!\d)0+(?=\d)", "", value.casefold()): value for value in values}
-
-
 def _check_disjoint(
     source: AnnData,
     training: Cohort,
@@ -156,18 +163,15 @@ def _check_disjoint(
     shared: np.ndarray,
 ) -> None:
     fix = "A test cohort must hold new people: remove them from it"
-    # The row numbers that AnnData or import give to unnamed samples identify nobody.
-    numbered = all(
-        any(list(a.obs_names) == [*map(str, range(first, first + a.n_obs))] for first in (0, 1))
-        for a in (source, test)
-    )
+    numbered = are_row_numbers(source.obs_names) and are_row_numbers(test.obs_names)
     if not numbered and (repeats := sorted(set(training.names) & set(cohort.names))):
         raise DclError(
             f"The test cohort repeats {counted(len(repeats), 'training sample')}: "
             f"{listing(repeats)}. {fix}, or rename them if they only share a name."
         )
-    known, new = _subject_names(source, training), _subject_names(test, cohort)
-    if bool(known) != bool(new):
+    first, second = source.obs.iloc[training.rows], test.obs.iloc[cohort.rows]
+    known, new = subject_names(first, training.roles), subject_names(second, cohort.roles)
+    if bool(known) != bool(new) and training.roles.subject != "":
         raise DclError(
             f"The {'test' if known else 'training'} cohort has no subject column, and the other "
             "has one. Add it under the same name, so that no subject can be in both unnoticed."
@@ -177,6 +181,16 @@ def _check_disjoint(
             f"The test cohort repeats {counted(len(repeats), 'training subject')}: "
             f"{listing(repeats)}. {fix}, or rename them if they only share a name."
         )
+    if not known and training.roles.subject is None:
+        values = training.samples.X[:, shared], X[:, shared]
+        profiles = Profiles(
+            [*zip(values, (training.samples.labels, cohort.samples.labels), strict=True)]
+        )
+        if name := linking_column(first, second, profiles, training.roles):
+            raise DclError(
+                f"Samples that share a value of {name!r} are alike across the two cohorts, as "
+                f"one person's would be. {fix}. If they are other people, add --subject none."
+            )
     seen = set(matrix.row_digests(training.samples.X[:, shared]))
     copied = np.array([digest in seen for digest in matrix.row_digests(X[:, shared])])
     copied |= twins_among(training.samples.X[:, shared], training.samples.subjects, X[:, shared])

@@ -169,10 +169,21 @@ class Model:
         absent: np.ndarray | None = None,
         covariates: np.ndarray | None = None,
     ) -> np.ndarray:
-        X = self.selected(X, batch, absent, covariates)
-        if self.reducer is not None:
-            X = np.asarray(call(self.reducer.transform, X, batch=batch), dtype=float)
-        return X
+        return self._reduced(self.selected(X, batch, absent, covariates), batch)
+
+    def _reduced(self, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        if self.reducer is None:
+            return X
+        return np.asarray(call(self.reducer.transform, X, batch=batch), dtype=float)
+
+    @property
+    def medians(self) -> np.ndarray:
+        """What `selected` gives for features that were not measured."""
+        return self.preprocessor.medians[self.used[self.preprocessor.kept_]]
+
+    def scores_of(self, selected: np.ndarray) -> np.ndarray:
+        """The scores for values that are prepared and selected already."""
+        return class_scores(self.classifier, self._standardized(self._reduced(selected, None)))
 
     def predict(
         self,

@@ -37,6 +37,12 @@ def is_label_free(adata: AnnData) -> bool:
     return str(stored(adata).get("assay")) == LABEL_FREE
 
 
+def is_from_text(adata: AnnData) -> bool:
+    """Whether the file was read from a table or workbook, where a gap is written as a word."""
+    account = json.loads(stored(adata).get("imported", '{"text": false}'))
+    return bool(account.get("text", account.get("format") not in ("h5ad", "rds")))
+
+
 @dataclass(frozen=True)
 class Record:
     """Kept as JSON text, since HDF5 holds no `None` and takes no `BCR/ABL` as a key."""

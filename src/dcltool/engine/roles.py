@@ -12,18 +12,14 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from dcltool.errors import DclError, listing, unknown
+from dcltool.errors import DclError, unknown
 
 logger = logging.getLogger("dcltool")
 
-# Matched against a name without case or punctuation. pandas adds x or y, and GEO adds ch1.
-_SUBJECT = re.compile(
-    r"(id)?(subject|u?subj|patient|participant|donor|individual|animal)s?"
-    r"(id|identifier|no|nr|num|number|name|code)?(x|y|ch1)?"
-)
-_CONTROL = re.compile(
-    r"(.*[ _-])?(controls?|ctrl|healthy|normal|neg|negative)|hc|cn|no|benign|false|wt"
-    r"|(non|no[ _-]|not[ _-]|un(?=infected|affected|treated|exposed|mutated)).+|.+[-−]"
+# Matched against the words of a column's name.
+BATCH_NAME = re.compile(
+    r"\b(batch|plate|run|plex|(tmt ?)?set|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|"
+    r"instrument|injection|slide|chip|lot|platform|source file)(e?s|id|\d+)?\b"
 )
 # What pandas makes of a missing value when a column is turned into text.
 _NOT_A_VALUE = ("nan", "<NA>")
@@ -34,6 +30,8 @@ Bins = Sequence[float] | str
 
 @dataclass(frozen=True)
 class Roles:
+    """An empty `subject` says that the user has declined one, so that none is looked for."""
+
     label: str | None = None
     subject: str | None = None
     batch: str | None = None
@@ -72,7 +70,7 @@ class Roles:
                 raise DclError(f"--cut must be one of the inner edges of --bins: {inner}.")
             roles = replace(roles, cut=edge)
         if subject is not None:
-            roles = replace(roles, subject=subject)
+            roles = replace(roles, subject="" if subject == "none" else subject)
         if batch is not None:
             roles = replace(roles, batch=None if batch == "none" else batch)
         return roles if positive is None else replace(roles, positive=_text(positive))
@@ -169,44 +167,3 @@ def labels_of(obs: pd.DataFrame, label: str, bins: list[float]) -> tuple[np.ndar
         raise DclError(f"--bins needs numbers, but the column {label!r} holds {bad[0]!r}.")
     names = bin_names(bins)
     return np.array(["", *names, ""], dtype=object)[np.searchsorted(bins, numbers)], names
-
-
-def subject_columns(obs: pd.DataFrame, roles: Roles) -> list[str]:
-    """The columns whose name says that they identify a subject."""
-    return [
-        name
-        for name in obs.columns
-        if name != roles.label and _SUBJECT.fullmatch(re.sub(r"[\W_]", "", str(name)).casefold())
-    ]
-
-
-def find_subject(obs: pd.DataFrame, roles: Roles) -> str | None:
-    """The repeating column that is named for a subject, if there is one."""
-    groupings = {}
-    for name in subject_columns(obs, roles):
-        values = pd.Series(texts(obs, name))
-        if values[values != ""].str.casefold().duplicated().any():
-            groupings[name] = tuple(pd.factorize(values)[0])
-    if len(set(groupings.values())) > 1:
-        raise DclError(
-            f"The columns {listing(groupings)} could each be the subject, and they group the "
-            "samples differently. Name the right one with --subject."
-        )
-    return next(iter(groupings), None)
-
-
-def positive_class(classes: Sequence[str], named: str | None) -> int | None:
-    """The class that TPR refers to: the one named, else the non-control, else the second."""
-    if named is not None and named not in classes:
-        raise unknown("class", named, classes)
-    if len(classes) != 2:
-        if named is not None:
-            raise DclError(
-                f"--positive needs two classes, and there are {len(classes)}. Keep two with "
-                "--only, or leave --positive out."
-            )
-        return None
-    if named is not None:
-        return classes.index(named)
-    first, second = (_CONTROL.fullmatch(c.casefold()) for c in classes)
-    return 0 if second and not first else 1

@@ -96,7 +96,7 @@ class Procedure:
         ranking, blocks, basis = scores[1:], np.zeros(len(y), dtype=int), "pooled"
         if folds[0].any():
             ranking, basis = scores[:1], "matched"
-        elif self.scheme.name == "batch" and _comparable(y, folds[1]):
+        elif self.scheme.name == "batch" and comparable(y, folds[1]):
             blocks, basis = folds[1], "within-batch"
         return HeldOut(
             classes=self.classes,
@@ -114,7 +114,7 @@ class Procedure:
         )
 
 
-def _comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
+def comparable(y: np.ndarray, blocks: np.ndarray) -> bool:
     """Whether every class shares some block with another class."""
     mixed = [set(y[blocks == block]) for block in np.unique(blocks)]
     return set().union(*(classes for classes in mixed if len(classes) > 1)) == set(y)

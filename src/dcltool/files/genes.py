@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dcltool.errors import DclError, listing
-from dcltool.files.grid import read_sheets
+from dcltool.files.grid import Encoding, read_sheets
 from dcltool.files.tables import unguarded
 from dcltool.files.text import read_lines
 
@@ -57,12 +57,12 @@ def read_gmt(path: Path) -> dict[str, set[str]]:
 
 
 def read_gene_map(path: Path, features: Collection[str]) -> dict[str, set[str]]:
-    found = gene_cells(path, features)
+    found = gene_cells(path, features, Encoding("utf-8", "--map-encoding"))
     return {name: set().union(*map(symbols, cells)) for name, cells in found.items()}
 
 
 def gene_cells(
-    path: Path, features: Collection[str], encoding: str = "utf-8"
+    path: Path, features: Collection[str], encoding: str | Encoding = "utf-8"
 ) -> dict[str, list[str]]:
     """Each feature's genes as typed, from a table with a column of feature names, and either one
     more column or one that is headed as gene symbols."""

@@ -26,6 +26,13 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 csv.field_size_limit(MAX_LINE_LENGTH)
 
 
+class Encoding(NamedTuple):
+    """A text file's encoding, and the option of import that names it."""
+
+    name: str
+    option: str = "--encoding"
+
+
 class Row(NamedTuple):
     """A row that is not blank. Its cells are packed in one string, at a sixth of their memory."""
 
@@ -50,10 +57,13 @@ class Sheet(NamedTuple):
     rows: list[Row]
 
 
-def read_sheets(path: Path, encoding: str = "utf-8") -> list[Sheet]:
+def read_sheets(path: Path, encoding: str | Encoding = "utf-8") -> list[Sheet]:
     if _start(path).startswith(_WORKBOOK_STARTS):
         return _workbook(path, None)
     check_text(path, path.stat().st_size)
+    encoding = Encoding(encoding) if isinstance(encoding, str) else encoding
+    if encoding.name != "utf-8":
+        _check_not_utf8(path, encoding)
     with _opened(path, encoding, "strict") as file:
         head = _head_lines(file)
         file.seek(0)
@@ -70,7 +80,7 @@ def peek(path: Path, encoding: str = "utf-8") -> list[Row]:
 def _peek(path: Path, encoding: str, *_version: int) -> list[Row]:
     if _start(path).startswith(_WORKBOOK_STARTS):
         return [row for sheet in _workbook(path, _HEAD_ROWS) for row in sheet.rows]
-    with _opened(path, encoding, "replace") as file:
+    with _opened(path, Encoding(encoding), "replace") as file:
         head = _head_lines(file)
     if any("\0" in line for line in head):
         return []
@@ -82,17 +92,32 @@ def _start(path: Path) -> bytes:
         return file.read(4)
 
 
+def _check_not_utf8(path: Path, encoding: Encoding) -> None:
+    """Most encodings read any bytes, so they would garble a UTF-8 file without an error."""
+    try:
+        with _opened(path, Encoding("utf-8"), "strict") as file:
+            accented = sum(not line.isascii() for line in _lines(path, file))
+    except DclError:
+        return
+    if accented:
+        raise DclError(
+            f"{path} is UTF-8 text, which {encoding.option} {encoding.name} would garble. Leave "
+            "that out. Of several files of measurements, save the others as CSV UTF-8."
+        )
+
+
 @contextmanager
-def _opened(path: Path, encoding: str, errors: str) -> Iterator[TextIO]:
+def _opened(path: Path, encoding: Encoding, errors: str) -> Iterator[TextIO]:
     opener = gzip.open if _start(path).startswith(b"\x1f\x8b") else open
-    codec = "utf-8-sig" if encoding == "utf-8" else encoding
+    codec = "utf-8-sig" if encoding.name == "utf-8" else encoding.name
     try:
         with opener(path, "rt", encoding=codec, errors=errors) as file:
             yield file
     except UnicodeError as error:
         raise DclError(
-            f"{path} is not {encoding.upper()} text. Save it as CSV UTF-8 or, for import, name its "
-            "--encoding: Excel on Windows writes cp1252."
+            f"{path} is not {encoding.name.upper()} text. Save it as CSV UTF-8, or name its "
+            f"encoding to import. For a CSV file from Excel on Windows, add {encoding.option} "
+            "cp1252; its Unicode Text is utf-16."
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DclError(f"{path} is truncated or damaged. Copy or download it again.") from error

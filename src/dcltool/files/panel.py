@@ -1,5 +1,6 @@
 """Reads the list of features given to `--features`."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -7,11 +8,19 @@ from dcltool.errors import DclError
 from dcltool.files.text import SEPARATORS, cells, read_lines
 from dcltool.plugin.declaration import TRUTH
 
+SOURCE = "dcltool_source"
+_MARK = re.compile(r"dcl1\.[\w-]{7}=(?:\.[\w=-]*)*")
+
 
 def read_panel(path: Path, known: Collection[str]) -> list[str]:
     """One name per line, or a table with a column `feature` and perhaps a column `selected`."""
     lines = read_lines(path)
     return _from_table(lines, path) or _from_list(lines, known)
+
+
+def read_marks(path: Path) -> set[str]:
+    """The marks of the panel's source, wherever in the file they stand."""
+    return {mark for line in read_lines(path) for mark in _MARK.findall(line)}
 
 
 def _from_table(lines: list[str], path: Path) -> list[str] | None:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from dcltool.errors import counted
 from dcltool.output.report import write_page
 from dcltool.output.style import GREY, colors, house_style
+from dcltool.output.verdict import failed_checks
 from dcltool.output.wording import aligned, scheme_text, warning_lines, with_interval
 
 CAUTION = (
@@ -31,6 +32,12 @@ def finding(summary: dict[str, Any]) -> str:
     best, *others = summary["recipes"]
     if best["bsr"]["ci"][0] <= summary["chance"]:
         return "Even the best recipe is not distinguishable from chance."
+    return _ranking(best, others) + " The scores may be good for the wrong reason." * bool(
+        failed_checks(summary.get("checks", []))
+    )
+
+
+def _ranking(best: dict[str, Any], others: list[dict[str, Any]]) -> str:
     beaten = sum(row["behind_best"]["ci"][0] > 0 for row in others)
     if not beaten:
         return f"No recipe is clearly better than another. {best['name']} scored highest."

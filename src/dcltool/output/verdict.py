@@ -2,20 +2,28 @@
 
 from typing import Any
 
+from dcltool.engine.absence import UNCALLED
 from dcltool.errors import counted
+
+_CHANCE = "Not distinguishable from chance"
+
+
+def failed_checks(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those that may explain a good score. Near-duplicates that were all kept together cannot."""
+    return [c for c in checks if c["status"] == "warning" and not c.get("harmless")]
+
+
+def falls_short(score: dict[str, Any], claim: dict[str, Any]) -> bool:
+    """Whether new patients' whole interval lies below what cross-validation claimed."""
+    return bool(score["ci"][1] < claim["value"])
 
 
 def verdict(summary: dict[str, Any]) -> dict[str, Any]:
-    """`signal`: the score is shown to beat chance. `doubts`: something else may explain that."""
+    """`signal`: the score is shown to beat chance. `doubts`: something else may explain it."""
     signal, headline, evidence = _against_chance(summary)
-    # Near-duplicates that were found were kept together.
-    warned = [
-        c for c in summary["checks"] if c["status"] == "warning" and c["name"] != "duplicates"
-    ]
-    doubts = signal and bool(warned)
-    caveat = ", but perhaps for the wrong reason" if doubts else ""
-    if signal and summary["panel"] and "discovery" in summary:
-        evidence += " That holds if the candidates were listed without these patients' labels."
+    above, link = headline != _CHANCE, "but" if signal else "and"
+    doubts = above and bool(failed_checks(summary["checks"]))
+    caveat = f", {link} perhaps for the wrong reason" if doubts else ""
     if external := summary.get("external"):
         own, theirs = summary["metrics"]["bsr"], external["metrics"]["bsr"]
         evidence += (
@@ -23,9 +31,27 @@ def verdict(summary: dict[str, Any]) -> dict[str, Any]:
             f"({theirs['ci'][0]:.0%} to {theirs['ci'][1]:.0%}; guessing gives "
             f"{theirs['chance']:.0%}). That is the score to expect elsewhere."
         )
-        if signal and (theirs["ci"][1] < own["value"] or not external["verdict"]["signal"]):
-            doubts, caveat = True, " in this cohort, but it did not hold in the second"
+        if above and (
+            falls_short(theirs, own) or external["verdict"]["headline"].startswith(_CHANCE)
+        ):
+            doubts = True
+            caveat = " in this cohort, but it did not hold in the second"
+            caveat = caveat if signal else ", and it did not hold in the second cohort"
+    if test := (external or summary)["test"]:
+        evidence += _about_test(test)
     return {"signal": signal, "doubts": doubts, "headline": headline + caveat, "evidence": evidence}
+
+
+def _about_test(test: dict[str, Any]) -> str:
+    said = ""
+    if uncalled := test["left_out"].get(UNCALLED):
+        said += f" That leaves out {counted(uncalled, 'sample')} {UNCALLED}."
+    if test["other_scale"]:
+        said += (
+            " The test cohort's values lie on another scale, as if one cohort were logged or in "
+            "other units. If so, its score says nothing about the biology."
+        )
+    return said
 
 
 def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
@@ -55,10 +81,10 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
     if not above:
         return (
             False,
-            "Not distinguishable from chance",
+            _CHANCE,
             f"There is no evidence of a signal. {evidence}",
         )
-    if summary["panel"] and not summary["test"] and "discovery" not in summary:
+    if summary["panel"] and not summary["panel"]["blind"]:
         return False, "Above chance, if the panel was chosen on other patients", evidence
     # One lucky feature can carry every fold of a single pass, which no interval shows.
     if shuffles < 19 and validation["repeats"] < 3 and not frozen:

@@ -83,13 +83,19 @@ def protocol(summary: dict[str, Any]) -> str:
 def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]:
     """Name, value, interval, chance and p, as text, for every metric that is one number."""
     metrics = summary["metrics"]
-    rows = []
+    names, rows = dict(_METRICS), []
+    if (case := summary["positive"]) is not None:
+        (control,) = (name for name in summary["classes"] if name != case)
+        names["tpr"] += f": {short(case)} found"
+        names["tnr"] += f": {short(control)} cleared"
+        names["fpr"] += f": {short(control)} miscalled"
+        names["fnr"] += f": {short(case)} missed"
     for key in dict.fromkeys([*_METRICS, *metrics]):
         if isinstance(metric := metrics.get(key), dict) and "value" in metric:
             chance, p = metric.get("chance"), metric.get("p_value")
             rows.append(
                 (
-                    _METRICS.get(key, key),
+                    names.get(key, key),
                     f"{metric['value']:.3f}",
                     "{:.3f}–{:.3f}".format(*metric["ci"]) if "ci" in metric else "",
                     "" if chance is None else f"{chance:.3f}",
@@ -124,8 +130,13 @@ def clinical_lines(metrics: dict[str, Any]) -> list[str]:
         finding = (
             "add to" if low > 0 else "do worse than" if high < 0 else "are not shown to add to"
         )
+        among = (
+            f" That is among the {counted(found['subjects'], 'subject')} "
+            f"({counted(found['samples'], 'sample')}) with a value for each; "
+            f"{counted(found['left_out'], 'sample')} without had no part in the comparison."
+        ) * bool(found["left_out"])
         lines.append(
-            f"The measurements {finding} {names}. Those alone give a BSR of "
+            f"The measurements {finding} {names}.{among} Alone, the columns give a BSR of "
             f"{found['alone']['bsr']['value']:.3f} and an AUC of "
             f"{found['alone']['auc']['value']:.3f}. Adding the measurements changes the BSR by "
             f"{with_interval(added['bsr'])} and the AUC by {with_interval(added['auc'])}."
@@ -181,7 +192,8 @@ def plain_summary(summary: dict[str, Any]) -> str:
     lines += [f"{fill(text, 100)}\n" for text in clinical_lines(summary["metrics"])]
     lines += _panel_lines(summary)
     if summary["positive"] is not None:
-        lines.append(f"Positive class: {summary['positive']}")
+        guess = " (a guess: --positive names the class to detect)" * summary["positive_guessed"]
+        lines.append(f"Positive class: {summary['positive']}{guess}")
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))
     if "early_late" in summary["metrics"]:
         lines.append(f"Early: up to {summary['roles']['cut']:g}, by the predicted bin")

@@ -121,7 +121,7 @@ class Method:
 
     `estimator` is `"module:Class"`. A method that is not `supervised` is never shown labels.
     A `portable` one keeps all that it learns in plain arrays. `install` tells users how to get
-    what the estimator imports.
+    what the estimator imports. One that `keeps_samples` is saved only if the user allows that.
     """
 
     name: str
@@ -133,6 +133,7 @@ class Method:
     portable: bool = False
     max_samples: int | None = None
     install: str = ""
+    keeps_samples: bool = False
 
     def __post_init__(self) -> None:
         # Names become HDF5 keys and the prefix in `-p method.name=value`.

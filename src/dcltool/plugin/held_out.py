@@ -1,7 +1,7 @@
 """What an evaluator is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,14 @@ _DRAWS = 4000
 
 def are_probabilities(scores: np.ndarray) -> bool:
     return bool(scores.min() >= 0 and np.allclose(scores.sum(axis=-1), 1))
+
+
+def evidence(scores: np.ndarray) -> np.ndarray:
+    """Probabilities as log-odds against their mean, and margins as they are."""
+    if not are_probabilities(scores):
+        return scores
+    logs = np.log(scores.clip(1e-4))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,17 @@ class HeldOut:
         """One with no predictions, for its intervals."""
         none = np.empty(0)
         return cls([], None, y, subjects, none, none, none, none, none, "pooled", seed)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Only these samples."""
+        by_repeat = ("folds", "predicted", "scores", "ranking_scores")
+        return replace(
+            self,
+            y=self.y[rows],
+            subjects=np.unique(self.subjects[rows], return_inverse=True)[1],
+            blocks=self.blocks[rows],
+            **{name: getattr(self, name)[:, rows] for name in by_repeat},
+        )
 
     @property
     def present(self) -> list[int]:

@@ -154,6 +154,16 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Labels count only in the rule for missing values."""
         return self.panel is None and bool(np.isnan(X).any())
 
+    @property
+    def fills_low(self) -> bool:
+        """Whether a gap is taken for a value that was too low to detect."""
+        return bool((self.fill_ < self.mid_).any())
+
+    @property
+    def medians(self) -> np.ndarray:
+        """The kept features' training medians, as `transform` returns them."""
+        return (self.mid_ - self.center_) / self.spread_
+
     def describe_log(self) -> str:
         if not self.base_:
             return "no logarithm"

@@ -2,11 +2,11 @@
 
 from dcltool.plugin import Method, Param, hookimpl
 
-_ENCODING = Param(
+ENCODING = Param(
     "encoding",
     "choice",
     "utf-8",
-    "Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text.",
+    "Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text.",
     choices=("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gbk", "cp932"),
     advanced=True,
 )
@@ -14,8 +14,8 @@ _MISSING = Param("missing", "text", "", "More cells that mean a gap, such as <LO
 _DECIMAL = Param(
     "decimal", "choice", "auto", "The decimal mark.", choices=("auto", "point", "comma")
 )
-# These apply to the sample sheet too.
-TEXT = (_MISSING, _DECIMAL, _ENCODING)
+# The first two apply to the sample sheet too.
+TEXT = (_MISSING, _DECIMAL, ENCODING)
 _TABLE = (Param("table", "text", "", "Of several tables or sheets, its number or title."), *TEXT)
 _CONTAMINANTS = Param(
     "contaminants",
@@ -69,7 +69,7 @@ def dcltool_readers() -> list[Method]:
             "somascan",
             "A SomaScan ADAT file.",
             "dcltool.readers.somascan:Adat",
-            (_CONTROLS, _ENCODING),
+            (_CONTROLS, ENCODING),
         ),
         Method(
             "olink",

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dcltool.errors import DclError, counted, short
-from dcltool.files.grid import GLUE, Row, Sheet, read_sheets
+from dcltool.files.grid import GLUE, Encoding, Row, Sheet, read_sheets
 from dcltool.limits import check_shape
 from dcltool.readers import vocabulary
 from dcltool.readers.numbers import Notation, is_number, is_word
@@ -93,7 +93,7 @@ class Table:
 
 def read_table(
     path: Path,
-    encoding: str,
+    encoding: str | Encoding,
     wanted: str,
     suits: Callable[[Table], bool],
     notes: list[str],

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dcltool.engine.roles import texts
 from dcltool.errors import DclError, counted, listing, unknown
+from dcltool.files.grid import Encoding
 from dcltool.readers import vocabulary
 from dcltool.readers.frames import annotations, free_name
 from dcltool.readers.layout import Table, read_table
@@ -54,7 +55,7 @@ def join(
     match: str,
     missing: str,
     decimal: str,
-    encoding: str,
+    encoding: Encoding,
 ) -> pd.DataFrame:
     """Join the sheet's column `key` to the samples' names, or to their column `match`."""
     ours = {match: texts(obs, match)} if match else {"": np.array(obs.index, dtype=object)}

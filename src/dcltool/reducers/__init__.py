@@ -11,8 +11,8 @@ _NEIGHBORS = Param("n_neighbors", "int", 10, "Size of a sample's neighbourhood."
 _ANCHORS = Param(
     "n_anchors", "int", 5, "Training samples that place a new sample.", low=1, advanced=True
 )
-# These hold a samples × samples matrix.
-_manifold = partial(Method, supervised=False, portable=True, max_samples=10_000)
+# These hold a samples × samples matrix, and place new samples among the training samples.
+_manifold = partial(Method, supervised=False, portable=True, max_samples=10_000, keeps_samples=True)
 
 
 @hookimpl

@@ -1,0 +1,89 @@
+"""Numbers and words that people write for a gap. Taken as they stand, they mislead a result."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from dcltool.engine.record import is_from_text, stored
+from dcltool.errors import DclError, counted
+
+_BLOCK = 1_000_000
+_RUNS = [int(digit * length) for digit in "987" for length in range(3, 10)]
+_CODES = np.array([-1, -9, -99, -88, 99, 999.9, -999.9, -99.9, -1000, *_RUNS, *np.negative(_RUNS)])
+UNKNOWN = frozenset(
+    {
+        *("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "nan", "<na>", "null", "?", ".", "--", "---"),
+        *("unknown", "unk", "missing", "no data", "not available", "not known", "not reported"),
+        "not applicable",
+    }
+)
+
+
+def gap_code(values: np.ndarray, literal: Collection[str] = ()) -> tuple[str, int] | None:
+    """A number such as -999 that lies far beyond the others, or is far commoner than those near it.
+
+    >>> gap_code(np.array([3.1, -999, 5.2])), gap_code(np.array([998, 999, 1003.0]))
+    (('-999', 1), None)
+    """
+    values = values.ravel(order="K")
+    codes = _CODES.astype(np.float32 if values.dtype == np.float32 else float)
+    counts: Counter[float] = Counter()
+    low, high, step, some = np.inf, -np.inf, 1 + len(values) // _BLOCK, []
+    for start in range(0, len(values), _BLOCK):
+        block = pd.Series(values[start : start + _BLOCK], dtype=float)
+        coded = block.isin(codes.astype(float))
+        counts.update(block[coded].value_counts().to_dict())
+        rest = block[~coded].to_numpy()
+        low, high = np.fmin.reduce(rest, initial=low), np.fmax.reduce(rest, initial=high)
+        some.append(rest[::step].copy())
+    for code, count in sorted(counts.items()):
+        if abs(code) < 10:
+            # Logarithms reach -1 and -9, but not 50. Amounts are never negative.
+            odd = count > 1 and low >= 0 and high > 50
+        else:
+            others = np.concatenate(some)
+            near = np.unique(others[np.abs(others - code) < abs(code) / 5], return_counts=True)[1]
+            spike = code != 99 and count > 5 * step * near.max(initial=1)
+            beyond = low > 0.6 * code if code < 0 else count > 1 and high < 0.6 * code
+            odd = spike or beyond
+        if odd and low <= high and (text := f"{_CODES[codes == code][0]:.10g}") not in literal:
+            return text, count
+    return None
+
+
+def check_values(adata: AnnData) -> None:
+    values = adata.X.data if sparse.issparse(adata.X) else np.asarray(adata.X)
+    if found := gap_code(values, list(stored(adata).get("literal", ()))):
+        code, count = found
+        raise DclError(
+            f"The measurements hold {code} in {counted(count, 'cell')}, which looks like a code "
+            f"for a missing value. {_choice(code, 'is a real value')}"
+        )
+
+
+def check_labels(adata: AnnData, classes: Collection[str], label: str, wanted: list[str]) -> None:
+    """`wanted` are the classes that --only names, which the user has therefore seen."""
+    real = {*wanted, *stored(adata).get("literal", ())}
+    # Only a text file has no other way to write a gap.
+    real |= set() if is_from_text(adata) else {"NA"}
+    for name in classes:
+        dash = name in ("-", "–") and "+" not in classes
+        if name not in real and (dash or name.casefold() in UNKNOWN or re.fullmatch("-9+", name)):
+            raise DclError(
+                f"The class column {label!r} holds {name!r}, which may mean that the class is "
+                f"unknown. {_choice(name, 'is a class')}"
+            )
+
+
+def _choice(text: str, otherwise: str) -> str:
+    cell = f"={shlex.quote(text)}" if text.startswith("-") else f" {shlex.quote(text)}"
+    return (
+        f"If so, run dcltool import on the file with --missing{cell}. If it {otherwise}, use "
+        f"--literal{cell} instead."
+    )
