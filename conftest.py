@@ -15,6 +15,7 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 DATA = Path(os.environ.get("DCLTOOL_DATA", Path(__file__).parents[1] / "shared" / "data"))
+CASES = Path(os.environ.get("DCLTOOL_CASES", DATA.parent / "cases"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -50,16 +51,32 @@ def _threads_stay():
     assert before == (torch and torch.get_num_threads())
 
 
+def _present(path, variable):
+    if not path.exists():
+        pytest.skip(f"{path} is absent; set {variable} to the folder that holds it")
+    return path
+
+
 def _data(name):
-    if not (DATA / name).exists():
-        pytest.skip(f"{DATA / name} is absent; set DCLTOOL_DATA to the folder that holds it")
-    return DATA / name
+    return _present(DATA / name, "DCLTOOL_DATA")
 
 
 @pytest.fixture
 def real():
     """The path of a real data set, by name."""
     return lambda name: _data(f"h5ad/{name}.h5ad")
+
+
+@pytest.fixture
+def real_file():
+    """The path of anything else among the real data."""
+    return _data
+
+
+@pytest.fixture
+def case():
+    """The path of a small input that is easy to get wrong."""
+    return lambda name: _present(CASES / "results" / name, "DCLTOOL_CASES")
 
 
 @pytest.fixture

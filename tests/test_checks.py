@@ -1,6 +1,7 @@
 """The checks that lead a report."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import noise, table
 
@@ -118,3 +119,45 @@ def test_classes_that_were_measured_in_different_months():
     months = np.where(adata.obs["label"] == "a", "Jan", "Jun")
     adata.obs["Run date"] = [f"{i % 28 + 1} {month} 2024" for i, month in enumerate(months)]
     assert warned(run(adata)[1]) == ["batch"]
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"),
+    [
+        *(("run_date", each) for each in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y-%m-%d")),
+        *(("date", each) for each in ("%d-%m-%Y %H:%M", "%d%m%Y", "%Y%m%d", "%d-%b-%y")),
+        ("Datum", "%d.%m.%Y"),
+        ("acquired", "%B %d, %Y"),
+    ],
+)
+@pytest.mark.parametrize("first", ["2024-03-01", "2023-12-17"])
+def test_dates_in_any_spelling(name, spelling, first):
+    adata = noise(0, 30, 1, 12)
+    days = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))
+    dates = pd.Timestamp(first) + pd.to_timedelta(days * 1.4, "D")
+    adata.obs[name] = dates.strftime(spelling)
+    assert warned(run(adata, repeats=1)[1]) == ["batch"]
+    adata.obs[name] = dates[np.random.default_rng(1).permutation(30)].strftime(spelling)
+    assert run(adata, repeats=1)[1]["batch"]["status"] == "ok"
+
+
+def test_dates_that_read_both_ways_and_numbered_runs():
+    adata = noise(0, 36, 1, 12)
+    order = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))
+    for values in ("{1:02}/{0:02}/2024", "{0:02}/{1:02}/2024", "inj_{2}"):
+        adata.obs["run"] = [values.format(i // 6 + 1, i % 6 + 1, i) for i in order]
+        assert warned(run(adata, repeats=1)[1]) == ["batch"]
+
+
+def test_the_case_of_day_first_dates(case):
+    summary = dcltool.discover(dcltool.read(case("dayfirst.csv")), label="label").summary
+    assert summary["verdict"]["headline"] == "Better than chance, but perhaps for the wrong reason"
+
+
+@pytest.mark.parametrize("fill", [np.nanmin, np.nanmedian, lambda X, axis: 0, lambda X, axis: -50])
+def test_gaps_that_were_filled_in_before(fill):
+    adata = noise(0, 60, 1, 40)
+    cases = (adata.obs["label"] == "a").to_numpy()
+    adata.X[(np.random.default_rng(0).random(adata.shape) < 0.3) & cases[:, None]] = np.nan
+    adata.X = np.where(np.isnan(adata.X), fill(adata.X, axis=0), adata.X)
+    assert "missingness" in warned(run(adata)[1])

@@ -188,3 +188,50 @@ def test_pairing_narrows_the_interval_and_finds_a_real_difference():
 def test_bad_recipes(cohort, recipes, phrase):
     with pytest.raises(dcltool.DclError, match=phrase):
         dcltool.compare(cohort, recipes, label="label")
+
+
+@pytest.mark.parametrize("gap", [np.nan, "NA", "unknown"])
+@pytest.mark.parametrize("options", [{}, {"cv": "loso"}])
+def test_gaps_in_a_covariate_fake_no_added_value(gap, options):
+    adata = shifted(80, 0)
+    marker = 3.0 * (adata.obs["label"] == "case") + np.random.default_rng(1).normal(size=80)
+    adata.X[:, 0] += marker.to_numpy()
+    adata.obs["marker"] = marker.astype(object).where(np.arange(80) % 4 < 2, gap)
+    result = dcltool.evaluate(adata, label="label", covariates="marker", **options)
+    found = result.metrics["covariates"]
+    assert (found["subjects"], found["left_out"]) == (40, 40)
+    assert found["alone"]["auc"]["value"] == pytest.approx(
+        roc_auc_score(
+            (adata.obs["label"] == "case")[np.arange(80) % 4 < 2], marker[np.arange(80) % 4 < 2]
+        ),
+        abs=0.02,
+    )
+    assert abs(found["added"]["auc"]["value"]) < 0.03
+    assert "among the 40 subjects" in " ".join(str(result).split())
+
+
+def test_gaps_in_a_test_cohorts_covariate():
+    first, second = shifted(100), shifted(60, seed=1)
+    second.obs_names = "new-" + second.obs_names
+    second.obs.loc[second.obs_names[:20], "age"] = np.nan
+    found = dcltool.evaluate(first, label="label", test=second, covariates="age").metrics
+    complete = second.obs[20:]
+    expected = roc_auc_score(complete["label"] == "case", complete["age"])
+    assert found["covariates"]["alone"]["auc"]["value"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("value", "phrase"), [(np.nan, "needs three"), (-999, "holds -999")])
+def test_a_covariate_that_the_controls_lack(value, phrase):
+    adata = shifted(60)
+    adata.obs.loc[adata.obs["label"] == "control", "age"] = value
+    with pytest.raises(dcltool.DclError, match=phrase):
+        dcltool.evaluate(adata, label="label", covariates="age")
+
+
+def test_csf_proteins_add_nothing_to_ptau(real_file):
+    adata = dcltool.read(real_file("cohorts/alzheimer_csf.h5ad"))
+    result = dcltool.evaluate(adata, label="label", covariates="ptau")
+    found = result.metrics["covariates"]
+    assert found["subjects"] == 98 and "are not shown to add to ptau" in str(result)
+    assert found["alone"]["auc"]["value"] == pytest.approx(0.97, abs=0.01)
+    assert abs(found["added"]["auc"]["value"]) < 0.02

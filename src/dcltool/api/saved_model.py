@@ -114,7 +114,14 @@ def _try_out(saved: SavedModel) -> None:
     covariates = np.full((2, len(recipe.covariates)), "") if recipe.covariates else None
     codes, scores = fitted.predict(np.full((2, width), np.nan), batch, None, covariates)
     classes = len(saved.classes)
+    numbers = ("range", "deviation", "gap_share", "most_missing", "thresholds")
+    claims = saved.header.get("bsr", {}).get("per_class", {}).values()
     fitting = {
+        "numbers": all(arrays[name].dtype.kind == "f" for name in numbers if name in arrays),
+        "counts": all(0 <= saved.header[name] < 2**31 for name in ("seed", "samples", "subjects")),
+        "claims": all(isinstance(claim["value"], float) for claim in claims),
+        "names": len(set(saved.classes)) == classes and reliance.features.is_unique,
+        "digests": arrays["trained_on"].ndim == 1 and arrays["trained_on"].dtype.kind == "U",
         "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),
         "scores": scores.shape == (2, classes) and set(codes) <= set(range(classes)),
         "classes": list(getattr(fitted.classifier, "classes_", range(classes)))

@@ -59,7 +59,7 @@ class Reliance:
         """
         if lost.all() or not lost.any():
             return float(lost.any())
-        count = int(np.clip(4_000_000 / len(lost), 32, 500))
+        count = int(np.clip(4_000_000 / len(lost), 32, 2000))
         steps = np.random.default_rng(0).standard_normal((count, len(lost))) * self.deviation
         whole, rest = (
             evidence(self.fitted.scores_of(self.fitted.medians + each))

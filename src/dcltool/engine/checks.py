@@ -96,8 +96,10 @@ def _missingness(cohort: Cohort, seed: int) -> Check:
     X = cohort.samples.X
     # Without negative values, a zero is a value that was not seen.
     gaps = np.isnan(X) if (X < 0).any() else ~(X > 0)
-    for block in column_blocks(X):
-        gaps[:, block] |= _filled(X[:, block])
+    filled = np.hstack([_filled(X[:, block]) for block in column_blocks(X)])
+    # A few features may simply sit at a limit of their assay.
+    if filled.any(axis=0).mean() > 0.1:
+        gaps |= filled
     gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]
     if not gaps.size:
         return _check("missingness", "ok", "No gaps or zeros differ between the samples.")

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
+from natsort import index_natsorted, natsorted
 from scipy.special import bdtrc
 
 from dcltool.engine.roles import BATCH_NAME, Roles, texts
@@ -137,6 +137,12 @@ class _Grouping:
         """Most groups have the same number of samples, as a study's design gives them."""
         return bool(np.bincount(self.sizes)[2:].max() >= 0.8 * len(self.sizes))
 
+    def in_runs(self, order: np.ndarray) -> bool:
+        """Whether a group's samples mostly follow each other in this order of the samples."""
+        codes = self.codes[order]
+        adjacent = ((codes[1:] == codes[:-1]) & (codes[1:] >= 0)).sum()
+        return bool(adjacent >= 0.8 * (self.sizes - 1).sum())
+
     def once_each(self, visits: np.ndarray) -> bool:
         """Whether no group has two samples at one visit, which chance would not give."""
         frame = pd.DataFrame({"group": self.codes, "visit": visits})[self.codes >= 0]
@@ -177,10 +183,16 @@ class _Grouping:
         """Whether a group's samples mostly share a class, and each class has several groups."""
         mates, _, count = self.pairs(None)
         agreeing = np.mean(y[mates[:, 0]] == y[mates[:, 1]])
-        chance = np.sum((np.bincount(y[mates.ravel()]) / mates.size) ** 2)
-        groups = pd.Series(self.codes).groupby(y).nunique()
+        chance = np.sum((np.bincount(y[self.codes >= 0]) / self.sizes.sum()) ** 2)
+        own = np.where(self.codes < 0, -1 - np.arange(len(y)), self.codes)
+        groups = pd.Series(own).groupby(y).nunique()
         unlikely = bdtrc(round(agreeing * count) - 1, count, chance) < 0.01
-        return bool(unlikely and agreeing >= (1 + chance) / 2 and np.median(groups) >= 3)
+        return bool(unlikely and agreeing >= (1 + chance) / 2 and groups.min() >= 2)
+
+    def jumps(self, y: np.ndarray) -> bool:
+        """Whether the class changes from one value to the next, as it would not along a scale."""
+        own, other = (np.mean(y[p[:, 0]] == y[p[:, 1]]) for p in self.pairs(None)[:2])
+        return bool(own > 0.95 and other < 0.75)
 
     def within(self, other: "_Grouping") -> bool:
         known = self.codes >= 0
@@ -201,31 +213,39 @@ def _candidates(obs: pd.DataFrame, roles: Roles) -> Iterator[_Grouping]:
             yield grouping
 
 
-def _visits(obs: pd.DataFrame) -> list[np.ndarray]:
-    single = obs.columns[~obs.columns.duplicated(keep=False)]
-    return [texts(obs, name) for name in single if _VISIT.search(words(str(name)))]
+class _Judge:
+    """Says of a grouping whether it is one of people: `sure`, `perhaps` or `no`."""
 
+    def __init__(self, obs: pd.DataFrame, X: np.ndarray, y: np.ndarray) -> None:
+        single = obs.columns[~obs.columns.duplicated(keep=False)]
+        self.visits = [texts(obs, name) for name in single if _VISIT.search(words(str(name)))]
+        self.profiles, self.names = Profiles([(X, y)]), obs.index
 
-def _judged(grouping: _Grouping, profiles: Profiles, visits: list[np.ndarray]) -> str:
-    """`sure` that the groups are people, `perhaps`, or `no`."""
-    timed, text = any(map(grouping.once_each, visits)), grouping.numbers is None
-    shaped, one_class = grouping.small or timed, grouping.keeps_class(profiles.y)
-    if not shaped:
-        return "perhaps" if text and one_class and grouping.likeness(profiles) else "no"
-    likeness = grouping.likeness(profiles)
-    if likeness and (one_class or timed or re.search(_PERSON, key(str(grouping.name)))):
-        return "perhaps" if grouping.fractional else "sure"
-    return (
-        "perhaps" if likeness > 0.1 or (one_class and (text or timed or grouping.regular)) else "no"
-    )
+    @cached_property
+    def order(self) -> np.ndarray:
+        return np.array(index_natsorted(self.names))
+
+    def __call__(self, grouping: _Grouping) -> str:
+        timed, text = any(map(grouping.once_each, self.visits)), grouping.numbers is None
+        one_class = grouping.keeps_class(self.profiles.y)
+        if not (grouping.small or timed):
+            return "perhaps" if text and one_class and grouping.likeness(self.profiles) else "no"
+        likeness = grouping.likeness(self.profiles)
+        if likeness and (one_class or timed or re.search(_PERSON, key(str(grouping.name)))):
+            return "perhaps" if grouping.fractional else "sure"
+        # A measurement that defines the class keeps to it too, but shows no design.
+        in_runs = grouping.in_runs(self.order)
+        designed = text or timed or in_runs or grouping.regular or grouping.jumps(self.profiles.y)
+        few_in_runs = in_runs and 1 < np.median(grouping.sizes) <= 4 and not grouping.fractional
+        return "perhaps" if likeness > 0.1 or (one_class and designed) or few_in_runs else "no"
 
 
 def unnamed_subject(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, roles: Roles) -> str | None:
     """The column that groups the samples as people would. Where that is in doubt, this asks."""
-    profiles, visits = Profiles([(X, y)]), _visits(obs)
+    judge = _Judge(obs, X, y)
     found: dict[str, list[_Grouping]] = {"sure": [], "perhaps": [], "no": []}
     for grouping in _candidates(obs, roles):
-        found[_judged(grouping, profiles, visits)].append(grouping)
+        found[judge(grouping)].append(grouping)
 
     # Beside a sure column, a doubtful one counts only if it is finer and cuts across it.
     rivals = [
@@ -233,7 +253,7 @@ def unnamed_subject(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, roles: Role
         for each in found["perhaps"]
         if all(len(each.sizes) > len(s.sizes) and not each.within(s) for s in found["sure"])
     ]
-    if people := _fittest(found["sure"] + rivals, profiles):
+    if people := _fittest(found["sure"] + rivals, judge.profiles):
         if len(people) > 1:
             raise _rivals([each.name for each in people])
         name, count = people[0].name, len(people[0].sizes)
@@ -265,12 +285,12 @@ def check_names(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, subjects: np.nd
 
     `subjects` are the codes so far, under which near-duplicates are one.
     """
-    names, profiles = obs.index, Profiles([(X, y)])
+    names = obs.index
     stems = names.astype(str).str.extract(_STEM)["subject"].fillna("").to_numpy(dtype=object)
     grouping = _Grouping.of("", stems)
     if len(grouping.sizes) < 4 or grouping.within(_Grouping("", subjects, None)):
         return
-    if _judged(grouping, profiles, _visits(obs)) == "sure":
+    if _Judge(obs, X, y)(grouping) == "sure":
         pair = names[grouping.codes == grouping.sizes.argmax()][:2]
         raise DclError(
             f"Samples with names such as {listing(pair)} seem to come from one person, and no "
