@@ -3,7 +3,7 @@ name: dcltool
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - pip
   - pytorch-cpu>=2.4
   - pip:

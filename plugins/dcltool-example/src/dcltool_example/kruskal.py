@@ -25,8 +25,9 @@ class Kruskal(SelectorMixin, BaseEstimator):
                 owners = groups[y == label]
                 rows = np.stack([rows[owners == owner].mean(axis=0) for owner in np.unique(owners)])
             classes.append(rows)
-        with np.errstate(invalid="ignore", divide="ignore"):  # A constant feature has no statistic.
-            self.scores_ = np.nan_to_num(kruskal(*classes).statistic, posinf=0, neginf=0)
+        varies = np.ptp(np.vstack(classes), axis=0) > 0  # A constant feature has no statistic.
+        self.scores_ = np.zeros(X.shape[1])
+        self.scores_[varies] = kruskal(*(rows[:, varies] for rows in classes)).statistic
         self.ranking_ = np.argsort(np.argsort(-self.scores_, kind="stable")) + 1
         return self
 
