@@ -6,9 +6,9 @@ from pathlib import Path
 
 import anndata
 import h5py
-import pandas as pd
 
 from dcltool.errors import DclError
+from dcltool.files.storable import storable
 from dcltool.limits import check_shape
 
 
@@ -38,47 +38,29 @@ class H5ad:
             ) from error
 
     def write(self, adata: anndata.AnnData, path: Path) -> None:
-        _check_keys([*adata.obs.columns])
-        _check_keys([*adata.var.columns])
-        adata = adata.copy() if adata.is_view else adata
-        # anndata would convert the caller's own frames.
-        frames = {"obs": adata.obs, "var": adata.var}
         try:
-            for name, frame in frames.items():
-                setattr(adata, name, storable(frame))
-            # A column may well be named `CRP (mg/L)`.
-            allowed = {
-                "allow_write_nullable_strings": True,
-                "disallow_forward_slash_in_h5ad": False,
-            }
-            with anndata.settings.override(**allowed), warnings.catch_warnings(action="ignore"):
+            with (
+                # A column may well be named `CRP (mg/L)`.
+                anndata.settings.override(disallow_forward_slash_in_h5ad=False),
+                warnings.catch_warnings(action="ignore"),
                 # HDF5 crashes the process when a disk fills up, so it writes to memory.
-                with h5py.File(image := io.BytesIO(), "w") as file:
-                    anndata.io.write_elem(file, "/", adata)
-                    if adata.raw is None:
-                        file.pop("raw", None)  # Older readers take its stand-in for a matrix.
-                path.write_bytes(image.getbuffer())
-        except (TypeError, ValueError) as error:
+                h5py.File(image := io.BytesIO(), "w") as file,
+            ):
+                anndata.io.write_elem(file, "/", storable(adata))
+                _remove_nulls(file)
+        except (DclError, MemoryError):
+            raise
+        except Exception as error:  # anndata's error for an unknown type has no public class.
             where = " ".join(getattr(error, "__notes__", ()))
             raise DclError(f"This AnnData cannot be stored as .h5ad: {error}. {where}") from error
-        finally:
-            for name, frame in frames.items():
-                setattr(adata, name, frame)
+        path.write_bytes(image.getbuffer())
 
 
-def storable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Text with gaps can be stored only as categories."""
-    gappy = frame.columns[(frame.dtypes == "object") & frame.isna().any()]
-    return frame.astype(dict.fromkeys(gappy, "category"))
-
-
-def _check_keys(columns: list[object]) -> None:
-    """HDF5 reads a slash as a path, so that the column `ER` would overwrite `ER/PR`."""
-    for name in columns:
-        folders = str(name).split("/")
-        parents = {"/".join(folders[:depth]) for depth in range(1, len(folders))}
-        if parents & {"", *columns} or (parents and {"", "."} & {*folders}):
-            raise DclError(
-                f"An .h5ad file cannot hold the column {name!r} beside the others, because of its "
-                "slash. Rename it."
-            )
+def _remove_nulls(group: h5py.Group) -> None:
+    """anndata 0.10 cannot read the stand-in for `None`, and itself leaves such entries out."""
+    for key, item in list(group.items()):
+        encoding = item.attrs.get("encoding-type")
+        if encoding == "null":
+            del group[key]
+        elif isinstance(item, h5py.Group) and encoding != "dataframe":
+            _remove_nulls(item)

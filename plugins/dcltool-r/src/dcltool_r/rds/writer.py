@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from pandas.api.types import infer_dtype
+from pandas.api.extensions import ExtensionArray
 from scipy import sparse
 
 from dcltool.errors import DclError, listing
+from dcltool.files.columns import plain
+from dcltool.files.storable import named_layers
 from dcltool.limits import check_shape
 from dcltool_r.session import call_r
 
@@ -25,7 +27,7 @@ class RdsWriter:
         check_shape(*adata.shape)
         if "X" in adata.layers:
             raise DclError("A layer is named 'X', as the first assay will be. Rename the layer.")
-        assays = {"X": adata.X, **adata.layers}
+        assays = {"X": adata.X, **named_layers(adata)}
         call_r(
             "write_experiment",
             ["SummarizedExperiment"],
@@ -45,33 +47,34 @@ def _dense(X: Any) -> np.ndarray:
 
 
 def _texts(values: Any) -> np.ndarray:
-    return np.array([None if pd.isna(value) else str(value) for value in values], dtype=object)
+    texts = [None if pd.isna(value) else str(value) for value in plain(values)]
+    return np.array(texts, dtype=object)
 
 
-def _column(values: pd.Series) -> dict[str, Any]:
+def _column(original: Any) -> dict[str, Any]:
+    values = plain(original)
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = _texts(values.cat.categories)
         codes = values.cat.codes.to_numpy(int) + 1
         return {"type": "factor", "value": codes, "levels": levels, "ordered": values.cat.ordered}
-    kind = infer_dtype(values)
-    if kind in ("boolean", "integer", "floating", "mixed-integer-float"):
+    if (kind := values.dtype.kind) in "biuf":
         numbers = values.to_numpy(float, na_value=np.nan)
         largest = np.nanmax(np.abs(numbers), initial=0)
         # R's integers have 32 bits. An identifier too long for a double stays whole as text.
-        if kind != "integer" or largest < 2**53:
-            whole = kind == "integer" and largest < 2**31
-            mode = "logical" if kind == "boolean" else "integer" if whole else "double"
+        if kind == "f" or largest < 2**53:
+            whole = kind != "f" and largest < 2**31
+            mode = "logical" if kind == "b" else "integer" if whole else "double"
             return {"type": mode, "value": numbers}
     return {"type": "character", "value": _texts(values)}
 
 
 def _array(values: Any) -> dict[str, Any]:
-    if isinstance(values, pd.DataFrame):
-        return _table(values, {})
-    array = _dense(values)
-    if array.dtype.names:
+    if isinstance(values, pd.DataFrame | pd.Series):
+        return _table(pd.DataFrame(values), {})
+    array = values if isinstance(values, pd.Index | ExtensionArray) else _dense(values)
+    if isinstance(array, np.ndarray) and array.dtype.names:
         return _table(pd.DataFrame(array), {})
-    described = _column(pd.Series(array.ravel(order="F")))
+    described = _column(array if array.ndim == 1 else array.ravel(order="F"))
     # R has no scalars, so a dimension tells an array of one value from the value itself.
     return described | (
         {"dim": np.array(array.shape)} if array.ndim > 1 or array.shape == (1,) else {}
@@ -100,6 +103,8 @@ def _entry(value: Any, where: str) -> dict[str, Any] | None:
         return {"type": "list", "value": entries}
     try:
         return None if value is None else _array(value)
+    except DclError:
+        raise
     except (ValueError, TypeError):
         logger.warning("Left out %s, which is no table, array or single value.", where)
         return None
