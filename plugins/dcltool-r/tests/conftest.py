@@ -23,3 +23,10 @@ def rscript():
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def saved(rscript, tmp_path_factory):
+    """The folder of .rds files that containers.R writes."""
+    rscript("containers.R", folder := tmp_path_factory.mktemp("rds"))
+    return folder

@@ -41,7 +41,7 @@ for (layout in c("C", "R", "T")) {
   saveRDS(se, paste0("sparse", layout, ".rds"))
 }
 saveRDS(SummarizedExperiment(unname(x)), "nameless.rds")
-qc <- list(qc = data.frame(note = c("a", NA)))
+qc <- list(qc = data.frame(note = c("a", NA), first = as.Date("2020-02-28") + c(0, Inf)))
 saveRDS(SummarizedExperiment(list(x = x, "H/L" = x), metadata = qc), "extras.rds")
 saveRDS(SummarizedExperiment(list(a = x, b = x, a = x)), "twice.rds")
 frame <- as.data.frame(x)
@@ -49,6 +49,23 @@ frame[[2]] <- factor(frame[[2]])
 saveRDS(SummarizedExperiment(list(frame)), "factors.rds")
 huge <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(900000, 90000))
 saveRDS(SummarizedExperiment(huge), "huge.rds")
+
+# A few bytes that stand for a hundred million values, or for many times a million.
+saveRDS(1:1e8, "sequence.rds")
+long <- list(
+  sequence = 1:1e8, text = as.character(1:1e8), many = rep(list(1:1e6), 100),
+  runs = DataFrame(run = Rle("a", 1e8))
+)
+for (name in names(long)) {
+  saveRDS(SummarizedExperiment(x, metadata = long[name]), paste0("long-", name, ".rds"))
+}
+saveRDS(SummarizedExperiment(x, metadata = list(n = 1:1e5, m = as.numeric(3:1))), "short.rds")
+wrong <- SummarizedExperiment(list(x = x, y = x))
+wide <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(20000, 20000))
+wrong@assays@data$y <- wide
+saveRDS(wrong, "wide-layer.rds")
+wrong@assays@data$x <- wide
+saveRDS(wrong, "wide-assay.rds")
 
 # Each would create the file `ran` as soon as R looked at the values.
 for (kind in c("promise", "binding")) {

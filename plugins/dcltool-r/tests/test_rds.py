@@ -17,12 +17,6 @@ VALUES = np.array([*range(1, 12), np.nan]).reshape(4, 3)
 NAMES = ["007", "1A2", "A-1", "A.1", "IL-6 (pg/mL)", "P1;P2", "ACA+", "NA", "BCR/ABL", "β-é"]
 
 
-@pytest.fixture(scope="module")
-def saved(rscript, tmp_path_factory):
-    rscript("containers.R", folder := tmp_path_factory.mktemp("rds"))
-    return folder
-
-
 def read(path, notes=None, **params):
     return registry().build("reader", "rds", params).read(path, notes)
 
@@ -82,6 +76,7 @@ def test_awkward_extras_give_a_file_that_opens(saved, tmp_path):
     adata = dcltool.read(tmp_path / "out.h5ad")
     assert_array_equal(adata.layers["H_L"], adata.X)
     assert listed(adata.uns["qc"]["note"]) == ["a", None]
+    assert listed(adata.uns["qc"]["first"]) == ["2020-02-28", None]
     for name, phrase in (("twice", "share a name"), ("factors", "class factor")):
         with pytest.raises(dcltool.DclError, match=phrase):
             read(saved / f"{name}.rds")

@@ -12,11 +12,13 @@ from anndata import AnnData
 
 from dcltool.engine.provenance import LAYER
 from dcltool.errors import DclError, listing, unknown
-from dcltool.files.h5ad import storable
+from dcltool.files.storable import storable
 from dcltool.limits import check_shape
 from dcltool_r.compression import DAMAGE, head, unpacked
 from dcltool_r.rds import values
-from dcltool_r.rds.stream import NULL, Node, Parser
+from dcltool_r.rds.compact import TooLong
+from dcltool_r.rds.node import NULL, Node
+from dcltool_r.rds.stream import Parser
 from dcltool_r.rds.values import Unreadable
 
 _BINARY = re.compile(rb"X\n\0\0\0[\2\3]")
@@ -53,12 +55,20 @@ class RdsReader:
             )
         try:
             with unpacked(path) as file:
-                root = Parser(file).parse()
+                root = (parser := Parser(file)).parse()
+            if root.kind != "S4":
+                raise Unreadable(root)
+            parser.expand()
             return self._convert(_parts(root), [] if notes is None else notes)
         except DclError:
             raise
         except Unreadable as error:
             raise DclError(f"{path} holds {error}, which cannot be read. {_FIX}") from None
+        except TooLong as error:
+            raise DclError(
+                f"{path} holds sequences or runs, such as 1:n or an Rle, that stand for {error} "
+                "values, far more than its data. In R, remove them and save the object again."
+            ) from None
         except (*DAMAGE, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
             raise DclError(
                 f"Cannot read {path}: the file is truncated or damaged ({error}). Copy, download "
@@ -71,13 +81,13 @@ class RdsReader:
         if len(size := values.shape(assay)) == 2:
             check_shape(*reversed(size))
         try:
-            X = np.ascontiguousarray(values.matrix(assay).T)
+            X = np.ascontiguousarray(_matrix(assay, parts))
         except Unreadable as error:
             raise DclError(
                 f"The assay {name!r} is {error}, and no matrix of numbers. Choose another with "
                 "-p assay=NAME or, if you trust the file, convert it in R with as.matrix."
             ) from None
-        rows, columns = (assay["dimnames"] or assay["Dimnames"]).value or (NULL, NULL)
+        rows, columns = (assay["dimnames"] or assay["Dimnames"]).items("list") or (NULL, NULL)
         obs_names = _names(parts.sample_names or columns, len(X), "sample", notes)
         var_names = _names(parts.feature_names or rows, X.shape[1], "feature", notes)
         obs, obsm = _table(parts.samples, obs_names, "sample", notes)
@@ -86,7 +96,7 @@ class RdsReader:
         # Left among the layers too, prepared values cannot pass for measured ones in `evaluate`.
         for other in (key for key in parts.assays if key != name or key == LAYER):
             try:
-                layers[_key(other, notes)] = values.matrix(parts.assays[other]).T
+                layers[_key(other, notes)] = _matrix(parts.assays[other], parts)
             except Unreadable as error:
                 notes.append(f"Dropped the assay {other!r}, which is {error}.")
         for key, item in values.members(parts.metadata):
@@ -125,7 +135,8 @@ def _parts(root: Node) -> _Parts:
     if not root["colData"] or root["ExperimentList"]:
         raise Unreadable(root)
     assays = root["assays"]["data"]
-    if fields := root["assays"][".xData"].value:  # Before Bioconductor 3.10, a reference class.
+    # Before Bioconductor 3.10, the assays were a reference class.
+    if fields := root["assays"][".xData"].items("environment"):
         assays = fields.get(".->data") or fields["data"]
     ranges = root["rowRanges"]
     return _Parts(
@@ -136,6 +147,15 @@ def _parts(root: Node) -> _Parts:
         (ranges["ranges"] or ranges["partitioning"] or root)["NAMES"],
         root["metadata"],
     )
+
+
+def _matrix(assay: Node, parts: _Parts) -> np.ndarray:
+    """With samples in rows. A sparse matrix can claim any size, so that is checked first."""
+    tables = (parts.features, parts.samples) if assay.kind == "S4" else ()
+    for count, table in zip(values.shape(assay), tables, strict=False):
+        if table["nrows"] and table["nrows"].value[0] != count:
+            raise ValueError("an assay does not match its samples and features")
+    return values.matrix(assay).T
 
 
 def _by_name(assays: list[tuple[str, Node]]) -> dict[str, Node]:

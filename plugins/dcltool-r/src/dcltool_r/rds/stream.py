@@ -7,14 +7,15 @@ The format is that of "Serialization Formats" in the manual R Internals.
 """
 
 import struct
-from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from dcltool.limits import MAX_CELLS
+from dcltool_r.rds import compact
+from dcltool_r.rds.node import NULL, Node
 
-NA_INTEGER = -(2**31)
+_CHUNK = 1 << 20
 _ARRAYS = {
     10: ("logical", ">i4"),
     13: ("integer", ">i4"),
@@ -31,37 +32,20 @@ _CELLS, _CELLS_WITH_ATTRIBUTES = (_PAIRLIST, _CALL, _SHARED_USE, _SHARED), (239,
 _ATTRIBUTES, _TAG, _LATIN1, _UTF8 = 1 << 9, 1 << 10, 1 << 14, 1 << 15
 
 
-@dataclass(eq=False, repr=False)
-class Node:
-    """An R object. Slots are attributes, and an environment's value is a dict."""
-
-    kind: str
-    value: Any = None
-    attributes: dict[str, "Node"] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> "Node":
-        """An attribute, or NULL, which a slot holds as a special symbol."""
-        found = self.attributes.get(name, NULL)
-        return NULL if found.kind == "symbol" and found.value == "\x01NULL\x01" else found
-
-    def __bool__(self) -> bool:
-        return self.kind != "NULL"
-
-    @property
-    def classes(self) -> list[str]:
-        return self["class"].value or []
-
-
-NULL = Node("NULL")
-
-
 class Parser:
-    """Raises `EOFError`, `ValueError`, `LookupError` or the like if the stream is damaged."""
+    """Raises `EOFError`, `ValueError`, `LookupError` or the like if the stream is damaged.
+
+    `parse` takes memory in proportion to the bytes that it reads. It leaves compact vectors empty,
+    for `expand` to fill.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         self.file = file
         self.references: list[Node] = []
         self.encoding = "utf-8"
+        self.size = 0
+        self.objects: list[Node] = []
+        self.compacted: list[tuple[Node, str, Node]] = []
 
     def parse(self) -> Node:
         version = struct.unpack(">2xi8x", self._bytes(14))[0]
@@ -71,11 +55,19 @@ class Parser:
         self.file.read(1)  # Reaching the end makes a compressed file verify its checksum.
         return node
 
-    def _bytes(self, size: int) -> bytes:
+    def expand(self) -> None:
+        compact.expand(self.compacted, self.objects, self.size)
+
+    def _bytes(self, size: int) -> bytearray:
         if not 0 <= size <= 8 * MAX_CELLS:
             raise ValueError("a vector is longer than can be read")
-        if len(data := self.file.read(size)) < size:
-            raise EOFError("it ends early")
+        # In chunks, since `read` allocates what it is asked for, however little is there.
+        data = bytearray()
+        while len(data) < size:
+            if not (chunk := self.file.read(min(size - len(data), _CHUNK))):
+                raise EOFError("it ends early")
+            data += chunk
+        self.size += size
         return data
 
     def _int(self) -> int:
@@ -120,12 +112,16 @@ class Parser:
             return Node("pairlist", pairs) if code == _PAIRLIST else Node("code")
         if code == _ENVIRONMENT:
             return self._environment()
-        if code == _ALTREP:
-            node = _expanded(self._item().value[0][1].value, self._item())
-            return Node(node.kind, node.value, dict(self._item().value or ()))
-        node = self._content(code)
-        if flags & _ATTRIBUTES:
-            node.attributes = dict(self._item().value or ())
+        node = self._compact() if code == _ALTREP else self._content(code)
+        if code == _ALTREP or flags & _ATTRIBUTES:
+            node.attributes = dict(self._item().items("pairlist"))
+        return node
+
+    def _compact(self) -> Node:
+        form, state = self._item().value[0][1].value, self._item()
+        if form not in compact.KINDS:
+            return Node("code")
+        self.compacted.append((node := Node(compact.KINDS[form]), form, state))
         return node
 
     def _content(self, code: int) -> Node:
@@ -139,7 +135,8 @@ class Parser:
             items = [self._item() for _ in range(self._int())]
             return Node("list", items) if code == _LIST else Node("code")
         if code == _S4:
-            return Node("S4")
+            self.objects.append(node := Node("S4"))
+            return node
         node = Node("code")
         if code in (_POINTER, _WEAK):
             self._remembered(node)
@@ -169,8 +166,8 @@ class Parser:
         node = self._remembered(Node("environment", {}))
         self._int()
         _, frame, table, _ = (self._item() for _ in range(4))
-        for bucket in (frame, *(table.value or ())):
-            node.value.update(bucket.value or ())
+        for bucket in (frame, *table.items("list")):
+            node.value.update(bucket.items("pairlist"))
         return node
 
     def _skip_bytecode(self) -> None:
@@ -194,36 +191,3 @@ class Parser:
             self._skip_constant(self._int())
             code = self._int()
         self._item()
-
-
-def _expanded(name: str, state: Node) -> Node:
-    """The vector behind one of base R's compact forms. A package's own would need its code."""
-    if name in ("compact_intseq", "compact_realseq"):
-        length, start, step = state.value
-        if not 0 <= length <= MAX_CELLS:
-            raise ValueError("a vector is longer than can be read")
-        values = start + step * np.arange(int(length))
-        return Node("integer", values.astype(int)) if "int" in name else Node("double", values)
-    if name.startswith("wrap_"):
-        return state.value[0] if state.kind == "list" else state.value[0][1]
-    if name == "deferred_string":
-        (_, numbers), (_, penalty) = state.value
-        missing = numbers.value == NA_INTEGER if numbers.kind == "integer" else None
-        missing = np.isnan(numbers.value) if missing is None else missing
-        texts = (_as_character(n, int(penalty.value[0])) for n in numbers.value.tolist())
-        return Node("character", [None if m else t for m, t in zip(missing, texts, strict=True)])
-    return Node("code")
-
-
-def _as_character(number: float, penalty: int) -> str:
-    """R writes a double with 15 digits, and with an exponent if that is shorter.
-
-    >>> _as_character(7.0, 0), _as_character(100000.0, 0), _as_character(100000, 0)
-    ('7', '1e+05', '100000')
-    """
-    if isinstance(number, int):
-        return str(number)
-    rounded = float(f"{number:.15g}")
-    fixed = np.format_float_positional(rounded, trim="-")
-    scientific = np.format_float_scientific(rounded, trim="-")
-    return scientific if len(fixed) > len(scientific) + penalty else fixed

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dcltool.files.h5ad import storable
-from dcltool.limits import MAX_CELLS, check_shape
-from dcltool_r.rds.stream import NA_INTEGER, Node
+from dcltool.files.storable import storable
+from dcltool.limits import check_shape
+from dcltool_r.rds.compact import is_runs
+from dcltool_r.rds.node import NA_INTEGER, Node
 
 _NUMBERS = ("logical", "integer", "double")
 
@@ -56,17 +57,26 @@ def matrix(node: Node) -> np.ndarray:
     if layout not in ("gCMatrix", "gRMatrix", "gTMatrix"):
         raise Unreadable(node)
     # Through coordinates, which scipy checks against the shape.
-    rows, columns = (
-        node[axis].value.astype(int) if node[axis] else _repeated(np.diff(node["p"].value))
-        for axis in "ij"
-    )
+    rows, columns = (node[axis].value if node[axis] else _pointed(node) for axis in "ij")
+    rows, columns = rows.astype(int), columns.astype(int)
     values = floats(node["x"]) if node["x"] else np.ones(len(rows))
-    return sparse.coo_array((values, (rows, columns)), size).toarray()
+    return sparse.coo_array((values, (rows, columns)), size).toarray(order="F")
+
+
+def _pointed(node: Node) -> np.ndarray:
+    """Each value's place on the axis that a sparse matrix stores as pointers."""
+    return _repeated(_lengths(node["p"].value[1:], len((node["i"] or node["j"]).value)))
+
+
+def _lengths(ends: np.ndarray, total: int) -> np.ndarray:
+    """The lengths of the consecutive parts that end at these places."""
+    lengths = np.diff(ends.astype(int), prepend=0)
+    if (lengths < 0).any() or lengths.sum(dtype=float) != total:
+        raise ValueError("a vector's parts do not add up to it")
+    return lengths
 
 
 def _repeated(counts: np.ndarray) -> np.ndarray:
-    if counts.sum(dtype=float) > MAX_CELLS:
-        raise ValueError("a vector is longer than can be read")
     return np.repeat(np.arange(len(counts)), counts.astype(int))
 
 
@@ -82,17 +92,18 @@ def members(node: Node) -> list[tuple[str, Node]]:
     if node and node.kind != "list":
         raise Unreadable(node)
     items = node.value or []
-    names = node["names"].value or [""] * len(items)
+    names = node["names"].items("character") or [""] * len(items)
     pairs = enumerate(zip(names, items, strict=True), start=1)
     return [(name or str(number), item) for number, (name, item) in pairs]
 
 
 def column(node: Node) -> Any:
     """A vector as a pandas column would hold it. A list's entries are joined by semicolons."""
-    if node["lengths"] and node["values"]:
+    if is_runs(node):
         return column(node["values"])[_repeated(node["lengths"].value)]
     if node["unlistData"]:
-        flat, ends = column(node["unlistData"]), node["partitioning"]["end"].value
+        flat = column(node["unlistData"])
+        ends = _lengths(node["partitioning"]["end"].value, len(flat)).cumsum()
         return _joined([flat[start:end] for start, end in pairwise([0, *ends])])
     if (node.kind == "list" and set(node.classes) <= {"AsIs", "list"}) or node["listData"]:
         return _joined([column(item) if item else [] for _, item in members(node)])
@@ -101,10 +112,13 @@ def column(node: Node) -> Any:
     values = floats(node)
     if "factor" in node.classes:
         positions, levels = pd.factorize(column(node["levels"]))
+        if ((values < 0) | (values > len(positions))).any():
+            raise ValueError("a factor has a code without a level")
         codes = np.append(-1, positions)[np.nan_to_num(values).astype(int)]
         return pd.Categorical.from_codes(codes, levels, ordered="ordered" in node.classes)
     if unit := "D" if "Date" in node.classes else "s" if "POSIXct" in node.classes else "":
         # An .h5ad file has no type for times.
+        values[np.abs(values) > 2**53] = np.nan  # Such as Inf, R's earliest of no dates.
         times = np.datetime_as_string(values.astype(f"datetime64[{unit}]"), timezone="UTC")
         return np.where(np.isnan(values), None, times.astype(object))  # type: ignore[call-overload]
     if node.kind == "double":
@@ -115,7 +129,8 @@ def column(node: Node) -> Any:
 
 
 def _joined(entries: list[Any]) -> np.ndarray:
-    texts = (";".join(str(value) for value in entry if not pd.isna(value)) for entry in entries)
+    found = (np.asarray(entry, dtype=object)[~pd.isna(entry)] for entry in entries)
+    texts = (";".join(map(str, values)) for values in found)
     return np.array([text or None for text in texts], dtype=object)
 
 
