@@ -74,13 +74,20 @@ def test_the_seed_decides_and_na_is_last(script, cohort):
         ("score_features <- function(x, y) {", "unexpected end of input"),
         ("scores <- function(x, y) 1", "defines no function score_features"),
         ("library(notInstalledHere)", "no package called"),
-        ("tools::pskill(Sys.getpid(), tools::SIGKILL)", "crashed or quit"),
+        ("tools::pskill(Sys.getpid(), 11)", "crashed or quit"),
         ("quit(status = 3)", "crashed or quit"),
     ],
 )
 def test_a_faulty_script_is_named(script, cohort, code, message):
     script(code)
     with pytest.raises(dcltool.DclError, match=rf"(?s)Mine\.R failed: .*{message}"):
+        dcltool.select(cohort, "r-mine", label="label")
+
+
+@pytest.mark.parametrize("code", ["tools::pskill(Sys.getpid(), tools::SIGKILL)", "numeric(2^50)"])
+def test_r_out_of_memory_is_not_the_scripts_fault(script, cohort, code):
+    script(code)
+    with pytest.raises(MemoryError):
         dcltool.select(cohort, "r-mine", label="label")
 
 

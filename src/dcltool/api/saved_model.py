@@ -122,6 +122,7 @@ def _try_out(saved: SavedModel) -> None:
         "claims": all(isinstance(claim["value"], float) for claim in claims),
         "names": len(set(saved.classes)) == classes and reliance.features.is_unique,
         "digests": arrays["trained_on"].ndim == 1 and arrays["trained_on"].dtype.kind == "U",
+        "masks": fitted.used.shape == (width,) and fitted.preprocessor.kept_.shape == (width,),
         "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),
         "scores": scores.shape == (2, classes) and set(codes) <= set(range(classes)),
         "classes": list(getattr(fitted.classifier, "classes_", range(classes)))

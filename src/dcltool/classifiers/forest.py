@@ -44,17 +44,29 @@ class RandomForest(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         data = unseen(self, X).astype(np.float32)  # The precision at which the trees split.
         total = np.zeros((len(data), len(self.classes_)))
+        self._check_trees(data.shape[1])
         for root in self.roots_:
             nodes = np.full(len(data), root)
             while (rows := np.flatnonzero(self.feature_[nodes] >= 0)).size:
                 at = nodes[rows]
                 right = data[rows, self.feature_[at]] > self.threshold_[at]
                 nodes[rows] = self.children_[right.astype(int), at]
-                if (nodes[rows] <= at).any():
-                    raise DclError("The forest is damaged: a tree runs in a circle. Fit it again.")
             total += self.shares_[nodes]
         return total / len(self.roots_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def _check_trees(self, width: int) -> None:
+        """The arrays may come from a file, and a tree that ran in a circle would never end."""
+        count, forks = len(self.feature_), np.flatnonzero(self.feature_ >= 0)
+        if not (
+            self.feature_.shape == self.threshold_.shape == (count,)
+            and self.children_.shape == (2, count)
+            and self.shares_.shape == (count, len(self.classes_))
+            and self.feature_.max() < width
+            and (forks < self.children_[:, forks]).all()
+            and self.children_.max() < count
+        ):
+            raise DclError("The forest is damaged: its nodes do not form trees. Fit it again.")

@@ -8,6 +8,7 @@ import contextlib
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -69,6 +70,11 @@ class _Host:
         lines = Path(self.folder, "log").read_text(errors="replace").strip().splitlines()
         return lines[-1].strip().rstrip(".") if lines else "no message"
 
+    def was_killed(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(timeout=5)
+        return self.process.returncode == -signal.SIGKILL
+
     def stop(self) -> None:
         with contextlib.suppress(OSError), self.process:
             self.process.kill()
@@ -97,10 +103,13 @@ def call_r(function: str, packages: list[str], /, **arguments: Any) -> Any:
             absent = _value(host.ask(("require_packages", {"packages": packages})))
             reply = None if len(absent) else host.ask((function, arguments))
         except BaseException as error:
-            reason = host.last_words()
+            ended = isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError)
+            reason, killed = host.last_words(), ended and host.was_killed()
             host.stop()
-            if not isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
+            if not ended:
                 raise
+            if killed:
+                raise MemoryError("The system killed the R process.") from None
             if starting:
                 raise DclError(
                     f"R could not be started ({reason}). Check that R runs, and that R_HOME is "
@@ -118,6 +127,8 @@ def call_r(function: str, packages: list[str], /, **arguments: Any) -> Any:
 
 def _value(reply: Any) -> Any:
     if "error" in reply:
+        if "cannot allocate" in reply["error"][0]:
+            raise MemoryError(f"R {reply['error'][0].strip()}")
         raise RError(reply["error"][0].strip().rstrip("."))
     for text in reply["warnings"]:
         warnings.warn(f"R: {text.strip()}", stacklevel=3)
