@@ -16,6 +16,7 @@ $linked('--test', 'test', $test)
 $splitting($split)
 @SAMPLES@
 @EXTRAS@
+$extras.allow_patient_data
 @RESULTS@
     ]]></command>
     <inputs>
@@ -26,7 +27,9 @@ $splitting($split)
         <param argument="--features" type="data" format="txt" optional="true" label="Choose only among these features" help="One on each line, such as those that both cohorts measure."/>
         <expand macro="splitting"/>
         <expand macro="samples"/>
-        <expand macro="extras"/>
+        <expand macro="extras">
+            <expand macro="allow_patient_data" help="That is so with batch correction where a batch holds one patient."/>
+        </expand>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

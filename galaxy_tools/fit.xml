@@ -11,6 +11,7 @@ $link('features', $features)
 dcltool fit input/*
 @RECIPE@
 $option('--specificity', $specificity)
+$allow_patient_data
 @SAMPLES@
 @JOBS@ --output model.dcl
 @SUMMARY@
@@ -20,6 +21,7 @@ $option('--specificity', $specificity)
         <expand macro="label"/>
         <expand macro="recipe"/>
         <expand macro="specificity" help="The model then also says which samples pass that threshold."/>
+        <expand macro="allow_patient_data" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient."/>
         <expand macro="samples"/>
     </inputs>
     <outputs>
@@ -41,6 +43,23 @@ $option('--specificity', $specificity)
                 <has_text text="anova (n_features=3) → gaussian"/>
             </expand>
         </test>
+        <test expect_failure="true">
+            <param name="input" value="selected.h5ad"/>
+            <conditional name="reducer">
+                <param name="method" value="isomap"/>
+            </conditional>
+            <assert_stderr>
+                <has_text text="keeps every training sample's values"/>
+            </assert_stderr>
+        </test>
+        <test expect_num_outputs="2">
+            <param name="input" value="selected.h5ad"/>
+            <conditional name="reducer">
+                <param name="method" value="isomap"/>
+            </conditional>
+            <param name="allow_patient_data" value="true"/>
+            <expand macro="is_model"/>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -49,8 +68,7 @@ It fits the cohort's recipe on all its samples, and saves a **model** for **dclt
 recipe is what **dcltool preprocess**, **select** and **reduce** recorded, followed by a classifier.
 
 It gives no score. To learn how good the model is, run **dcltool evaluate** with the same choices.
-
-Before you share a model: with mds, isomap, lle, tsne or umap, it holds the training samples' values.
+It does check whether missing values or a batch could explain the classes, and the model remembers that.
 
 **Classifiers**
 

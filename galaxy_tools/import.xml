@@ -34,6 +34,9 @@ $option('--match', $more.match)
     $option('--pattern', $row.pattern)
 #end for
 $option('--duplicates', $more.duplicates)
+$option('--literal', $text.literal)
+$option('--samples-encoding', $text.samples_encoding)
+$option('--map-encoding', $text.map_encoding)
 $label_free
 @JOBS@ --output cohort.h5ad
 @SUMMARY@
@@ -70,6 +73,11 @@ $label_free
                 <option value="mean">Take the mean</option>
             </param>
             <expand macro="gene_map"/>
+        </section>
+        <section name="text" title="If the job stopped at a cell or an encoding" expanded="false">
+            <param argument="--literal" type="text" optional="true" label="Cells that look like missing values but are real" help="Such as NA,9999. Cells that do stand for missing values go in the field Missing above."/>
+            <param argument="--samples-encoding" type="text" optional="true" label="Encoding of the sample sheet" help="For a text file that is not UTF-8. Excel on Windows writes cp1252, or utf-16 as Unicode Text."/>
+            <param argument="--map-encoding" type="text" optional="true" label="Encoding of the table of features and their genes"/>
         </section>
     </inputs>
     <outputs>

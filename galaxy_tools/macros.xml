@@ -109,7 +109,7 @@
         <param argument="--label" type="text" optional="true" label="Column with each sample's class" help="Such as the diagnosis. @HELP@"/>
     </xml>
     <xml name="subject_and_batch">
-        <param argument="--subject" type="text" optional="true" label="Column that says whose sample it is" help="Needed if anyone gave several samples. A column named subject, patient, participant, donor, individual or animal is found without this."/>
+        <param argument="--subject" type="text" optional="true" label="Column that says whose sample it is" help="Needed if anyone gave several samples. If this is empty, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person."/>
         <param argument="--batch" type="text" optional="true" label="Column with each sample's batch" help="Such as the plate or run."/>
     </xml>
     <xml name="label">
@@ -118,7 +118,7 @@
     <xml name="samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false" help="The cohort remembers these, so an empty field keeps what an earlier step set. Type none to forget a batch, a subset, class edges or a cut.">
             <expand macro="subject_and_batch"/>
-            <param argument="--positive" type="text" optional="true" label="Of two classes, the one to detect" help="By default, the one that is not named like a control."/>
+            <param argument="--positive" type="text" optional="true" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control."/>
             <repeat name="subsets" title="Subset">
                 <param argument="--only" type="text" optional="false" label="Use only these samples" help="A column and its values, such as diagnosis=mild,severe.">
                     <validator type="empty_field"/>
@@ -186,7 +186,7 @@ $option('--label', $label)
         <expand macro="remembered_method" kind="selector" title="Feature selection" tool="select"/>
         <expand macro="remembered_method" kind="reducer" title="Dimension reduction" tool="reduce"/>
         <expand macro="method" kind="classifier" title="Classifier"/>
-        <param argument="--features" type="data" format="txt" optional="true" label="A panel that was chosen elsewhere" help="One feature on each line. It takes the place of the cohort's feature selection. If these samples had a part in choosing it, any score on them is too high."/>
+        <param argument="--features" type="data" format="txt" optional="true" label="A panel that was chosen elsewhere" help="The panel from dcltool discover or select, or one feature on each line. It takes the place of the cohort's feature selection, and cannot be scored on the patients that chose it."/>
     </xml>
     <token name="@RECIPE@"><![CDATA[
 $step('--selector', 'selector', $selector)
@@ -217,6 +217,12 @@ $linked('--features', 'features', $features)
     <xml name="second_cohort" token_optional="false">
         <param argument="--test" type="data" format="h5ad" optional="@OPTIONAL@" label="Second cohort" help="Other patients, imported on their own, with the same names for features, columns and classes."/>
     </xml>
+    <xml name="max_absent" token_whose="the second cohort">
+        <param argument="--max-absent" type="float" value="0.4" min="0" max="1" label="Share of the model's weight that @WHOSE@ may lack" help="A feature that was not measured gets its training median. The job stops if such features carry more of the model than this."/>
+    </xml>
+    <xml name="allow_patient_data" tokens="help">
+        <param argument="--allow-patient-data" type="boolean" truevalue="--allow-patient-data" falsevalue="" checked="false" label="Save the model even if it holds patients' values" help="@HELP@ Anyone who gets such a model can read those values."/>
+    </xml>
     <xml name="specificity" tokens="help">
         <param argument="--specificity" type="float" optional="true" min="0" max="1" label="Specificity to aim for" help="Such as 0.9. @HELP@"/>
     </xml>
@@ -224,12 +230,14 @@ $linked('--features', 'features', $features)
         <section name="extras" title="Permutation test and clinical use" expanded="false">
             <param argument="--permutations" type="integer" value="0" min="0" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01."/>
             <expand macro="specificity" help="Adds the sensitivity at that specificity, and takes six times as long."/>
-            <param argument="--covariates" type="text" optional="true" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone."/>
+            <param argument="--covariates" type="text" optional="true" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them."/>
+            <expand macro="max_absent"/>
+            <yield/>
         </section>
     </xml>
     <token name="@EXTRAS@"><![CDATA[
-#for $name in ('permutations', 'specificity', 'covariates')
-    $option('--' + $name, $extras[$name])
+#for $name in ('permutations', 'specificity', 'covariates', 'max_absent')
+    $option('--' + $name.replace('_', '-'), $extras[$name])
 #end for
     ]]></token>
 

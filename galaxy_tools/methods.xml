@@ -52,7 +52,7 @@
             <option value="point">point</option>
             <option value="comma">comma</option>
         </param>
-        <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+        <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
             <option value="utf-8" selected="true">utf-8</option>
             <option value="utf-16">utf-16</option>
             <option value="cp1252">cp1252</option>
@@ -591,7 +591,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -609,7 +609,7 @@
                 <option value="keep">keep</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -640,7 +640,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -673,7 +673,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -704,7 +704,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -736,7 +736,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -761,7 +761,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -791,7 +791,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>
@@ -820,7 +820,7 @@
                 <option value="comma">comma</option>
             </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="encoding" type="select" label="Encoding" help="Of text files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
                     <option value="utf-8" selected="true">utf-8</option>
                     <option value="utf-16">utf-16</option>
                     <option value="cp1252">cp1252</option>

@@ -9,6 +9,7 @@
 $link('model', $model)
 $link('input', $input)
 dcltool predict model/* input/*
+$option('--subject', $subject)
 $option('--batch', $batch)
 $option('--max-absent', $max_absent)
 @JOBS@ --output predictions.tsv
@@ -18,7 +19,8 @@ $option('--max-absent', $max_absent)
         <param name="model" type="data" format="npz" label="Model" help="From dcltool discover or fit."/>
         <param name="input" type="data" format="h5ad" label="New samples" help="From dcltool import, in the same units as the samples that trained the model."/>
         <param argument="--batch" type="text" optional="true" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here."/>
-        <param argument="--max-absent" type="float" value="0.4" min="0" max="1" label="Share of the model's features that the new samples may lack"/>
+        <param argument="--subject" type="text" optional="true" label="Column that says whose sample it is" help="Only for the interval of the score, if the column has another name here than in training."/>
+        <expand macro="max_absent" whose="the new samples"/>
     </inputs>
     <outputs>
         <expand macro="table_output" name="predictions" file="predictions.tsv" title="predictions"/>
@@ -47,7 +49,8 @@ The **predictions** have a row for each sample, with its predicted class and a s
 Where ``outside_range`` is true, the sample is unlike those that trained the model, so do not trust
 its prediction.
 
-If the new samples have the class column too, the **summary** says how many were right.
+Read the **summary** too. It repeats any check that the model failed in training. If the new samples
+have the class column, it says how many were right, and whether the model held.
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -77,7 +77,8 @@ steps:
         bins: null
         cut: null
         seed: null
-      extras: {permutations: 0, specificity: null, covariates: null}
+      extras: {permutations: 0, specificity: null, covariates: null, max_absent: 0.4,
+        allow_patient_data: false}
       figure_format: png
     out:
       metrics: {rename: Metrics}

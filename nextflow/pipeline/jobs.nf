@@ -12,7 +12,7 @@ def planJobs(given, datasets) {
         error("--max_features is for the recipe discover, which is not among these. Add --recipe discover, or write n_features=K in a recipe.")
     }
     def splitting = optionsOf(given, ['cv', 'folds', 'repeats'])
-    def scoring = optionsOf(given, ['permutations', 'specificity', 'covariates', 'seed', 'device'])
+    def scoring = optionsOf(given, ['permutations', 'specificity', 'covariates', 'max_absent', 'seed', 'device'])
     def shards = given.shards.toInteger()
     def shuffled = (given.permutations ?: '0').toBigInteger() > 0
     return datasets.collectMany { dataset ->
@@ -21,7 +21,8 @@ def planJobs(given, datasets) {
             def options = dataset.roles + scoring
             def job = dataset + [id: id, shards: shards, discover: recipe == 'discover']
             if (job.discover) {
-                return [job + [options: options + splitting + optionsOf(given, ['max_features'])]]
+                def allowed = given.allow_patient_data?.toBoolean() ? ['--allow-patient-data'] : []
+                return [job + [options: options + splitting + optionsOf(given, ['max_features']) + allowed]]
             }
             options += optionsOf([recipe: recipe], ['recipe'])
             def within = job + [test: [], options: options + splitting]

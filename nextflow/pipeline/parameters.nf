@@ -45,7 +45,7 @@ def parameterGroups() {
 def usage() {
     def sections = parameterGroups().values().collect { group ->
         def lines = group['properties'].collect { name, rule ->
-            "  --${name.padRight(14)}${rule.description}${rule['enum'] ? " One of ${rule['enum'].join(', ')}." : ''}"
+            "  --${name.padRight(20)}${rule.description}${rule['enum'] ? " One of ${rule['enum'].join(', ')}." : ''}"
         }
         ([group.title] + lines).join('\n')
     }

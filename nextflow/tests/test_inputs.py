@@ -90,6 +90,8 @@ def test_inputs_are_read_alike_or_refused_by_name(nextflow, tmp_path):
         cut=-2,
         only="b=x y",
     )
+    case("allowed", "--allow_patient_data --max-absent 1", allow_patient_data=True, maxAbsent=1)
+    case("not allowed", "--allow_patient_data false", allow_patient_data=False)
     case("any name", input="data/galaxy.dat")
     Path("cases.json").write_text(json.dumps(list(cases.values())))
     printed = nextflow("tests/read_inputs.nf", NXF_SYNTAX_PARSER="v2").printed()
@@ -120,4 +122,9 @@ def test_inputs_are_read_alike_or_refused_by_name(nextflow, tmp_path):
     }
     typed = ["--positive=1.10", "--only=a=1", "--only=b=x y ", "--cut=-2"]
     assert found["typed"][0]["options"] == typed
+    assert [job["options"] for job in found["allowed"]] == [
+        ["--max-absent=1"],
+        ["--max-absent=1", "--allow-patient-data"],
+    ]
+    assert [job["options"] for job in found["not allowed"]] == [[], []]
     assert found["any name"][0]["name"] == "galaxy.dat"
