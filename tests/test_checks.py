@@ -149,6 +149,15 @@ def test_dates_that_read_both_ways_and_numbered_runs():
         assert warned(run(adata, repeats=1)[1]) == ["batch"]
 
 
+def test_dates_in_the_samples_names():
+    adata = noise(0, 30, 1, 12)
+    days = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))
+    dates = pd.Timestamp("2024-03-02") + pd.to_timedelta(days * 2, "D")
+    for spelling, expected in (("%d/%m/%Y", 1), ("%Y-%m-%d_plasma", 1), ("%y-%m-%d", 0)):
+        adata.obs_names = dates.strftime(spelling)
+        assert warned(run(adata, repeats=1)[1]) == ["batch"] * expected
+
+
 def test_the_case_of_day_first_dates(case):
     summary = dcltool.discover(dcltool.read(case("dayfirst.csv")), label="label").summary
     assert summary["verdict"]["headline"] == "Better than chance, but perhaps for the wrong reason"

@@ -91,9 +91,18 @@ def test_a_doubtful_column_is_asked_about_and_both_answers_work(cli):
         assert cohort_of(adata, subject=shlex.split(option)[1]).samples.subjects.max() + 1 == count
 
 
-def test_people_in_the_samples_names_are_asked_about(tmp_path):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "P{}_V{}".format,
+        "Patient_{}T{}".format,
+        lambda person, visit: f"P{person}" + f"-{visit}" * (visit > 0),
+        lambda person, visit: f"{chr(65 + person % 20)}{'ae'[person // 20]}_{'xyz'[visit]}",
+    ],
+)
+def test_people_in_the_samples_names_are_asked_about(tmp_path, name):
     adata = people("code")
-    adata.obs_names = [f"P{i // 3}_V{i % 3}" for i in range(120)]
+    adata.obs_names = [name(*divmod(i, 3)) for i in range(120)]
     del adata.obs["code"]
     with pytest.raises(dcltool.DclError, match="seem to come from one person") as asked:
         cohort_of(adata)

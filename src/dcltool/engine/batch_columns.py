@@ -26,6 +26,10 @@ def batch_columns(obs: pd.DataFrame, roles: Roles) -> dict[str, np.ndarray]:
         named = BATCH_NAME.search(said) or (_are_dates(values) and not _PERSONAL.search(said))
         if name != roles.label and (name == roles.batch or (named and name != roles.subject)):
             found[name] = values
+    # A column of dates may have become the samples' names. Without its year, 10-1-2 is no date.
+    names = obs.index.astype(str)
+    if names.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)").all() and _are_dates(np.array(names)):
+        found["the date in the sample's name"] = np.array(names)
     return found
 
 

@@ -27,8 +27,9 @@ _VISIT = re.compile(r"\b(visit|time ?point|time|hour|day|week|month|year)(s|\d+)
 _TRAIT = re.compile(r"\b(age|sex|gender)\b")
 # These may number the studies or the hospitals, or the people in one.
 _EITHER = re.compile(r"\b(study|lab|hospital|cohort) ?(id|no|nr|number|code)\b")
-# What is left of a sample's name without its last part, such as the V2 of P07_V2 or P07V2.
-_STEM = r"(?P<subject>.*\d.*?)([-_. ][^-_. ]+|(?<=\d)[A-Za-z]+\d*)$"
+# A sample's name without its last part: the V2 of P07_V2 or P07V2, the pre of Ann_pre, or the 1 of
+# P07-1, which R and pandas add to a second P07.
+_STEMS = (r"(?P<subject>.+?)([-_. ][^-_. ]+)?$", r"(?P<subject>.+?)((?<=\d)[A-Za-z]+\d*)?$")
 
 # A pair of samples for each step from one to the next, in this many orders.
 _ORDERS = 10
@@ -285,19 +286,19 @@ def check_names(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, subjects: np.nd
 
     `subjects` are the codes so far, under which near-duplicates are one.
     """
-    names = obs.index
-    stems = names.astype(str).str.extract(_STEM)["subject"].fillna("").to_numpy(dtype=object)
-    grouping = _Grouping.of("", stems)
-    if len(grouping.sizes) < 4 or grouping.within(_Grouping("", subjects, None)):
-        return
-    if _Judge(obs, X, y)(grouping) == "sure":
-        pair = names[grouping.codes == grouping.sizes.argmax()][:2]
-        raise DclError(
-            f"Samples with names such as {listing(pair)} seem to come from one person, and no "
-            "column says so. If they do, make that column with dcltool import IN --pattern "
-            f"{shlex.quote(_STEM)} -o OUT. If each sample is from another person, add --subject "
-            "none."
-        )
+    names, judge = obs.index.astype(str), _Judge(obs, X, y)
+    for stem in _STEMS:
+        grouping = _Grouping.of("", names.str.extract(stem)["subject"].fillna("").to_numpy(object))
+        if len(grouping.sizes) < 4 or grouping.within(_Grouping("", subjects, None)):
+            continue
+        if judge(grouping) == "sure":
+            pair = names[grouping.codes == grouping.sizes.argmax()][:2]
+            raise DclError(
+                f"Samples with names such as {listing(pair)} seem to come from one person, and no "
+                "column says so. If they do, make that column with dcltool import IN --pattern "
+                f"{shlex.quote(stem)} -o OUT. If each sample is from another person, add --subject "
+                "none."
+            )
 
 
 def linking_column(
