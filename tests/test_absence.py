@@ -122,3 +122,17 @@ def test_the_case_of_an_empty_label_free_column(case):
     empty, none = (dcltool.predict(model, adata, max_absent=1) for adata in files)
     assert_frame_equal(empty, none)
     assert 0.3 < (empty["predicted"] == "control").mean() < 0.7
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_a_sample_of_zeros_gets_no_call(counts):
+    training, new = (study(seed, 80, [3] * 4 + [0] * 36, label_free=False) for seed in (0, 1))
+    for adata in (training, new) if counts else ():
+        adata.X[np.random.default_rng(0).random(adata.shape) < 0.6] = 0
+    new.X[:6] = 0
+    recipe = {"label": "label", "selector": "anova", "params": {"n_features": 2}}
+    model = dcltool.fit(training, **recipe)
+    assert (new[6:, model.panel].X == 0).all(axis=1).any() == counts
+    assert list(np.flatnonzero(dcltool.predict(model, new)["predicted"].isna())) == [*range(6)]
+    scored = dcltool.evaluate(training, test=new, **recipe).predictions["sample"]
+    assert set(scored) == set(new.obs_names[6:])

@@ -149,6 +149,23 @@ def test_dates_that_read_both_ways_and_numbered_runs():
         assert warned(run(adata, repeats=1)[1]) == ["batch"]
 
 
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda i, date: date.strftime("%Y-%m-%d" if i % 3 else "%d/%m/%Y"),
+        lambda i, date: date.strftime("%d.%m.%Y") if i % 5 else "unknown",
+        lambda i, date: int(date.strftime("%Y%m%d")),
+        lambda i, date: date.strftime("%b-%y"),
+    ],
+)
+def test_untidy_dates_under_any_name(spell):
+    adata = noise(0, 60, 1, 12)
+    days = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))
+    dates = pd.Timestamp("2023-03-01") + pd.to_timedelta(days * 17, "D")
+    adata.obs["drawn"] = [spell(*each) for each in enumerate(dates)]
+    assert warned(run(adata, repeats=1)[1]) == ["batch"]
+
+
 def test_dates_in_the_samples_names():
     adata = noise(0, 30, 1, 12)
     days = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))

@@ -235,3 +235,23 @@ def test_csf_proteins_add_nothing_to_ptau(real_file):
     assert found["subjects"] == 98 and "are not shown to add to ptau" in str(result)
     assert found["alone"]["auc"]["value"] == pytest.approx(0.97, abs=0.01)
     assert abs(found["added"]["auc"]["value"]) < 0.02
+
+
+@pytest.mark.parametrize("code", [0, -1, -9])
+def test_a_small_code_for_a_covariates_gaps_is_asked_about(tmp_path, code):
+    adata = shifted(60)
+    adata.obs["ptau"] = np.where(np.arange(60) < 20, code, np.linspace(-92, 230, 60).round())
+    with pytest.raises(dcltool.DclError, match=f"holds {code} in 20 samples"):
+        dcltool.evaluate(adata, label="label", covariates="ptau")
+    dcltool.write(adata, tmp_path / "a.h5ad")
+    real = dcltool.import_data(tmp_path / "a.h5ad", literal=str(code))
+    found = dcltool.evaluate(real, label="label", covariates="ptau", repeats=1)
+    assert found.metrics["covariates"]["samples"] == 60
+
+
+def test_zero_pack_years_and_a_signed_code_are_values():
+    adata = shifted(60)
+    adata.obs["packs"] = np.maximum(np.arange(60) - 25, 0)
+    adata.obs["sign"] = np.resize([-1, -1, 1], 60)
+    found = dcltool.evaluate(adata, label="label", covariates="packs,sign", repeats=1)
+    assert found.metrics["covariates"]["samples"] == 60

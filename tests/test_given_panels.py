@@ -92,8 +92,10 @@ def test_fit_takes_its_own_panel_but_sets_no_threshold_on_it(panel):
 def test_the_tables_of_select_are_refused_on_the_file_from_before(cli, option):
     dcltool.write(study(0), "in.h5ad")
     cli(f"select in.h5ad --label label --method dcldl -p n_models=2 {option} t.tsv -o a.h5ad")
-    said = cli("evaluate in.h5ad --label label --features t.tsv -o out", ok=False).stderr
-    assert "chosen on patients" in said
+    dcltool.write(renamed(study(0)), "renamed.h5ad")
+    for name in ("in.h5ad", "renamed.h5ad"):
+        said = cli("evaluate", name, "--label label --features t.tsv -o out", ok=False).stderr
+        assert "chosen on patients" in said
 
 
 def test_a_plain_list_gets_a_conditional_headline(panel):

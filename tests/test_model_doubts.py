@@ -75,3 +75,20 @@ def test_so_does_a_batch_of_one_patient(cli, cohort, command, batch):
     dcltool.write(cohort, "in.h5ad")
     assert "--allow-patient-data" in cli(command, "in.h5ad -o out", ok=False).stderr
     cli(command, "in.h5ad --allow-patient-data -o out")
+
+
+def test_and_a_batch_in_which_gaps_leave_one_patient(cohort):
+    cohort.obs["kit"] = ["own"] * 4 + ["shared"] * 44
+    dcltool.preprocess(cohort, label="label", correct="center", batch="kit")
+    assert dcltool.fit(cohort).panel
+    cohort.X[:2, 20:] = np.nan
+    with pytest.raises(dcltool.DclError, match="one subject alone was measured"):
+        dcltool.fit(cohort)
+
+
+def test_a_missing_subject_column_is_pointed_out():
+    first, new = (dcltool.example("simulated", seed=s, subjects=24, features=60) for s in (0, 1))
+    model, new = dcltool.fit(first, label="label"), new[new.obs["visit"] == 1].copy()
+    assert "no column" not in said_of(model, new)
+    del new.obs["subject"]
+    assert "no column 'subject'" in said_of(model, new)

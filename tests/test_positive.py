@@ -40,7 +40,10 @@ def test_the_common_names(case, control):
         assert classes[positive_class(classes, None)] == case and not is_guess(classes, None)
 
 
-@pytest.mark.parametrize("classes", [["A", "B"], ["1", "2"], ["AD", "PD"], ["ACA+", "Scl70+"]])
+@pytest.mark.parametrize(
+    "classes",
+    [["A", "B"], ["1", "2"], ["AD", "PD"], ["ACA+", "Scl70+"], ["Uncontrolled", "Controlled"]],
+)
 def test_specificity_rests_on_no_guess(classes):
     adata = table(np.random.default_rng(0).normal(size=(40, 5)), label=classes * 20)
     for command in (dcltool.evaluate, dcltool.discover, dcltool.fit):
@@ -57,7 +60,7 @@ def test_each_rate_names_its_class(tmp_path):
     (found := dcltool.evaluate(adata, label="label", repeats=1)).write(tmp_path)
     assert found.metrics["tpr"] == found.metrics["bsr"]["per_class"]["AD"]
     for text in (str(found), (tmp_path / "report.html").read_text()):
-        assert "Sensitivity (TPR): AD found" in text and "Specificity (TNR): CTL cleared" in text
+        assert "Sensitivity (TPR): AD found" in text and "Specificity (TNR): CTL recognised" in text
 
 
 def test_no_model_promises_a_specificity_that_its_controls_cannot_give():

@@ -38,6 +38,8 @@ def strangers(size=90):
         ("nr", np.float32),
         ("study_id", "S-{}".format),
         ("hospital number", int),
+        ("site_patient_id", int),
+        ("Patient No. (site)", str),
     ],
 )
 def test_random_labels_score_at_chance_under_any_name(name, ids):
@@ -96,14 +98,20 @@ def test_a_doubtful_column_is_asked_about_and_both_answers_work(cli):
     [
         "P{}_V{}".format,
         "Patient_{}T{}".format,
+        "P{}_V{}_plasma".format,
+        "V{1}_P{0}".format,
+        "Subject {}, hour {}".format,
+        lambda person, visit: f"{person * 3 + visit:03}_P{person}_S{visit}",
+        lambda person, visit: f"{'ab'[person % 2]}_{person // 2}_V{visit}_plasma",
         lambda person, visit: f"P{person}" + f"-{visit}" * (visit > 0),
         lambda person, visit: f"{chr(65 + person % 20)}{'ae'[person // 20]}_{'xyz'[visit]}",
     ],
 )
-def test_people_in_the_samples_names_are_asked_about(tmp_path, name):
-    adata = people("code")
-    adata.obs_names = [name(*divmod(i, 3)) for i in range(120)]
-    del adata.obs["code"]
+@pytest.mark.parametrize("in_column", [False, True])
+def test_people_in_the_samples_names_are_asked_about(tmp_path, name, in_column):
+    adata = people("title")
+    adata.obs["title"] = [name(*divmod(i, 3)) for i in range(120)]
+    adata.obs_names = [f"GSM{i}" for i in range(120)] if in_column else adata.obs.pop("title")
     with pytest.raises(dcltool.DclError, match="seem to come from one person") as asked:
         cohort_of(adata)
     dcltool.write(adata, tmp_path / "in.h5ad")
@@ -210,3 +218,18 @@ def test_no_real_file_is_asked_a_question(real_file, folder):
         label = next(name for name in ("label", "event", "symptomatic") if name in obs)
         repeats = "subject" in obs and not obs["subject"].is_unique
         assert cohort_of(adata, label=label).roles.subject == ("subject" if repeats else None)
+
+
+def test_a_few_patients_with_many_samples_each(real):
+    adata = dcltool.read(real("flu_h3n2"))
+    who = pd.factorize(adata.obs["subject"])[0]
+    adata.obs = pd.DataFrame({"MRN": 7000 + who, "label": who % 2}, index=adata.obs_names)
+    adata.obs_names = [f"s{i}" for i in np.random.default_rng(0).permutation(len(who))]
+    with pytest.raises(dcltool.DclError, match="--subject MRN"):
+        cohort_of(adata[who < 9].copy())
+
+
+def test_a_column_that_says_whether_someone_is_a_patient():
+    adata = people("MRN")
+    adata.obs["patient"] = np.where(adata.obs["label"] == "a", "yes", "no")
+    assert cohort_of(adata).roles.subject == "MRN"

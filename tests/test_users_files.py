@@ -90,13 +90,57 @@ def test_an_input_among_the_earlier_results_stops_the_run(cli, files):
     assert contents("r") == before
 
 
+def drop_receipt(page):
+    written = page.stat().st_mtime
+    page.write_bytes(page.read_bytes().rpartition(b"<!-- dcltool wrote")[0])
+    os.utime(page, (written, written))
+
+
+def test_later_edits_are_kept_without_checksums_too(cli, files):
+    cli("discover in.h5ad", QUICK, "-o r")
+    drop_receipt(Path("r/report.html"))
+    for path in Path("r").iterdir():
+        os.utime(path, (earlier := path.stat().st_mtime - 60, earlier))
+    for name in ("panel.tsv", "heatmap.pdf", "predictions.tsv"):
+        Path("r", name).write_text("mine")
+    assert "'predictions.tsv'" in cli("evaluate in.h5ad", QUICK, "-o r", ok=False).stderr
+    Path("r/predictions.tsv").unlink()
+    assert "'model.dcl'" in cli("evaluate in.h5ad", QUICK, "-o r").stderr
+    assert contents("r")["panel.tsv"] == contents("r")["heatmap.pdf"] == b"mine"
+    assert "model.dcl" not in contents("r")
+
+
+def test_without_its_report_nothing_in_a_folder_is_taken_for_ours(cli, files):
+    cli("discover in.h5ad", QUICK, "-o r")
+    Path("r/heatmap.pdf").write_text("mine")
+    Path("r/report.html").rename("r/march.html")
+    before = contents("r")
+    cli("evaluate in.h5ad", QUICK, "-o r", ok=False)
+    assert contents("r") == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "import in.h5ad -o t.csv",
+        "example iris -o panel.txt",
+        "fit t.csv --label label -o in.h5ad",
+        "select in.h5ad --label label --method anova --plot t.csv -o new.h5ad",
+    ],
+)
+def test_an_output_does_not_replace_another_kind_of_file(cli, files, command):
+    before = contents(".")
+    assert "another kind of file" in cli(command, ok=False).stderr
+    assert contents(".") == before
+
+
 def test_results_without_checksums_are_known_by_their_summary(cli, files):
     compare = f"compare in.h5ad {QUICK} --recipe classifier=svm --recipe classifier=logistic"
     cli("evaluate in.h5ad", QUICK, "-o fresh")
     for command in (f"discover in.h5ad {QUICK} --permutations 1", compare, "collect fresh"):
         cli(command, "-o r")
         page = Path("r/report.html")
-        page.write_bytes(page.read_bytes().rpartition(b"<!-- dcltool wrote")[0])
+        drop_receipt(page)
         Path("r/auc_scores.tsv").write_text("mine")
         cli("evaluate in.h5ad", QUICK, "-o r")
         assert contents("r") == contents("fresh") | {"auc_scores.tsv": b"mine"}
@@ -139,6 +183,17 @@ def test_each_file_has_its_own_encoding(cli, odd, option):
     found = dcltool.read("a.h5ad")
     assert (found.var_names[0], found.obs["site"].iloc[0]) == ("IL-1ß", "Zürich")
     assert found.var["symbol"]["ALB"] == "Alb é"
+
+
+def test_the_advice_for_a_sheet_leads_somewhere(cli):
+    Path("matrix").write_text(MATRIX, "utf-8")
+    sheet, command = "sample,site\nA1,Genève\nB1,x\nC1,x\n", "import matrix --samples sheet -o a"
+    Path("sheet").write_text(sheet, "utf-16")
+    for given in ("", "--samples-encoding cp1252"):
+        assert "--samples-encoding utf-16" in cli(command, given, ok=False).stderr
+    Path("sheet").write_text(sheet, "mac-roman")
+    assert "plugins table" in cli(command, "--samples-encoding cp1252", ok=False).stderr
+    assert "mac-roman" in cli("plugins table").stdout
 
 
 def test_an_encoding_never_garbles_one_of_several_plates(cli):

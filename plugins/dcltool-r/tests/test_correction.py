@@ -108,3 +108,14 @@ def test_noise_scores_at_chance_with_covariates():
         dcltool.preprocess(adata, **LIMMA)
         scores.append(dcltool.evaluate(adata, selector="limma", repeats=1).metrics["bsr"]["value"])
     assert abs(np.mean(scores) - 0.5) < 0.15
+
+
+@pytest.mark.parametrize("odd", [["other", "f", "m"], [1, 0, 0]])
+def test_a_covariate_that_singles_out_a_patient_is_not_saved_unasked(odd):
+    adata = study(0)
+    adata.obs["sex"] = [odd[0], *np.resize(odd[1:], 59)]
+    dcltool.preprocess(adata, **LIMMA)
+    with pytest.raises(dcltool.DclError, match="set one subject apart"):
+        dcltool.fit(adata)
+    adata.obs["sex"] = [*[odd[0]] * 3, *np.resize(odd[1:], 57)]
+    assert dcltool.fit(adata).panel

@@ -24,7 +24,7 @@ from dcltool.engine.clinical import AtSpecificity, Baseline
 from dcltool.engine.cohort import Cohort
 from dcltool.engine.covariates import extract
 from dcltool.engine.external import in_test_cohort
-from dcltool.engine.gap_codes import UNKNOWN
+from dcltool.engine.gap_codes import UNKNOWN, literals
 from dcltool.engine.ledger import Sharing
 from dcltool.engine.notes import Notes
 from dcltool.engine.permutation import null_distribution, p_value
@@ -70,9 +70,8 @@ def clinical_probes(
                 )
             with in_test_cohort(design.external is not None and cohort is design.scored):
                 roles = replace(cohort.roles, batch=None)
-                parts.append(
-                    np.asarray(extract(adata.obs.iloc[cohort.rows], names, roles, UNKNOWN))
-                )
+                obs = adata.obs.iloc[cohort.rows]
+                parts.append(np.asarray(extract(obs, names, roles, literals(adata), UNKNOWN)))
                 _check_complete(cohort, (parts[-1] != "").all(axis=1), names)
         probes["covariates"] = Baseline(names, np.vstack(parts))
     return probes

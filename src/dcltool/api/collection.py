@@ -62,7 +62,8 @@ class Collection:
         for name in ("metrics.json", "comparison.json"):
             if Path(folder, name).exists():
                 raise DclError(
-                    f"{folder} holds {name}, whose report this would replace. Name another folder."
+                    f"{folder} holds the results of another command ({name}), and this would "
+                    "replace them. Name another folder."
                 )
         with staged_folder(folder) as stand_in:
             write_json(self.summary, stand_in / "collection.json")

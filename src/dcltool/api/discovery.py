@@ -26,6 +26,7 @@ from dcltool.engine import portable, provenance
 from dcltool.engine.absence import MAX_ABSENT
 from dcltool.engine.ledger import Progress, Sharing
 from dcltool.engine.panel_stability import BySize
+from dcltool.engine.privacy import check_private
 from dcltool.engine.shards import Shard, Shards
 from dcltool.engine.workers import worker_count
 from dcltool.errors import DclError, counted
@@ -107,7 +108,7 @@ def discover(
     cohort = job.cohort
     provenance.check_intact(adata, cohort.roles.label)
     if not allow_patient_data:
-        portable.check_private(recipe, cohort.samples)
+        check_private(recipe, cohort.samples)
     scored = [adata] if test is None else [adata, test]
     given = None if features is None else given_panel(features, job, adata, scored, test)
     candidates = None if given is None else given.mask

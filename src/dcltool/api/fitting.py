@@ -19,6 +19,7 @@ from dcltool.engine.absence import gap_shares
 from dcltool.engine.checks import Check
 from dcltool.engine.clinical import thresholds
 from dcltool.engine.model import Model
+from dcltool.engine.privacy import check_private
 from dcltool.engine.tuning import inner_scores
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
@@ -60,7 +61,7 @@ def fit(
     portable.check_portable(recipe)
     job = prepare(adata, recipe, options)
     if not allow_patient_data:
-        portable.check_private(recipe, job.cohort.samples)
+        check_private(recipe, job.cohort.samples)
     try:
         provenance.check_intact(adata, job.cohort.roles.label)
     except DclError as error:
@@ -138,6 +139,7 @@ def _check_controls(job: Job, target: float) -> None:
         if (count := int((y != c).sum())) / (count + 1) < target - 1e-9:
             most = 100 * count // (count + 1) / 100
             raise DclError(
-                f"With {counted(count, 'sample')} outside {classes[c]!r}, no threshold can promise "
-                f"a specificity of {target:g}. Use --specificity {most:g} or less."
+                f"With {counted(count, 'sample')} of other classes than {classes[c]!r}, no "
+                f"threshold can promise a specificity of {target:g}. Use --specificity {most:g} or "
+                "less."
             )

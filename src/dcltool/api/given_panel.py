@@ -48,10 +48,10 @@ def given_panel(
         if any(shares_patients(mark, file, cohort) for mark in marks):
             whose = "this file" if file is adata else "the test cohort"
             raise DclError(
-                f"This panel was chosen on patients of {whose}, going by their names or values, so "
-                "its score on them would be too high. Leave out --features to choose again inside "
-                "each fold, or score it on other patients. If these only share a name with those, "
-                "rename them."
+                f"This panel was chosen on patients of {whose}, so a score or threshold from them "
+                "would be too good. Leave out --features, so that the panel is chosen anew inside "
+                "each fold, or use other patients. Patients are recognised by their names or "
+                "values: if two studies happen to use the same names, change those of one."
             )
     # The features that both cohorts measure are no choice at all.
     measured = np.ones(len(known), bool) if test is None else known.isin(_measured(test))

@@ -13,7 +13,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from dcltool.api.files import reader_of, reads_text, remember_import
-from dcltool.engine.gap_codes import check_labels, check_values
+from dcltool.engine.gap_codes import check_labels, check_values, literals
 from dcltool.engine.matrix import check_matrix, measured
 from dcltool.engine.record import LABEL_FREE, Record, is_from_text, is_label_free, remember, stored
 from dcltool.engine.roles import column, texts
@@ -92,7 +92,7 @@ def import_data(
     if "missing" not in method.resolve({}):
         _mark_gaps(adata, _listed(text["missing"]))
     if literal:
-        real = {*stored(adata).get("literal", ()), *_listed(literal)}
+        real = {*literals(adata), *_listed(literal)}
         remember(adata, literal=np.array(sorted(real), dtype=object))
     check_values(adata)
     if (empty := adata.obs_names[~measured(adata)]).size:

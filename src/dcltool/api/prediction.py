@@ -11,7 +11,7 @@ from dcltool.engine import absence, matrix, portable
 from dcltool.engine import roles as columns
 from dcltool.engine.absence import MAX_ABSENT
 from dcltool.engine.covariates import extract
-from dcltool.engine.gap_codes import check_values
+from dcltool.engine.gap_codes import check_values, literals
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
@@ -103,6 +103,9 @@ def _aligned(
     check_shape(adata.n_obs, len(features))
     X = np.full((adata.n_obs, len(features)), np.nan)
     X[:, wanted] = matrix.dense(adata, np.arange(adata.n_obs), position[wanted])
+    if (rows := np.flatnonzero(~np.nan_to_num(X[:, wanted]).any(axis=1))).size:
+        whole = matrix.dense(adata, rows, position[~absent])
+        X[rows[absence.blank(whole, gap_share[~absent])]] = np.nan
     lacking = absence.unmeasured(X, absent, gap_share)
     X[:, lacking] = np.nan
     if saved.normalizes and not absence.can_normalize(absent, lacking, gap_share):
@@ -138,7 +141,7 @@ def _with_context(
             "Each new batch is centred on its own samples, so a prediction depends on the others "
             "in it, and holds only if their mix of classes is like that in training."
         )
-    covariates = extract(adata.obs, saved.recipe.covariates, columns.Roles())
+    covariates = extract(adata.obs, saved.recipe.covariates, columns.Roles(), literals(adata))
     new = Samples(X, None, np.arange(len(X)), batches, covariates)
     absence.check_known_batches(fitted, new, known, names)
     return new

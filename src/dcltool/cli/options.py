@@ -163,7 +163,7 @@ def listing_methods(*kinds: Kind) -> type[click.Command]:
 def check_not_input(inputs: Sequence[Path | None], *outputs: Path | None) -> None:
     for path in outputs:
         if path is not None and is_among(path, inputs):
-            raise DclError(f"{path} is the input, and an output would replace it. Rename that.")
+            raise DclError(f"{path} is the input, and would be lost. Give the output another name.")
 
 
 def check_update(source: Path, output: Path, *others: Path | None) -> None:

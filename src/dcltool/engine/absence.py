@@ -26,6 +26,14 @@ def gap_shares(training: Samples) -> np.ndarray:
     return np.max([unseen[y == c].mean(axis=0) for c in np.unique(y)], axis=0)
 
 
+def blank(X: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
+    """Mask of the samples with only gaps and zeros, where chance would hardly leave nothing else.
+
+    Zeros may be counts, but such a sample has failed, and says nothing about its patient.
+    """
+    return _unseen(X).all(axis=1) & (gap_share.clip(0.02).prod() < 0.001)
+
+
 def unmeasured(X: np.ndarray, absent: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
     """The `absent` features, and those that are empty in more samples than chance would leave.
 
@@ -82,9 +90,10 @@ class Reliance:
             )
             if weight > most or not most or lost.all():
                 raise DclError(
-                    f"{said} That is more than --max-absent {most:g} allows. Fit a model on the "
-                    "features that both cohorts measure: list those for --features, with a "
-                    "selector to choose among them."
+                    f"{said} That is more than --max-absent {most:g} allows. A column that is "
+                    "empty or all zero counts as lacking. Fit a model on the features that both "
+                    "cohorts measure: list those for --features, with a selector to choose among "
+                    "them."
                 )
             notes.add(f"{said} They get their training median.")
         uncalled = gaps.all(axis=1) & used.any()

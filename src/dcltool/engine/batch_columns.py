@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from dcltool.engine.gap_codes import UNKNOWN
 from dcltool.engine.roles import BATCH_NAME, Roles, texts
 from dcltool.readers.vocabulary import words
 
@@ -23,18 +24,24 @@ def batch_columns(obs: pd.DataFrame, roles: Roles) -> dict[str, np.ndarray]:
     found = {}
     for name in obs.columns[~obs.columns.duplicated(keep=False)]:
         values, said = texts(obs, name), words(str(name))
-        named = BATCH_NAME.search(said) or (_are_dates(values) and not _PERSONAL.search(said))
+        named = BATCH_NAME.search(said) or (are_dates(values) and not _PERSONAL.search(said))
         if name != roles.label and (name == roles.batch or (named and name != roles.subject)):
             found[name] = values
     # A column of dates may have become the samples' names. Without its year, 10-1-2 is no date.
     names = obs.index.astype(str)
-    if names.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)").all() and _are_dates(np.array(names)):
+    if names.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)").all() and are_dates(np.array(names)):
         found["the date in the sample's name"] = np.array(names)
     return found
 
 
-def _are_dates(values: np.ndarray) -> bool:
-    known = pd.Series(values[values != ""][:100], dtype=object)
+def _known(values: np.ndarray) -> pd.Series:
+    cells = pd.Series(values, dtype=object)
+    return cells[~cells.str.casefold().isin({"", *UNKNOWN})]
+
+
+def are_dates(values: np.ndarray) -> bool:
+    known = _known(values)[:100]
+    known = known.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
     return bool((known.str.match(_DATE) | known.str.match(_NAMED_MONTH)).mean() > 0.9) and any(
         reading.notna().mean() > 0.9 for reading in _as_dates(known)
     )
@@ -48,8 +55,7 @@ def orders(levels: np.ndarray) -> list[np.ndarray]:
     >>> [each.tolist() for each in orders(np.array(["01/04/2024", "31/03/2024"]))]
     [[1.0, 0.5]]
     """
-    values = pd.Series(levels, dtype=object).where(levels != "")
-    known = values.dropna()
+    known = _known(levels)
     # The run_ of run_1 and run_2.
     parts = known.str.extract(r"^(\D*)(\d+)$")
     numbered = parts[1].astype(float) * (1 if parts[0].nunique() == 1 else np.nan)
@@ -61,7 +67,7 @@ def orders(levels: np.ndarray) -> list[np.ndarray]:
     readings = [pd.to_numeric(known, errors="coerce"), numbered, *dates]
     most = max(reading.count() for reading in readings)
     fitting = (r for r in readings if r.count() == most > 0.9 * len(known))
-    places = {tuple(r.rank(pct=True).reindex(values.index).fillna(0)) for r in fitting}
+    places = {tuple(r.rank(pct=True).reindex(range(len(levels))).fillna(0)) for r in fitting}
     return [np.array(each) for each in sorted(places)]
 
 
@@ -69,6 +75,8 @@ def _as_dates(values: pd.Series) -> list[pd.Series]:
     parts = values.str.extract(_DATE)
     if parts[0].notna().mean() < 0.5:
         worded = values.where(values.str.match(_NAMED_MONTH))
+        # Excel shows December 2020 as Dec-20.
+        worded = worded.str.replace(r"^([A-Za-z]+)[-./ ](\d\d)$", r"1 \1 20\2", regex=True)
         return [pd.to_datetime(worded, format="mixed", utc=True, errors="coerce")]
     # The time of day only breaks ties.
     time = pd.to_datetime("2000-01-01" + parts[3], format="mixed", utc=True, errors="coerce")
@@ -84,4 +92,6 @@ def _as_dates(values: pd.Series) -> list[pd.Series]:
         valid = (numbers[month] <= 12) & (numbers[day] <= 31)
         date = pd.to_datetime(pd.DataFrame(fields).where(valid), errors="coerce")
         readings.append(date + since_midnight)
-    return readings
+    # A column may mix the ISO spelling, which has one reading, with a local one.
+    iso = readings[0].where(parts[0].str.len() == 4)
+    return [reading.fillna(iso) for reading in readings]

@@ -13,7 +13,7 @@ from scipy.stats import contingency
 from dcltool.engine import matrix
 from dcltool.engine import roles as columns
 from dcltool.engine.covariates import extract
-from dcltool.engine.gap_codes import check_labels, check_values
+from dcltool.engine.gap_codes import check_labels, check_values, literals
 from dcltool.engine.notes import Notes
 from dcltool.engine.roles import Roles
 from dcltool.engine.samples import Samples, membership
@@ -126,7 +126,7 @@ def gather(
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
     subjects, twins = _subjects(obs, X, y, roles, notes)
     return Cohort(
-        Samples(X, y, subjects, batch, extract(obs, covariates, roles)),
+        Samples(X, y, subjects, batch, extract(obs, covariates, roles, literals(adata))),
         np.array(obs.index, dtype=object),
         adata.var_names[order_of_features],
         classes,
@@ -142,8 +142,8 @@ def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
     values = columns.texts(obs, name)
     if (blank := obs.index[values == ""]).size:
         raise DclError(
-            f"The {role} column {name!r} is empty for {listing(blank)}. Fill it in, or leave "
-            "those samples out."
+            f"The {role} column {name!r} is empty for {listing(blank)}. Fill it in, or remove "
+            "those samples from the file."
         )
     columns.check_spelling(values, name)
     return values.astype(str)
@@ -193,8 +193,9 @@ def check_classes(cohort: Cohort) -> None:
     sizes = membership(cohort.samples.labels, cohort.samples.subjects).sum(axis=0)
     if lonely := [name for name, size in zip(classes, sizes, strict=True) if size < 2]:
         raise DclError(
-            f"Only one subject has the class {listing(lonely)} of {roles.label!r}. A class needs "
-            "two, one to train on and one to test on. Merge it into another class, or leave it "
+            f"Only one subject has {'each of the classes' if lonely[1:] else 'the class'} "
+            f"{listing(lonely)} of {roles.label!r}. A class needs two, one to train on and one to "
+            "test on. Merge it into another class, or leave it "
             f"out with --only.{cut if len(lonely) > 2 else ''}"
             + (
                 " Samples that repeat each other's values count as one subject."

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from dcltool.engine.gap_codes import gap_code
+from dcltool.engine.gap_codes import check_covariate
 from dcltool.engine.roles import Roles, check_spelling, texts
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError
@@ -22,9 +22,16 @@ _MOST_CODES = 10
 
 
 def extract(
-    obs: pd.DataFrame, names: Sequence[str], roles: Roles, gaps: Collection[str] = ()
+    obs: pd.DataFrame,
+    names: Sequence[str],
+    roles: Roles,
+    literal: Collection[str],
+    gaps: Collection[str] = (),
 ) -> np.ndarray | None:
-    """Samples × columns of text, with "" for an empty cell and for the words in `gaps`."""
+    """Samples × columns of text, with "" for an empty cell and for the words in `gaps`.
+
+    `literal` are the cells that only look like codes for a gap.
+    """
     columns = []
     for name in names:
         if name == roles.label:
@@ -34,11 +41,7 @@ def extract(
                 raise DclError(f"{name!r} cannot be both the {role} and a covariate. Change one.")
         values = texts(obs, name)
         values[[value.casefold() in gaps for value in values]] = ""
-        if found := gap_code(numbers(values), ["99", "-1", "-9"]):
-            raise DclError(
-                f"The covariate {name!r} holds {found[0]}, which looks like a code for a missing "
-                "value. Leave those cells empty."
-            )
+        check_covariate(name, numbers(values), literal)
         if (values == "").all():
             raise DclError(f"The covariate {name!r} is empty. Fill it in, or leave it out.")
         coded = obs[name].dtype == "category" and 2 < len(set(values) - {""}) <= _MOST_CODES

@@ -9,7 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.engine import matrix, provenance
-from dcltool.engine.absence import can_normalize, gap_shares, unmeasured
+from dcltool.engine.absence import blank, can_normalize, gap_shares, unmeasured
 from dcltool.engine.cohort import Cohort, gather
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe
@@ -76,6 +76,7 @@ def attach(
     X[:, absent] = np.nan
     _check_disjoint(source, training, test, cohort, X, ~absent)
     gap_share = gap_shares(first)
+    X[blank(X[:, ~absent], gap_share[~absent])] = np.nan
     lacking = unmeasured(X, absent, gap_share)
     X[:, lacking] = np.nan
     other_scale = frozen and _on_other_scale(first.X[:, ~lacking], X[:, ~lacking], notes)

@@ -57,9 +57,31 @@ def gap_code(values: np.ndarray, literal: Collection[str] = ()) -> tuple[str, in
     return None
 
 
+def literals(adata: AnnData) -> list[str]:
+    """The cells that the user has declared real."""
+    return list(stored(adata).get("literal", ()))
+
+
+def check_covariate(name: str, values: np.ndarray, literal: Collection[str]) -> None:
+    """A clinical amount is never negative, and some, such as age or ptau, are never near zero."""
+    found = gap_code(values, literal)
+    for code in (-1, -9, 0):
+        others = values[(values != code) & ~np.isnan(values)]
+        count = int((values == code).sum())
+        if count > 1 and str(code) not in literal and len(np.unique(others)) >= 10:
+            apart = others.min() >= 0 if code else others.min() > max(0, np.median(others) / 10)
+            found = (str(code), count) if apart else found
+    if found:
+        raise DclError(
+            f"The covariate {name!r} holds {found[0]} in {counted(found[1], 'sample')}, which "
+            "looks like a code for a missing value. If so, empty those cells. If it is a real "
+            f"value, run dcltool import on the file with --literal={found[0]}."
+        )
+
+
 def check_values(adata: AnnData) -> None:
     values = adata.X.data if sparse.issparse(adata.X) else np.asarray(adata.X)
-    if found := gap_code(values, list(stored(adata).get("literal", ()))):
+    if found := gap_code(values, literals(adata)):
         code, count = found
         raise DclError(
             f"The measurements hold {code} in {counted(count, 'cell')}, which looks like a code "
@@ -69,7 +91,7 @@ def check_values(adata: AnnData) -> None:
 
 def check_labels(adata: AnnData, classes: Collection[str], label: str, wanted: list[str]) -> None:
     """`wanted` are the classes that --only names, which the user has therefore seen."""
-    real = {*wanted, *stored(adata).get("literal", ())}
+    real = {*wanted, *literals(adata)}
     # Only a text file has no other way to write a gap.
     real |= set() if is_from_text(adata) else {"NA"}
     for name in classes:
@@ -84,6 +106,6 @@ def check_labels(adata: AnnData, classes: Collection[str], label: str, wanted: l
 def _choice(text: str, otherwise: str) -> str:
     cell = f"={shlex.quote(text)}" if text.startswith("-") else f" {shlex.quote(text)}"
     return (
-        f"If so, run dcltool import on the file with --missing{cell}. If it {otherwise}, use "
-        f"--literal{cell} instead."
+        f"If so, add --missing{cell} to dcltool import, and run that on the file. If it "
+        f"{otherwise}, use --literal{cell} instead."
     )

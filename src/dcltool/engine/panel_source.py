@@ -33,7 +33,8 @@ def with_source(table: pd.DataFrame, mark: str | None) -> pd.DataFrame:
 
 def source_mark(adata: AnnData, cohort: Cohort, ranked: Iterable[str]) -> str:
     features = sorted(list(ranked)[:_TOP])
-    X = cohort.samples.X[:, cohort.features.get_indexer(features)]
+    # A step may have prepared the cohort's own matrix in place.
+    X = matrix.dense(adata, cohort.rows, adata.var_names.get_indexer(features))
     salt = hashlib.sha256(X.tobytes()).digest()[:_BYTES]
     kinds = features, _names(adata, cohort), _values(X, cohort.names)
     parts = [salt, *(b"".join(sorted(set(_digests(kind, salt)))[:_MOST]) for kind in kinds)]

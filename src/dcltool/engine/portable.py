@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe
-from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, listing
 from dcltool.plugin.calls import get_state, set_state
 from dcltool.plugin.registry import registry
@@ -36,28 +34,6 @@ def check_portable(recipe: Recipe) -> None:
                 f"The {step.kind} {step.method} cannot be saved as plain numbers, and a model file "
                 f"holds no pickle or code. Use one of {listing(others, 20)}."
             )
-
-
-def check_private(recipe: Recipe, samples: Samples) -> None:
-    """Refuse a model from which a patient's values could be read back."""
-    holders = [
-        (
-            f"The {step.kind} {step.method} keeps every training sample's values",
-            f"another {step.kind}",
-        )
-        for step in recipe.steps
-        if step.declaration.keeps_samples and step.kind != "selector"
-    ]
-    if recipe.correction is not None:
-        people = pd.Series(samples.subjects).groupby(samples.batch).nunique()
-        if (people == 1).any():
-            cause = "A batch that holds one subject keeps that subject's mean values"
-            holders.append((cause, "a recipe without --correct"))
-    for cause, other in holders:
-        raise DclError(
-            f"{cause} in the model file, for anyone who gets it to read. Use {other} or, if you "
-            "will guard the model as you do the data, add --allow-patient-data."
-        )
 
 
 def masked(batches: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ _CONTROL = re.compile(r"\b(controls?|ctrls?|ctls?|cntrl|healthy|placebo|sham|veh
 _WELL = re.compile(
     r"normals?|neg|negatives?|benign|con|cont|ctr|hcs?|hv|nc|cn|cu|nl|nci|wt|wild ?type|no|n|none|"
     r"false|0|absent|naive|baseline|reference|alive|survivors?|never|"
-    r"un(infected|affected|treated|exposed|mutated|impaired)|\w+ free"
+    r"un ?(infected|affected|treated|exposed|mutated|impaired|vaccinated|stimulated)|"
+    r"\w+ free"
 )
 _FILLER = re.compile(
     r"\b(volunteer|donor|subject|individual|participant|tissue|sample|group|adjacent|matched|"
@@ -22,7 +23,7 @@ _CASE = re.compile(
     r"\b(cases?|patients?|diseased?|cancer|tumou?rs?|carcinoma|malignant|invasive|positive|pos|yes|"
     r"true|infected|affected|treated|severe|critical|fatal|dead|deceased|died|sick|abnormal)\b"
 )
-_NEGATED = re.compile(r"(?:non|not|no|un|without|never) ?(.+)|(.+) (?:neg|negative)")
+_NEGATED = re.compile(r"(?:non|not|no|without|never) ?(.+)|(.+) (?:neg|negative)")
 
 
 def positive_class(classes: Sequence[str], named: str | None) -> int | None:

@@ -11,6 +11,17 @@ from dcltool.errors import DclError
 
 PathLike = str | os.PathLike[str]
 
+# What a file of this ending holds, and how it starts. Text may start with anything else.
+_KINDS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".adat", ".gmt"), ("a table", b"")),
+    **dict.fromkeys((".gz", ".rds"), ("packed data", b"\x1f\x8b")),
+    ".h5ad": ("a cohort", b"\x89HDF"),
+    ".xlsx": ("a workbook", b"PK\x03\x04"),
+    ".dcl": ("a model", b"PK\x03\x04"),
+    ".png": ("a picture", b"\x89PNG"),
+    ".pdf": ("a picture", b"%PDF"),
+}
+
 
 def nearest_folder(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if folder.is_dir())
@@ -45,6 +56,23 @@ def put_in_place(stand_in: Path, final: Path) -> None:
     stand_in.replace(final)
 
 
+def _magic(path: Path) -> bytes:
+    with path.open("rb") as file:
+        start = file.read(4)
+    return max((magic for _, magic in _KINDS.values() if start.startswith(magic)), key=len)
+
+
+def _check_kind(stand_in: Path, final: Path) -> None:
+    """`import -o *.csv` must not turn the first table into an .h5ad file."""
+    if final.suffix.lower() in _KINDS and final.exists() and final.stat().st_size:
+        what, magic = _KINDS[final.suffix.lower()]
+        if _magic(final) == magic != _magic(stand_in):
+            raise DclError(
+                f"{stand_in.name} holds {what}, and this would put another kind of file in its "
+                "place. Give the output another name."
+            )
+
+
 @contextmanager
 def staged_files(*targets: PathLike | None) -> Iterator[list[Path | None]]:
     """Yield a stand-in for each target given, and move them into place if the block succeeds."""
@@ -62,6 +90,8 @@ def staged_files(*targets: PathLike | None) -> Iterator[list[Path | None]]:
             home = stack.enter_context(scratch(final.parent, target))
             stand_ins.append(Path(home, Path(target).name))
         yield stand_ins
-        for stand_in, final in zip(stand_ins, finals, strict=True):
-            if stand_in and final:
-                put_in_place(stand_in, final)
+        moves = [(new, old) for new, old in zip(stand_ins, finals, strict=True) if new and old]
+        for move in moves:
+            _check_kind(*move)
+        for move in moves:
+            put_in_place(*move)

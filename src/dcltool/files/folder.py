@@ -6,6 +6,7 @@ files that still match those.
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from pathlib import Path
 
 from dcltool.errors import DclError, listing
 from dcltool.files.atomic import PathLike, is_among, nearest_folder, put_in_place, scratch
+
+logger = logging.getLogger("dcltool")
 
 REPORT = "report.html"
 _RECEIPT = b"<!-- dcltool wrote "
@@ -56,7 +59,8 @@ def check_folder(target: PathLike, names: Collection[str], inputs: Collection[Pa
     if theirs := sorted(name for name in names if (folder / name).exists() and name not in ours):
         raise DclError(
             f"This run would replace {listing(theirs)} in {target}, which no earlier run there "
-            "wrote or which has been changed since. Move that away, or name another folder."
+            "wrote or which has been changed since. Name another folder"
+            + ("." if REPORT in theirs else ", or move that away.")
         )
 
 
@@ -77,8 +81,11 @@ def staged_folder(target: PathLike) -> Iterator[Path]:
             stand_in.rename(final)
             return
         check_folder(target, written)
-        for name in _earlier_run(final) - written.keys():
+        outdated = sorted(_earlier_run(final) - written.keys())
+        for name in outdated:
             (final / name).unlink()
+        if outdated:
+            logger.warning("Removed the earlier run's %s from %s.", listing(outdated, 30), target)
         for name in sorted(written, key=REPORT.__eq__):
             put_in_place(stand_in / name, final / name)
 
@@ -89,8 +96,8 @@ def _earlier_run(folder: Path) -> set[str]:
     report = (folder / REPORT).read_bytes() if REPORT in present else b""
     page, signed, receipt = report.rpartition(_RECEIPT)
     if not signed:
-        unsigned = {REPORT} if not re.search(rb"Seed \d+.*dcltool \d", report, re.DOTALL) else set()
-        return _described(folder) & present - unsigned
+        is_ours = re.search(rb"Seed \d+.*dcltool \d", report, re.DOTALL)
+        return _without_receipt(folder, present) if is_ours else set()
     with suppress(ValueError, TypeError):
         written = dict(json.loads(receipt.strip().removesuffix(b"-->")))
         now = {name: checksum(folder / name) for name in written.keys() & present}
@@ -99,10 +106,12 @@ def _earlier_run(folder: Path) -> set[str]:
     return set()
 
 
-def _described(folder: Path) -> set[str]:
-    """Without checksums, a run's summary still tells which files it wrote."""
-    names: list[str] = []
+def _without_receipt(folder: Path, present: set[str]) -> set[str]:
+    """A run wrote what its summary implies: the summary first, and the report about last."""
+    written = {name: (folder / name).stat().st_mtime for name in present}
+    found: set[str] = set()
     for file in ("metrics.json", "comparison.json", "collection.json"):
+        names: list[str] = []
         with suppress(OSError, ValueError, LookupError, TypeError):
             summary = json.loads((folder / file).read_bytes())
             if "dcltool" not in summary["versions"]:
@@ -120,4 +129,6 @@ def _described(folder: Path) -> set[str]:
                 names += _figures("permutation") * ("null" in metrics["bsr"])
                 names += ["auc_scores.tsv"] * (metrics["auc"]["basis"] == "matched")
                 names += ["test_predictions.tsv"] * ("external" in summary)
-    return set(names)
+            start, end = written[file] - 1, min(written[REPORT] + 1, written[file] + 120)
+            found |= {name for name in present.intersection(names) if start <= written[name] <= end}
+    return found

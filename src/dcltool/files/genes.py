@@ -57,7 +57,7 @@ def read_gmt(path: Path) -> dict[str, set[str]]:
 
 
 def read_gene_map(path: Path, features: Collection[str]) -> dict[str, set[str]]:
-    found = gene_cells(path, features, Encoding("utf-8", "--map-encoding"))
+    found = gene_cells(path, features, Encoding("utf-8", option=""))
     return {name: set().union(*map(symbols, cells)) for name, cells in found.items()}
 
 

@@ -1,5 +1,6 @@
 """A delimited text file or a workbook as rows of text cells. Its name plays no part."""
 
+import codecs
 import csv
 import gzip
 import re
@@ -22,12 +23,13 @@ GLUE = "\x1f"
 _HEAD_ROWS, _HEAD_CHARACTERS = 200, 4_000_000
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # MaxQuant lists thousands of identifiers in one cell.
 csv.field_size_limit(MAX_LINE_LENGTH)
 
 
 class Encoding(NamedTuple):
-    """A text file's encoding, and the option of import that names it."""
+    """A text file's encoding, and the option of import that names it, if one does."""
 
     name: str
     option: str = "--encoding"
@@ -62,6 +64,8 @@ def read_sheets(path: Path, encoding: str | Encoding = "utf-8") -> list[Sheet]:
         return _workbook(path, None)
     check_text(path, path.stat().st_size)
     encoding = Encoding(encoding) if isinstance(encoding, str) else encoding
+    if encoding.name != "utf-16" and _start(path).startswith(_UTF16_STARTS):
+        raise _misread(path, encoding)
     if encoding.name != "utf-8":
         _check_not_utf8(path, encoding)
     with _opened(path, encoding, "strict") as file:
@@ -102,8 +106,23 @@ def _check_not_utf8(path: Path, encoding: Encoding) -> None:
     if accented:
         raise DclError(
             f"{path} is UTF-8 text, which {encoding.option} {encoding.name} would garble. Leave "
-            "that out. Of several files of measurements, save the others as CSV UTF-8."
+            "that option out, and save any file that needed it as CSV UTF-8."
         )
+
+
+def _misread(path: Path, encoding: Encoding) -> DclError:
+    said = f"{path} is not {encoding.name.upper()} text. Save it as CSV UTF-8"
+    if not encoding.option:
+        return DclError(f"{said}.")
+    advice = f"{said}, or tell dcltool import its encoding"
+    if _start(path).startswith(_UTF16_STARTS):
+        return DclError(f"{advice}: add {encoding.option} utf-16.")
+    if encoding.name != "utf-8":
+        return DclError(f"{advice} with {encoding.option}. `dcltool plugins table` lists them.")
+    return DclError(
+        f"{advice}. For a CSV file from Excel on Windows in Western Europe or the Americas, add "
+        f"{encoding.option} cp1252."
+    )
 
 
 @contextmanager
@@ -114,11 +133,7 @@ def _opened(path: Path, encoding: Encoding, errors: str) -> Iterator[TextIO]:
         with opener(path, "rt", encoding=codec, errors=errors) as file:
             yield file
     except UnicodeError as error:
-        raise DclError(
-            f"{path} is not {encoding.name.upper()} text. Save it as CSV UTF-8, or name its "
-            f"encoding to import. For a CSV file from Excel on Windows, add {encoding.option} "
-            "cp1252; its Unicode Text is utf-16."
-        ) from error
+        raise _misread(path, encoding) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DclError(f"{path} is truncated or damaged. Copy or download it again.") from error
     except csv.Error as error:

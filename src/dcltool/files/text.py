@@ -13,7 +13,9 @@ def read_lines(path: Path) -> list[str]:
     try:
         return path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
-        raise DclError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or plain text.") from error
+        raise DclError(
+            f"{path} is not UTF-8 text. Save it again with the encoding UTF-8."
+        ) from error
 
 
 def cells(line: str, separator: str) -> list[str]:

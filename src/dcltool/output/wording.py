@@ -87,8 +87,8 @@ def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]
     if (case := summary["positive"]) is not None:
         (control,) = (name for name in summary["classes"] if name != case)
         names["tpr"] += f": {short(case)} found"
-        names["tnr"] += f": {short(control)} cleared"
-        names["fpr"] += f": {short(control)} miscalled"
+        names["tnr"] += f": {short(control)} recognised"
+        names["fpr"] += f": {short(control)} called wrongly"
         names["fnr"] += f": {short(case)} missed"
     for key in dict.fromkeys([*_METRICS, *metrics]):
         if isinstance(metric := metrics.get(key), dict) and "value" in metric:
