@@ -166,6 +166,13 @@ def test_untidy_dates_under_any_name(spell):
     assert warned(run(adata, repeats=1)[1]) == ["batch"]
 
 
+@pytest.mark.parametrize(("name", "batch"), [("Testing lab", 1), ("lab_id", 1), ("lab_crp", 0)])
+def test_a_laboratory_value_is_no_batch(name, batch):
+    adata = noise(0, 40, 1, 12)
+    adata.obs[name] = 1 + (adata.obs["label"] == "a")
+    assert warned(run(adata, repeats=1)[1]) == ["batch"] * batch
+
+
 def test_dates_in_the_samples_names():
     adata = noise(0, 30, 1, 12)
     days = np.argsort(np.argsort(adata.obs["label"].to_numpy(), kind="stable"))

@@ -18,9 +18,11 @@ logger = logging.getLogger("dcltool")
 
 # Matched against the words of a column's name.
 BATCH_NAME = re.compile(
-    r"\b(batch|plate|run|plex|(tmt ?)?set|site|cent(er|re)|hospital|lab|cohort|study|date|scanner|"
+    r"\b(batch|plate|run|plex|(tmt ?)?set|site|cent(er|re)|hospital|cohort|study|date|scanner|"
     r"instrument|injection|slide|chip|lot|platform|source file|box|rack|freezer|collection|"
     r"acquisition)(e?s|id|\d+)?\b"
+    # Before any other word, this names a laboratory value.
+    r"|\blabs?( ?(id|no|nr|number|code|name))?$"
 )
 # What pandas makes of a missing value when a column is turned into text.
 _NOT_A_VALUE = ("nan", "<NA>")
