@@ -123,8 +123,11 @@ def column(obs: pd.DataFrame, name: str) -> pd.Series:
 def texts(obs: pd.DataFrame, name: str) -> np.ndarray:
     """A column as text without surrounding spaces. A missing value is the empty text."""
     # Through numpy, a single-precision 0.1 still reads 0.1.
-    values = ["" if pd.isna(value) else _text(value) for value in column(obs, name).to_numpy()]
-    return np.array(["" if value in _NOT_A_VALUE else value for value in values], dtype=object)
+    cells, places = column(obs, name).to_numpy(), np.arange(len(obs))
+    if cells.dtype.kind in "biuf":
+        cells, places = np.unique(cells, return_inverse=True)
+    values = ["" if pd.isna(value) else _text(value) for value in cells]
+    return np.array(["" if value in _NOT_A_VALUE else value for value in values], object)[places]
 
 
 def check_spelling(values: np.ndarray, name: str) -> None:
