@@ -132,8 +132,8 @@ def clinical_lines(metrics: dict[str, Any]) -> list[str]:
         )
         among = (
             f" That is among the {counted(found['subjects'], 'subject')} "
-            f"({counted(found['samples'], 'sample')}) with a value for each; "
-            f"{counted(found['left_out'], 'sample')} without had no part in the comparison."
+            f"({counted(found['samples'], 'sample')}) with a value for each covariate. The "
+            f"comparison leaves out {counted(found['left_out'], 'sample')} with a gap."
         ) * bool(found["left_out"])
         lines.append(
             f"The measurements {finding} {names}.{among} Alone, the columns give a BSR of "
