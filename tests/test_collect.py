@@ -148,7 +148,7 @@ def test_bad_input_is_refused(tmp_path, pair):
     ]:
         with pytest.raises(DclError, match=message):
             dcltool.collect(*arguments)
-    with pytest.raises(DclError, match="whose report this would replace"):
+    with pytest.raises(DclError, match="results of another command"):
         dcltool.collect(pair).write(a)
 
     metrics, predictions = ((a / name).read_text() for name in ("metrics.json", "predictions.tsv"))

@@ -141,7 +141,7 @@ def test_the_checksum_without_covariates_is_the_one_in_stored_results():
 
 def test_a_factor_of_numbers_is_groups_in_training_and_in_new_samples():
     obs = pd.DataFrame({"site": pd.Categorical(["1", "2", "3", None]), "dose": [1, 2, 3, 4]})
-    known = extract(obs, ["site", "dose"], Roles())
+    known = extract(obs, ["site", "dose"], Roles(), ())
     encoding = learn_encoding(known, ["site", "dose"])
     assert encode(known, encoding)[:3].tolist() == [[0, 0, 1], [1, 0, 2], [0, 1, 3]]
     assert encode(np.array([["3", "7"]]), encoding).tolist() == [[0, 1, 7]]
