@@ -102,6 +102,8 @@ def _jobs(folder: Path, slots: int) -> dict[str, Any]:
         "MPLCONFIGDIR": str(folder / "cache" / "matplotlib"),
         "NUMBA_CACHE_DIR": str(folder / "cache" / "numba"),
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        # These choose the routines for matrices, and with them the last digits of a result.
+        **{name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")},
     }
     environment = {
         "runner": "local",
