@@ -65,7 +65,7 @@ $extras.allow_patient_data
                 </element>
             </output_collection>
             <expand macro="says" output="test_predictions">
-                <has_line_matching expression="C1-P.*" n="48"/>
+                <has_line_matching expression="C1-P.*" n="38"/>
             </expand>
             <expand macro="is_model"/>
             <expand macro="says" output="panel">
@@ -74,6 +74,7 @@ $extras.allow_patient_data
             </expand>
             <expand macro="says">
                 <expand macro="high_bsr"/>
+                <has_text text="Left out 10 samples with too little"/>
             </expand>
         </test>
     </tests>
