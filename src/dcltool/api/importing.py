@@ -16,7 +16,7 @@ from dcltool.api.files import reader_of, reads_text, remember_import
 from dcltool.engine.gap_codes import check_labels, check_values, literals
 from dcltool.engine.matrix import check_matrix, measured
 from dcltool.engine.record import LABEL_FREE, Record, is_from_text, is_label_free, remember, stored
-from dcltool.engine.roles import column, texts
+from dcltool.engine.roles import column, readable_columns, texts
 from dcltool.engine.subjects import subject_columns
 from dcltool.errors import DclError, counted, listing, short, unknown
 from dcltool.files.atomic import PathLike
@@ -156,7 +156,7 @@ def _mark_gaps(adata: AnnData, missing: list[str]) -> None:
 def _without_codes(obs: pd.DataFrame, missing: list[str]) -> pd.DataFrame:
     """A word or a negative number is a gap in the samples' columns too. 0 may be a class there."""
     gaps = {cell.casefold() for cell in missing if cell.startswith("-") or not is_number(cell)}
-    for name in obs.columns[~obs.columns.duplicated(keep=False)] if gaps else ():
+    for name in readable_columns(obs) if gaps else ():
         if (coded := np.array([cell.casefold() in gaps for cell in texts(obs, name)])).any():
             obs[name] = obs[name].mask(coded)
             if obs[name].dtype == "category":

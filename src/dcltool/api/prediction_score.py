@@ -73,11 +73,12 @@ def _scored(
         f"{counted(int(subjects.max()) + 1, 'subject')}."
         + (f" In cross-validation it was {claim['value']:.2f}." if claim else "")
     )
-    if (column := header.get("subject")) and subject is None and subjects.max() + 1 == len(rows):
-        others += [
+    column, ungrouped = header.get("subject"), subjects.max() + 1 == len(rows)
+    if column and column not in adata.obs and subject is None and ungrouped:
+        others.append(
             f"The file has no column {column!r}, so each sample counts as a person. If anyone gave "
             "several, the interval is too narrow: name their column with --subject."
-        ] * (column not in adata.obs)
+        )
     return [
         *_finding(score, claim, len(present)),
         said,

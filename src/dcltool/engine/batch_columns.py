@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dcltool.engine.gap_codes import UNKNOWN
-from dcltool.engine.roles import BATCH_NAME, Roles, texts
+from dcltool.engine.roles import BATCH_NAME, Roles, readable_columns, texts
 from dcltool.readers.vocabulary import words
 
 _DATE = r"^(\d{1,4})[-./ ]+(\d{1,2})[-./ ]+(\d{1,4})(?!\d)\.?(.*)$"
@@ -22,7 +22,7 @@ _ORDERS = ((0, 1, 2), (2, 1, 0), (2, 0, 1))
 def batch_columns(obs: pd.DataFrame, roles: Roles) -> dict[str, np.ndarray]:
     """The batch column, the others that are named like one, and those that hold dates."""
     found = {}
-    for name in obs.columns[~obs.columns.duplicated(keep=False)]:
+    for name in readable_columns(obs):
         values, said = texts(obs, name), words(str(name))
         named = BATCH_NAME.search(said) or (are_dates(values) and not _PERSONAL.search(said))
         if name != roles.label and (name == roles.batch or (named and name != roles.subject)):

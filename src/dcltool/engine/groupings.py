@@ -90,6 +90,10 @@ class Grouping:
         expected = (self.sizes * (self.sizes - 1)).sum() / 2 / frame["visit"].nunique()
         return expected >= 3 and not frame.duplicated().any()
 
+    @cached_property
+    def all_pairs(self) -> tuple[np.ndarray, np.ndarray, int]:
+        return self.pairs(None)
+
     def pairs(self, apart: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, int]:
         """Pairs of samples from one group, pairs from neighbouring groups, and how many of the
         former are independent. No pair from one group has the same value of `apart`."""
@@ -108,7 +112,7 @@ class Grouping:
 
     def likeness(self, profiles: Profiles, apart: np.ndarray | None = None) -> float:
         """How much more a group's samples correlate than neighbours do, or 0 if chance may be."""
-        mates, neighbours, count = self.pairs(apart)
+        mates, neighbours, count = self.all_pairs if apart is None else self.pairs(apart)
         if count < 3 or not len(neighbours):
             return 0.0
         own, other = (
@@ -122,7 +126,7 @@ class Grouping:
 
     def keeps_class(self, y: np.ndarray) -> bool:
         """Whether a group's samples mostly share a class, and each class has several groups."""
-        mates, _, count = self.pairs(None)
+        mates, _, count = self.all_pairs
         agreeing = np.mean(y[mates[:, 0]] == y[mates[:, 1]])
         chance = np.sum((np.bincount(y[self.codes >= 0]) / self.sizes.sum()) ** 2)
         own = np.where(self.codes < 0, -1 - np.arange(len(y)), self.codes)
@@ -132,7 +136,7 @@ class Grouping:
 
     def jumps(self, y: np.ndarray) -> bool:
         """Whether the class changes from one value to the next, as it would not along a scale."""
-        own, other = (np.mean(y[p[:, 0]] == y[p[:, 1]]) for p in self.pairs(None)[:2])
+        own, other = (np.mean(y[p[:, 0]] == y[p[:, 1]]) for p in self.all_pairs[:2])
         return bool(own > 0.95 and other < 0.75)
 
     def within(self, other: "Grouping") -> bool:

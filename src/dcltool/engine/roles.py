@@ -120,6 +120,11 @@ def column(obs: pd.DataFrame, name: str) -> pd.Series:
     return obs[name]
 
 
+def readable_columns(obs: pd.DataFrame) -> pd.Index:
+    """The names that `column` takes: it refuses one that several columns share."""
+    return obs.columns[~obs.columns.duplicated(keep=False)]
+
+
 def texts(obs: pd.DataFrame, name: str) -> np.ndarray:
     """A column as text without surrounding spaces. A missing value is the empty text."""
     # Through numpy, a single-precision 0.1 still reads 0.1.

@@ -17,7 +17,7 @@ from natsort import index_natsorted
 
 from dcltool.engine.batch_columns import are_dates
 from dcltool.engine.groupings import Grouping, Profiles
-from dcltool.engine.roles import BATCH_NAME, Roles, texts
+from dcltool.engine.roles import BATCH_NAME, Roles, readable_columns, texts
 from dcltool.errors import DclError, listing
 from dcltool.readers.vocabulary import key, words
 
@@ -85,7 +85,7 @@ def are_row_numbers(names: pd.Index) -> bool:
 
 def _candidates(obs: pd.DataFrame, roles: Roles) -> Iterator[Grouping]:
     """The columns with three or more repeating values, unless they are named as something else."""
-    for name in obs.columns[~obs.columns.duplicated(keep=False)]:
+    for name in readable_columns(obs):
         said = words(str(name))
         batch = BATCH_NAME.search(said) and not _EITHER.search(said)
         other = batch or _VISIT.search(said) or _TRAIT.search(said)
@@ -102,8 +102,8 @@ class _Judge:
     """Says of a grouping whether it is one of people: `sure`, `perhaps` or `no`."""
 
     def __init__(self, obs: pd.DataFrame, X: np.ndarray, y: np.ndarray) -> None:
-        single = obs.columns[~obs.columns.duplicated(keep=False)]
-        self.visits = [texts(obs, name) for name in single if _VISIT.search(words(str(name)))]
+        timed = (name for name in readable_columns(obs) if _VISIT.search(words(str(name))))
+        self.visits = [texts(obs, name) for name in timed]
         self.profiles, self.names = Profiles([(X, y)]), obs.index
 
     @cached_property
@@ -130,10 +130,11 @@ class _Judge:
 def unnamed_subject(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, roles: Roles) -> str | None:
     """The column that groups the samples as people would. Where that is in doubt, this asks."""
     judge = _Judge(obs, X, y)
-    found: dict[str, list[Grouping]] = {"sure": [], "perhaps": [], "no": []}
+    found: dict[str, list[Grouping]] = {"sure": [], "perhaps": []}
     for grouping in _candidates(obs, roles):
+        answer = judge(grouping)
         # Dates are for the check of batches, unless they clearly stand for people.
-        if (answer := judge(grouping)) == "sure" or not are_dates(texts(obs, grouping.name)):
+        if answer == "sure" or (answer == "perhaps" and not are_dates(texts(obs, grouping.name))):
             found[answer].append(grouping)
 
     # Beside a sure column, a doubtful one counts only if it is finer and cuts across it.
@@ -197,7 +198,7 @@ def check_names(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, subjects: np.nd
 def _name_columns(obs: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
     """The samples' names, and columns of other names, each with what --pattern needs to read it."""
     yield "", pd.Series(obs.index.astype(str), dtype=object)
-    worded = obs.loc[:, ~obs.columns.duplicated(keep=False)].select_dtypes(exclude="number")
+    worded = obs.loc[:, readable_columns(obs)].select_dtypes(exclude="number")
     distinct = (name for name in worded if worded[name].nunique() > 0.9 * len(obs))
     for name in islice(distinct, 4):
         if not (BATCH_NAME.search(said := words(str(name))) and "file" not in said):
@@ -208,7 +209,7 @@ def linking_column(
     first: pd.DataFrame, second: pd.DataFrame, profiles: Profiles, roles: Roles
 ) -> str | None:
     """A column under whose values the same people stand in both of two cohorts."""
-    first, second = (obs.loc[:, ~obs.columns.duplicated(keep=False)] for obs in (first, second))
+    first, second = (obs.loc[:, readable_columns(obs)] for obs in (first, second))
     both = pd.DataFrame(
         {n: np.concatenate([texts(first, n), texts(second, n)]) for n in first if n in second}
     )

@@ -42,8 +42,13 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_folder(target: PathLike, names: Collection[str], inputs: Collection[Path] = ()) -> None:
-    """Refuse a folder in which writing `names` would lose an input, or a file of the user's."""
+def check_folder(
+    target: PathLike, names: Collection[str], inputs: Collection[Path] = ()
+) -> set[str]:
+    """Refuse a folder in which writing `names` would lose an input, or a file of the user's.
+
+    Returns the earlier run's files, which may go.
+    """
     folder = Path(target)
     for path in (folder.resolve(), *folder.resolve().parents):
         if path.exists() and not path.is_dir():
@@ -62,6 +67,7 @@ def check_folder(target: PathLike, names: Collection[str], inputs: Collection[Pa
             "wrote or which has been changed since. Name another folder"
             + ("." if REPORT in theirs else ", or move that away.")
         )
+    return ours
 
 
 @contextmanager
@@ -80,8 +86,7 @@ def staged_folder(target: PathLike) -> Iterator[Path]:
             final.parent.mkdir(parents=True, exist_ok=True)
             stand_in.rename(final)
             return
-        check_folder(target, written)
-        outdated = sorted(_earlier_run(final) - written.keys())
+        outdated = sorted(check_folder(target, written) - written.keys())
         for name in outdated:
             (final / name).unlink()
         if outdated:
