@@ -233,3 +233,14 @@ def test_a_column_that_says_whether_someone_is_a_patient():
     adata = people("MRN")
     adata.obs["patient"] = np.where(adata.obs["label"] == "a", "yes", "no")
     assert cohort_of(adata).roles.subject == "MRN"
+
+
+def test_predict_gives_no_interval_over_visits_that_only_the_names_show():
+    model, new = dcltool.fit(people("MRN"), label="label"), people("MRN")
+    new.X += 0.01
+    new.obs_names = [f"P{i // 3}_V{i % 3}" for i in range(120)]
+    del new.obs["MRN"]
+    found = dcltool.predict(model, new)
+    said = " ".join(dcltool.describe_predictions(model, new, found).split())
+    assert "seem to come from one person" in said and "95% interval" not in said
+    assert "95%" in dcltool.describe_predictions(model, new, found, subject="none")

@@ -11,7 +11,7 @@ from dcltool.api.saved_model import SavedModel, fingerprints
 from dcltool.engine import matrix
 from dcltool.engine.record import Record
 from dcltool.engine.roles import Roles, labels_of, texts
-from dcltool.engine.subjects import named_subject, unnamed_subject
+from dcltool.engine.subjects import check_names, named_subject, subject_columns, unnamed_subject
 from dcltool.errors import DclError, counted
 from dcltool.evaluators.rates import rate
 from dcltool.output.verdict import falls_short
@@ -125,9 +125,12 @@ def _subjects(
     if name is None:
         name = next((each for each in remembered if each == "" or each in obs), None)
     if name is None:
-        name = named_subject(obs, roles) or unnamed_subject(
-            obs, matrix.dense(adata, rows), y, roles
-        )
+        name = named_subject(obs, roles)
+    if name is None:
+        X = matrix.dense(adata, rows)
+        name = unnamed_subject(obs, X, y, roles)
+        if name is None and not subject_columns(obs, roles):
+            check_names(obs, X, y, np.arange(len(rows)))
     if not name:
         return np.arange(len(rows))
     people = [person.casefold() or row for row, person in enumerate(texts(obs, name))]

@@ -153,8 +153,8 @@ def _batches(cohort: Cohort, batches: Mapping[str, np.ndarray], seed: int) -> Ch
         return _check("batch", "ok", f"The batch does not predict the class: {said}.", bsr=scores)
     text = (
         f"Batch and class are confounded: {said}. A difference between the classes may be one "
-        "between batches. Only batches that were held out whole, by --batch COL --cv batch, can "
-        "tell."
+        "between batches. To tell which, hold out whole batches: name the column with --batch, "
+        "and add --cv batch."
     )
     return _check("batch", "warning", text, bsr=scores, columns=confounded)
 
