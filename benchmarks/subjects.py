@@ -9,8 +9,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from dcltool.engine.roles import Roles
-from dcltool.engine.subjects import unnamed_subject
+from dcltool.data.roles import Roles
+from dcltool.data.subjects import unnamed_subject
 from dcltool.errors import DclError
 
 COHORTS, FEATURES = 200, 200

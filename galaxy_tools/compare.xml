@@ -18,6 +18,7 @@
 #end def
 
 $link('input', $input)
+@COMPARE_FILES@
 dcltool compare input/*
 #if $contest.which == 'chosen'
     $contest.with_discover
@@ -26,14 +27,14 @@ dcltool compare input/*
     #end for
 #end if
 $splitting($split)
-@SAMPLES@
+@COMPARE_OPTIONS@
 @RESULTS@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="compare_fields"/>
         <conditional name="contest">
-            <param name="which" type="select" label="Recipes to compare">
+            <param name="which" type="select" label="@LABEL_RECIPES@">
                 <option value="common" selected="true">Five common ones, and the cohort's own</option>
                 <option value="chosen">Those that I choose</option>
             </param>
@@ -41,14 +42,14 @@ $splitting($split)
             <when value="chosen">
                 <param name="with_discover" type="boolean" truevalue="--recipe discover" falsevalue="" checked="true" label="Include the search of dcltool discover"/>
                 <repeat name="recipes" title="Recipe" min="1">
-                    <expand macro="optional_method" kind="selector" title="Feature selection"/>
-                    <expand macro="optional_method" kind="reducer" title="Dimension reduction"/>
-                    <expand macro="method" kind="classifier" title="Classifier"/>
+                    <expand macro="optional_method" kind="selector" title="@LABEL_SELECTOR@"/>
+                    <expand macro="optional_method" kind="reducer" title="@LABEL_REDUCER@"/>
+                    <expand macro="method" kind="classifier" title="@LABEL_CLASSIFIER@"/>
                 </repeat>
             </when>
         </conditional>
         <expand macro="splitting"/>
-        <expand macro="samples"/>
+        <expand macro="compare_samples"/>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

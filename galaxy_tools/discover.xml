@@ -7,29 +7,18 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
-$link('test', $test)
-$link('features', $features)
+@DISCOVER_FILES@
 dcltool discover input/*
-$option('--max-features', $max_features)
-$linked('--features', 'features', $features)
-$linked('--test', 'test', $test)
 $splitting($split)
-@SAMPLES@
-@EXTRAS@
-$extras.allow_patient_data
+@DISCOVER_OPTIONS@
 @RESULTS@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
-        <param argument="--max-features" type="integer" value="20" min="1" max="500" label="Largest panel" help="The search often settles on fewer features."/>
-        <expand macro="second_cohort" optional="true"/>
-        <param argument="--features" type="data" format="txt" optional="true" label="Choose only among these features" help="One on each line, such as those that both cohorts measure."/>
+        <expand macro="discover_fields"/>
         <expand macro="splitting"/>
-        <expand macro="samples"/>
-        <expand macro="extras">
-            <expand macro="allow_patient_data" help="That is so with batch correction where a batch holds one patient."/>
-        </expand>
+        <expand macro="discover_samples"/>
+        <expand macro="discover_extras"/>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

@@ -9,7 +9,7 @@
 #set $test = None if $validation.protocol == 'cross' else $validation.test
 $link('input', $input)
 $link('test', $test)
-$link('features', $features)
+@EVALUATE_FILES@
 dcltool evaluate input/*
 @RECIPE@
 $linked('--test', 'test', $test)
@@ -19,33 +19,32 @@ $linked('--test', 'test', $test)
 #if $validation.protocol != 'frozen'
     $splitting($validation.split)
 #end if
-@SAMPLES@
-@EXTRAS@
+@EVALUATE_OPTIONS@
 @RESULTS@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="evaluate_fields"/>
         <expand macro="recipe"/>
         <conditional name="validation">
             <param name="protocol" type="select" label="Score it on">
                 <option value="cross" selected="true">This cohort, by cross-validation</option>
                 <option value="frozen">A second cohort, with the model from this one</option>
-                <option value="retrain">A second cohort, with only the features from this one</option>
+                <option value="retrain">A second cohort. @LABEL_RETRAIN@</option>
             </param>
             <when value="cross">
                 <expand macro="splitting"/>
             </when>
             <when value="frozen">
-                <expand macro="second_cohort"/>
+                <expand macro="field_test"/>
             </when>
             <when value="retrain">
-                <expand macro="second_cohort"/>
-                <expand macro="splitting" by_subject="true" by_fold="false"/>
+                <expand macro="field_test"/>
+                <expand macro="splitting" default="loso"/>
             </when>
         </conditional>
-        <expand macro="samples"/>
-        <expand macro="extras"/>
+        <expand macro="evaluate_samples"/>
+        <expand macro="evaluate_extras"/>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

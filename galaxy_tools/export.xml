@@ -7,12 +7,15 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
+@EXPORT_FILES@
 dcltool export input/*
+@EXPORT_OPTIONS@
 @JOBS@ --output cohort.rds
 @SUMMARY@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
+        <expand macro="export_fields"/>
     </inputs>
     <outputs>
         <data name="output" format="rds" from_work_dir="cohort.rds" label="${tool.name} on ${on_string}: SummarizedExperiment"/>

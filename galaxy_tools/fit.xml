@@ -7,22 +7,18 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
-$link('features', $features)
+@FIT_FILES@
 dcltool fit input/*
 @RECIPE@
-$option('--specificity', $specificity)
-$allow_patient_data
-@SAMPLES@
+@FIT_OPTIONS@
 @JOBS@ --output model.dcl
 @SUMMARY@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="fit_fields"/>
         <expand macro="recipe"/>
-        <expand macro="specificity" help="The model then also says which samples pass that threshold."/>
-        <expand macro="allow_patient_data" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient."/>
-        <expand macro="samples"/>
+        <expand macro="fit_samples"/>
     </inputs>
     <outputs>
         <expand macro="model_output" file="model.dcl"/>

@@ -1,26 +1,23 @@
-"""Write methods.xml, the forms of the installed methods, from their declarations."""
+"""Write methods.xml: the fields of the commands and of the installed methods, as declared."""
 
 import argparse
-import html
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
+from command_forms import add_commands
+from fields import Catalogue, add_field, label
+
 import dcltool
 from dcltool.errors import DclError
-from dcltool.plugin.declaration import Kind, Method, Param
+from dcltool.io.readers import TABLE
+from dcltool.plugin.declaration import Kind, Method
 from dcltool.plugin.registry import registry
 from dcltool.preprocessing import PREPROCESS
-from dcltool.readers import TABLE
-
-Catalogue = Mapping[str, Sequence[Method]]
 
 STEPS: tuple[Kind, ...] = ("selector", "reducer", "classifier", "correction")
-# macros.xml has fields of these names beside a method's own, and takes the underscore off again.
-_RESERVED = ("method", "advanced", "tune")
-_IN_FULL = {"n": "number of", "max": "maximum", "min": "minimum", "id": "ID", "fdr": "FDR"}
 
 
 def catalogue(packages: Sequence[str] = ()) -> Catalogue:
@@ -33,48 +30,6 @@ def catalogue(packages: Sequence[str] = ()) -> Catalogue:
         raise DclError(f"Not installed beside this Python: {', '.join(sorted(absent))}.")
     wanted = [entry for entry in entries if not packages or entry.package in packages]
     return {kind: [e.method for e in wanted if e.kind == kind] for kind in (*STEPS, "reader")}
-
-
-def label(param: Param) -> str:
-    words = " ".join(_IN_FULL.get(word, word) for word in param.name.split("_"))
-    return words[:1].upper() + words[1:]
-
-
-def add_field(parent: Element, param: Param, methods: Catalogue) -> None:
-    name = param.name + "_" * (param.name in _RESERVED)
-    takes = f" Takes {param.expects}." if param.type in ("int", "float", "layers") else ""
-    # Galaxy reads help as HTML, and an @ could start one of its tokens.
-    about = html.escape(f"{param.help}{takes} ({param.name})", quote=False).replace("@", "&#64;")
-    field = SubElement(parent, "param", name=name, type="text", label=label(param), help=about)
-    default = param.parse(param.default)
-    if param.type == "bool":
-        field.attrib |= {"type": "boolean", "checked": param.show(default)}
-    elif param.type in ("int", "float"):
-        _make_numeric(field, param)
-    elif param.type == "choice" or param.type in methods:
-        field.set("type", "select")
-        for choice in param.choices or [method.name for method in methods[param.type]]:
-            chosen = {"selected": "true"} if choice == default else {}
-            SubElement(field, "option", {"value": choice, **chosen}).text = choice
-    elif param.type == "layers":
-        field.attrib |= {"value": param.show(default), "optional": "false"}
-        check = SubElement(field, "validator", type="regex", message=f"Give {param.expects}.")
-        check.text = r"^(none|\d+(-\d+)*)$"
-    else:
-        text = ",".join(default) if param.type == "columns" else default
-        field.attrib |= {"value": text, "optional": "true"}
-
-
-def _make_numeric(field: Element, param: Param) -> None:
-    number = int if param.type == "int" else float
-    field.set("type", "integer" if number is int else "float")
-    field.set("value", str(param.parse(param.default)))
-    for name, bound in (("min", param.low), ("max", param.high)):
-        if bound is not None:
-            field.set(name, str(number(bound)))
-    if param.positive:
-        above = {"min": "0", "exclude_min": "true", "message": "Give a number above 0."}
-        SubElement(field, "validator", above, type="in_range")
 
 
 def add_fields(parent: Element, method: Method, methods: Catalogue, tunable: bool) -> None:
@@ -123,6 +78,7 @@ def render(methods: Catalogue) -> str:
         add_field(table, param, methods)
     for kind in methods:
         add_kind(macros, kind, methods)
+    add_commands(macros)
     indent(macros, "    ")
     return tostring(macros, encoding="unicode") + "\n"
 

@@ -9,8 +9,7 @@
 #for $number, $file in enumerate($files, 1)
     $link('file/%05d' % $number, $file)
 #end for
-$link('sheet', $sheet)
-$link('map', $more.gene_map)
+@IMPORT_FILES@
 dcltool import file/*/*
 #set $detect = $reader.method == '_detect'
 #if not $detect
@@ -22,32 +21,14 @@ dcltool import file/*/*
         $argument('--param', '%s=%s' % ($name, $value))
     #end if
 #end for
-$linked('--samples', 'sheet', $sheet)
-$linked('--map', 'map', $more.gene_map)
-$option('--label', $label)
-$option('--subject', $subject)
-$option('--batch', $batch)
-$option('--samples-table', $more.samples_table)
-$option('--sample-column', $more.sample_column)
-$option('--match', $more.match)
-#for $row in $more.patterns
-    $option('--pattern', $row.pattern)
-#end for
-$option('--duplicates', $more.duplicates)
-$option('--literal', $text.literal)
-$option('--samples-encoding', $text.samples_encoding)
-$option('--map-encoding', $text.map_encoding)
-$label_free
+@IMPORT_OPTIONS@
 @JOBS@ --output cohort.h5ad
 @SUMMARY@
     ]]></command>
     <inputs>
         <param name="files" type="data" format="data" multiple="true" label="Measurements" help="A table or workbook, or the output of MaxQuant, DIA-NN, Olink and others. Several files, such as plates, are merged. With CEL files, also choose the chip's CDF."/>
-        <param name="sheet" argument="--samples" type="data" format="data" optional="true" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on."/>
-        <expand macro="label_param" help="Later steps remember it."/>
-        <expand macro="subject_and_batch"/>
-        <param argument="--label-free" type="boolean" truevalue="--label-free" falsevalue="" checked="false" label="Zero means not detected" help="For a plain table from label-free mass spectrometry. Vendors' files are recognised as such."/>
-        <expand macro="method" kind="reader" title="Format of the measurements" help="Choose the format to see its own options, such as which quantity to take.">
+        <expand macro="import_fields"/>
+        <expand macro="method" kind="reader" title="@LABEL_FORMAT@" help="Choose the format to see its own options, such as which quantity to take.">
             <token name="options">
                 <option value="_detect" selected="true">Recognise it by its content</option>
             </token>
@@ -59,26 +40,8 @@ $label_free
                 </when>
             </token>
         </expand>
-        <section name="more" title="Matching names" expanded="false">
-            <param argument="--sample-column" type="text" optional="true" label="The sheet's column of sample names" help="By default, the one that matches the most."/>
-            <param argument="--match" type="text" optional="true" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient."/>
-            <param argument="--samples-table" type="text" optional="true" label="Of several tables in the sheet, the one to take" help="Its number or title."/>
-            <repeat name="patterns" title="Columns from the samples' names">
-                <param argument="--pattern" type="text" optional="false" label="Regular expression" help="Each named group becomes a column. For a sample F1T2, (?P&amp;lt;subject&amp;gt;(?P&amp;lt;label&amp;gt;[A-Z])\d+) gives the subject F1 and the label F.">
-                    <validator type="empty_field"/>
-                </param>
-            </repeat>
-            <param argument="--duplicates" type="select" label="If a name occurs twice">
-                <option value="refuse" selected="true">Stop and say which</option>
-                <option value="mean">Take the mean</option>
-            </param>
-            <expand macro="gene_map"/>
-        </section>
-        <section name="text" title="If the job stopped at a cell or an encoding" expanded="false">
-            <param argument="--literal" type="text" optional="true" label="Cells that look like missing values but are real" help="Such as NA,9999. Cells that do stand for missing values go in the field Missing above."/>
-            <param argument="--samples-encoding" type="text" optional="true" label="Encoding of the sample sheet" help="For a text file that is not UTF-8. Excel on Windows writes cp1252, or utf-16 as Unicode Text."/>
-            <param argument="--map-encoding" type="text" optional="true" label="Encoding of the table of features and their genes"/>
-        </section>
+        <expand macro="import_more"/>
+        <expand macro="import_text"/>
     </inputs>
     <outputs>
         <expand macro="cohort_output" title="cohort"/>
@@ -148,8 +111,8 @@ S3     sepsis    P2
 Here the column with each sample's class is ``diagnosis``. Names must match exactly; their order
 plays no part.
 
-Where a file can be read in two ways, the job stops and names the option that settles it, such as
-``--samples-in``. The form has a field of that name, under *If a table is not understood*.
+Where a file can be read in two ways, the job stops and names the field that settles it, such as
+*Samples in*. Look for it under *If a table is not understood*.
 
 **Formats**
 

@@ -74,6 +74,9 @@
         $option('--folds', $form['folds']) $option('--repeats', $form['repeats'])
     #end if
 #end def
+
+## Messages then name the form's fields in place of the command's flags.
+export DCLTOOL_INTERFACE=galaxy &&
     ]]></token>
 
     <token name="@JOBS@"><![CDATA[--jobs "\${GALAXY_SLOTS:-1}"]]></token>
@@ -103,41 +106,6 @@
     <xml name="model_output" tokens="file">
         <data name="model" format="npz" from_work_dir="@FILE@" label="${tool.name} on ${on_string}: model"/>
     </xml>
-
-    <!-- Columns -->
-    <xml name="label_param" tokens="help">
-        <param argument="--label" type="text" optional="true" label="Column with each sample's class" help="Such as the diagnosis. @HELP@"/>
-    </xml>
-    <xml name="subject_and_batch">
-        <param argument="--subject" type="text" optional="true" label="Column that says whose sample it is" help="Needed if anyone gave several samples. If this is empty, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person."/>
-        <param argument="--batch" type="text" optional="true" label="Column with each sample's batch" help="Such as the plate or run."/>
-    </xml>
-    <xml name="label">
-        <expand macro="label_param" help="Leave this empty if an earlier step named it."/>
-    </xml>
-    <xml name="samples">
-        <section name="samples" title="Patients, batches and subsets" expanded="false" help="The cohort remembers these, so an empty field keeps what an earlier step set. Type none to forget a batch, a subset, class edges or a cut.">
-            <expand macro="subject_and_batch"/>
-            <param argument="--positive" type="text" optional="true" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control."/>
-            <repeat name="subsets" title="Subset">
-                <param argument="--only" type="text" optional="false" label="Use only these samples" help="A column and its values, such as diagnosis=mild,severe.">
-                    <validator type="empty_field"/>
-                </param>
-            </repeat>
-            <param argument="--bins" type="text" optional="true" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16."/>
-            <param argument="--cut" type="text" optional="true" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too."/>
-            <param argument="--seed" type="integer" optional="true" min="0" label="Random seed" help="At first 0. The same seed gives the same result."/>
-        </section>
-    </xml>
-    <token name="@SAMPLES@"><![CDATA[
-$option('--label', $label)
-#for $name in ('subject', 'batch', 'positive', 'bins', 'cut', 'seed')
-    $option('--' + $name, $samples[$name])
-#end for
-#for $subset in $samples.subsets
-    $option('--only', $subset.only)
-#end for
-    ]]></token>
 
     <!-- Methods. No method can be named _file or _detect. -->
     <xml name="method" tokens="kind,title" token_help="">
@@ -183,63 +151,28 @@ $option('--label', $label)
         </repeat>
     </xml>
     <xml name="recipe">
-        <expand macro="remembered_method" kind="selector" title="Feature selection" tool="select"/>
-        <expand macro="remembered_method" kind="reducer" title="Dimension reduction" tool="reduce"/>
-        <expand macro="method" kind="classifier" title="Classifier"/>
-        <param argument="--features" type="data" format="txt" optional="true" label="A panel that was chosen elsewhere" help="The panel from dcltool discover or select, or one feature on each line. It takes the place of the cohort's feature selection, and cannot be scored on the patients that chose it."/>
+        <expand macro="remembered_method" kind="selector" title="@LABEL_SELECTOR@" tool="select"/>
+        <expand macro="remembered_method" kind="reducer" title="@LABEL_REDUCER@" tool="reduce"/>
+        <expand macro="method" kind="classifier" title="@LABEL_CLASSIFIER@"/>
     </xml>
     <token name="@RECIPE@"><![CDATA[
 $step('--selector', 'selector', $selector)
 $step('--reducer', 'reducer', $reducer)
 $step('--classifier', 'classifier', $classifier)
-$linked('--features', 'features', $features)
     ]]></token>
-    <xml name="gene_map">
-        <param name="gene_map" argument="--map" type="data" format="txt" optional="true" label="Table of features and their genes" help="Such as a microarray's probe annotation."/>
-    </xml>
 
     <!-- Validation -->
-    <xml name="splitting" token_by_subject="false" token_by_fold="true">
+    <xml name="splitting" token_default="kfold">
         <conditional name="split">
-            <param argument="--cv" type="select" label="What is held out in turn" help="All samples of a patient stay on one side.">
-                <option value="kfold" selected="@BY_FOLD@">A share of the patients (k-fold)</option>
-                <option value="loso" selected="@BY_SUBJECT@">One patient (leave one subject out)</option>
-                <option value="batch">One batch</option>
-            </param>
+            <expand macro="field_cv_@DEFAULT@"/>
             <when value="kfold">
-                <param argument="--folds" type="integer" value="5" min="2" label="Folds"/>
-                <param argument="--repeats" type="integer" value="3" min="1" max="1000" label="Repeats"/>
+                <expand macro="field_folds"/>
+                <expand macro="field_repeats"/>
             </when>
             <when value="loso"/>
             <when value="batch"/>
         </conditional>
     </xml>
-    <xml name="second_cohort" token_optional="false">
-        <param argument="--test" type="data" format="h5ad" optional="@OPTIONAL@" label="Second cohort" help="Other patients, imported on their own, with the same names for features, columns and classes."/>
-    </xml>
-    <xml name="max_absent" token_whose="the second cohort">
-        <param argument="--max-absent" type="float" value="0.4" min="0" max="1" label="Share of the model's weight that @WHOSE@ may lack" help="A feature that was not measured gets its training median. The job stops if such features carry more of the model than this."/>
-    </xml>
-    <xml name="allow_patient_data" tokens="help">
-        <param argument="--allow-patient-data" type="boolean" truevalue="--allow-patient-data" falsevalue="" checked="false" label="Save the model even if it holds patients' values" help="@HELP@ Anyone who gets such a model can read those values."/>
-    </xml>
-    <xml name="specificity" tokens="help">
-        <param argument="--specificity" type="float" optional="true" min="0" max="1" label="Specificity to aim for" help="Such as 0.9. @HELP@"/>
-    </xml>
-    <xml name="extras">
-        <section name="extras" title="Permutation test and clinical use" expanded="false">
-            <param argument="--permutations" type="integer" value="0" min="0" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01."/>
-            <expand macro="specificity" help="Adds the sensitivity at that specificity, and takes six times as long."/>
-            <param argument="--covariates" type="text" optional="true" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them."/>
-            <expand macro="max_absent"/>
-            <yield/>
-        </section>
-    </xml>
-    <token name="@EXTRAS@"><![CDATA[
-#for $name in ('permutations', 'specificity', 'covariates', 'max_absent')
-    $option('--' + $name.replace('_', '-'), $extras[$name])
-#end for
-    ]]></token>
 
     <!-- Figures and reports -->
     <xml name="figure_format">

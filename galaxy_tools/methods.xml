@@ -2,25 +2,25 @@
     <!-- Written by generate.py. Change the declarations, not this file. -->
     <token name="@TOOL_VERSION@">0.1.0</token>
     <xml name="preprocess_fields">
-        <param name="max_missing" type="float" label="Maximum missing" help="Keep a feature missing in at most this share of any one class. Takes a number, at least 0, at most 1. (max_missing)" value="0.5" min="0.0" max="1.0" />
-        <param name="log" type="select" label="Log" help="Base of the logarithm; auto takes log2 of values that look unlogged. (log)">
+        <param name="max_missing" type="float" label="Largest share of gaps" help="Keep a feature missing in at most this share of any one class. Takes a number, at least 0, at most 1. (max_missing)" value="0.5" min="0.0" max="1.0" />
+        <param name="log" type="select" label="Logarithm" help="Its base. auto takes log2 of values that look unlogged. (log)">
             <option value="auto" selected="true">auto</option>
             <option value="none">none</option>
             <option value="2">2</option>
             <option value="10">10</option>
         </param>
-        <param name="normalize" type="select" label="Normalize" help="Give every sample the same median, or the same distribution. (normalize)">
+        <param name="normalize" type="select" label="Normalisation" help="Give every sample the same median, or the same distribution. (normalize)">
             <option value="none" selected="true">none</option>
             <option value="median">median</option>
             <option value="quantile">quantile</option>
         </param>
-        <param name="impute" type="select" label="Impute" help="What fills a gap; auto is a low value for label-free data, else the median. (impute)">
+        <param name="impute" type="select" label="What fills a gap" help="auto is a low value for label-free data, else the median. (impute)">
             <option value="auto" selected="true">auto</option>
             <option value="median">median</option>
             <option value="min">min</option>
             <option value="zero">zero</option>
         </param>
-        <param name="scale" type="select" label="Scale" help="zscore is per feature; minmax maps the whole matrix to 0-1, as Tsai et al. do. (scale)">
+        <param name="scale" type="select" label="Scaling" help="zscore is per feature; minmax maps the whole matrix to 0-1, as Tsai et al. do. (scale)">
             <option value="zscore" selected="true">zscore</option>
             <option value="minmax">minmax</option>
             <option value="minmax-feature">minmax-feature</option>
@@ -28,11 +28,11 @@
         </param>
         <section name="advanced" title="Advanced parameters" expanded="false">
             <expand macro="tuning">
-                <option value="max_missing">Maximum missing</option>
-                <option value="log">Log</option>
-                <option value="normalize">Normalize</option>
-                <option value="impute">Impute</option>
-                <option value="scale">Scale</option>
+                <option value="max_missing">Largest share of gaps</option>
+                <option value="log">Logarithm</option>
+                <option value="normalize">Normalisation</option>
+                <option value="impute">What fills a gap</option>
+                <option value="scale">Scaling</option>
             </expand>
         </section>
     </xml>
@@ -46,8 +46,8 @@
         <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
         <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
         <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-        <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-        <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+        <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+        <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
             <option value="auto" selected="true">auto</option>
             <option value="point">point</option>
             <option value="comma">comma</option>
@@ -584,8 +584,8 @@
     <xml name="reader_cases">
         <when value="h5ad" />
         <when value="geo">
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -633,8 +633,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -666,8 +666,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -697,8 +697,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -729,8 +729,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -754,8 +754,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -784,8 +784,8 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -813,8 +813,8 @@
             <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
             <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
-            <param name="decimal" type="select" label="Decimal" help="The decimal mark. (decimal)">
+            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
                 <option value="comma">comma</option>
@@ -854,4 +854,416 @@
 - **cel**: Affymetrix CEL files, with their CDF file, summarised by RMA. Needs R. Irizarry et al. 2003, doi:10.1093/biostatistics/4.2.249.
 - **rds**: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.
 </token>
+    <xml name="import_fields">
+        <param name="sheet" type="data" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on." optional="true" argument="--samples" format="data" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+        <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+        <param type="boolean" label="Zero means not detected" help="For a plain table from label-free mass spectrometry, where a gap is a low value. Vendors' files are recognised as such." checked="false" argument="--label-free" truevalue="--label-free" falsevalue="" />
+    </xml>
+    <xml name="import_more">
+        <section name="more" title="Matching names" expanded="false">
+            <param type="text" label="The sheet's column of sample names" help="By default, the one that matches the most." value="" optional="true" argument="--sample-column" />
+            <param type="text" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient." value="" optional="true" argument="--match" />
+            <param type="text" label="Of several tables in the sheet, the one to take" help="Its number or title." value="" optional="true" argument="--samples-table" />
+            <repeat name="patterns" title="Columns from the samples' names">
+                <param type="text" label="Columns from the samples' names" help="A regular expression, whose named groups each become a column. For a sample F1T2, '(?P&amp;lt;subject&amp;gt;(?P&amp;lt;label&amp;gt;[A-Z])\d+)' gives the subject F1 and the label F." value="" optional="false" argument="--pattern">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="select" label="If a name occurs twice" help="" argument="--duplicates">
+                <option value="refuse" selected="true">Stop and say which</option>
+                <option value="mean">Take the mean</option>
+            </param>
+            <param name="gene_map" type="data" label="Table of features and their genes" help="Such as a microarray's probe annotation." optional="true" argument="--map" format="txt" />
+        </section>
+    </xml>
+    <xml name="import_text">
+        <section name="text" title="If the job stopped at a cell or an encoding" expanded="false">
+            <param type="text" label="Cells that look like missing values but are real" help="Such as NA,9999." value="" optional="true" argument="--literal" />
+            <param type="select" label="Encoding of the sample sheet" help="For text that is not UTF-8. Excel on Windows writes cp1252, or utf-16 as Unicode Text." argument="--samples-encoding">
+                <option value="utf-8" selected="true">utf-8</option>
+                <option value="utf-16">utf-16</option>
+                <option value="cp1252">cp1252</option>
+                <option value="cp1250">cp1250</option>
+                <option value="cp1251">cp1251</option>
+                <option value="mac-roman">mac-roman</option>
+                <option value="gbk">gbk</option>
+                <option value="cp932">cp932</option>
+            </param>
+            <param type="select" label="Encoding of the table of features and their genes" help="" argument="--map-encoding">
+                <option value="utf-8" selected="true">utf-8</option>
+                <option value="utf-16">utf-16</option>
+                <option value="cp1252">cp1252</option>
+                <option value="cp1250">cp1250</option>
+                <option value="cp1251">cp1251</option>
+                <option value="mac-roman">mac-roman</option>
+                <option value="gbk">gbk</option>
+                <option value="cp932">cp932</option>
+            </param>
+        </section>
+    </xml>
+    <token name="@IMPORT_FILES@">
+$link('samples', $sheet)
+$link('gene_map', $more.gene_map)
+</token>
+    <token name="@IMPORT_OPTIONS@">
+$linked('--samples', 'samples', $sheet)
+$option('--label', $label)
+$option('--subject', $subject)
+$option('--batch', $batch)
+$label_free
+$option('--sample-column', $more.sample_column)
+$option('--match', $more.match)
+$option('--samples-table', $more.samples_table)
+#for $row in $more.patterns
+$option('--pattern', $row.pattern)
+#end for
+$option('--duplicates', $more.duplicates)
+$linked('--map', 'gene_map', $more.gene_map)
+$option('--literal', $text.literal)
+$option('--samples-encoding', $text.samples_encoding)
+$option('--map-encoding', $text.map_encoding)
+</token>
+    <xml name="discover_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="integer" label="Largest panel" help="The search often settles on fewer features." value="20" min="1" max="500" argument="--max-features" />
+        <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="true" argument="--test" format="h5ad" />
+        <param type="data" label="Choose only among these features" help="One on each line, such as those that both cohorts measure." optional="true" argument="--features" format="txt" />
+    </xml>
+    <xml name="discover_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <xml name="discover_extras">
+        <section name="extras" title="Permutation test and clinical use" expanded="false">
+            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01." value="0" min="0" max="100000" argument="--permutations" />
+            <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
+            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
+            <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+            <repeat name="params_list" title="A method's parameter">
+                <param name="params" type="text" label="A method's parameter" help="Such as impute=min, or METHOD.NAME=VALUE where several have it." value="" optional="false" argument="--param">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="boolean" label="Save the model even if it holds patients' values" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient. Anyone who gets such a model can read those values." checked="false" argument="--allow-patient-data" truevalue="--allow-patient-data" falsevalue="" />
+        </section>
+    </xml>
+    <token name="@DISCOVER_FILES@">
+$link('test', $test)
+$link('features', $features)
+</token>
+    <token name="@DISCOVER_OPTIONS@">
+$option('--label', $label)
+$option('--max-features', $max_features)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+$linked('--test', 'test', $test)
+$option('--permutations', $extras.permutations)
+$option('--specificity', $extras.specificity)
+$option('--covariates', $extras.covariates)
+$option('--max-absent', $extras.max_absent)
+#for $row in $extras.params_list
+$option('--param', $row.params)
+#end for
+$linked('--features', 'features', $features)
+$extras.allow_patient_data
+</token>
+    <xml name="predict_fields">
+        <param type="text" label="Column that says whose sample it is" help="Only for the interval of the score, if the column has another name here than in training." value="" optional="true" argument="--subject" />
+        <param type="text" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here." value="" optional="true" argument="--batch" />
+        <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+    </xml>
+    <token name="@PREDICT_FILES@">
+</token>
+    <token name="@PREDICT_OPTIONS@">
+$option('--subject', $subject)
+$option('--batch', $batch)
+$option('--max-absent', $max_absent)
+</token>
+    <xml name="preprocess_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+    </xml>
+    <xml name="preprocess_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <token name="@PREPROCESS_FILES@">
+</token>
+    <token name="@PREPROCESS_OPTIONS@">
+$option('--label', $label)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+</token>
+    <xml name="select_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+    </xml>
+    <xml name="select_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <token name="@SELECT_FILES@">
+</token>
+    <token name="@SELECT_OPTIONS@">
+$option('--label', $label)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+</token>
+    <xml name="reduce_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+    </xml>
+    <xml name="reduce_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <token name="@REDUCE_FILES@">
+</token>
+    <token name="@REDUCE_OPTIONS@">
+$option('--label', $label)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+</token>
+    <xml name="evaluate_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
+    </xml>
+    <xml name="evaluate_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <xml name="evaluate_extras">
+        <section name="extras" title="Permutation test and clinical use" expanded="false">
+            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01." value="0" min="0" max="100000" argument="--permutations" />
+            <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
+            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
+            <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+        </section>
+    </xml>
+    <token name="@EVALUATE_FILES@">
+$link('features', $features)
+</token>
+    <token name="@EVALUATE_OPTIONS@">
+$option('--label', $label)
+$linked('--features', 'features', $features)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+$option('--permutations', $extras.permutations)
+$option('--specificity', $extras.specificity)
+$option('--covariates', $extras.covariates)
+$option('--max-absent', $extras.max_absent)
+</token>
+    <xml name="compare_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+    </xml>
+    <xml name="compare_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <token name="@COMPARE_FILES@">
+</token>
+    <token name="@COMPARE_OPTIONS@">
+$option('--label', $label)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+</token>
+    <xml name="fit_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
+        <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
+        <param type="boolean" label="Save the model even if it holds patients' values" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient. Anyone who gets such a model can read those values." checked="false" argument="--allow-patient-data" truevalue="--allow-patient-data" falsevalue="" />
+    </xml>
+    <xml name="fit_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+        </section>
+    </xml>
+    <token name="@FIT_FILES@">
+$link('features', $features)
+</token>
+    <token name="@FIT_OPTIONS@">
+$option('--label', $label)
+$linked('--features', 'features', $features)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--positive', $samples.positive)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--cut', $samples.cut)
+$option('--seed', $samples.seed)
+$option('--specificity', $specificity)
+$allow_patient_data
+</token>
+    <xml name="pathways_fields">
+        <param type="data" label="Gene sets" help="In GMT format, as MSigDB offers them." optional="false" argument="--gmt" format="txt" />
+        <param name="gene_map" type="data" label="Table of features and their genes" help="Such as a microarray's probe annotation." optional="true" argument="--map" format="txt" />
+        <param type="text" label="Feature column that holds the genes" help="By default, one named like symbol or gene, or else the features' names." value="" optional="true" argument="--gene-column" />
+        <param type="integer" label="Measured genes that a set needs" help="" value="1" min="0" argument="--min-size" />
+        <param type="text" label="An earlier selection, in place of the latest" help="The name of its method." value="" optional="true" argument="--method" />
+    </xml>
+    <token name="@PATHWAYS_FILES@">
+$link('gmt', $gmt)
+$link('gene_map', $gene_map)
+</token>
+    <token name="@PATHWAYS_OPTIONS@">
+$linked('--gmt', 'gmt', $gmt)
+$linked('--map', 'gene_map', $gene_map)
+$option('--gene-column', $gene_column)
+$option('--min-size', $min_size)
+$option('--method', $method)
+</token>
+    <xml name="export_fields" />
+    <token name="@EXPORT_FILES@">
+</token>
+    <token name="@EXPORT_OPTIONS@">
+</token>
+    <token name="@LABEL_SELECTOR@">Feature selection</token>
+    <token name="@LABEL_REDUCER@">Dimension reduction</token>
+    <token name="@LABEL_CLASSIFIER@">Classifier</token>
+    <token name="@LABEL_CORRECT@">Batch correction</token>
+    <token name="@LABEL_FORMAT@">Format</token>
+    <token name="@LABEL_RECIPES@">Recipes to compare</token>
+    <token name="@LABEL_RETRAIN@">Carry only the features over</token>
+    <xml name="field_test">
+        <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="false" argument="--test" format="h5ad" />
+    </xml>
+    <xml name="field_folds">
+        <param type="integer" label="Folds" help="Of k-fold cross-validation." value="5" min="2" argument="--folds" />
+    </xml>
+    <xml name="field_repeats">
+        <param type="integer" label="Repeats" help="Of all folds." value="3" min="1" max="1000" argument="--repeats" />
+    </xml>
+    <xml name="field_cv_kfold">
+        <param type="select" label="What is held out in turn" help="By default, a share of the patients. All samples of a patient stay on one side." argument="--cv">
+            <option value="kfold" selected="true">A share of the patients (k-fold)</option>
+            <option value="loso">One patient (leave one subject out)</option>
+            <option value="batch">One batch</option>
+        </param>
+    </xml>
+    <xml name="field_cv_loso">
+        <param type="select" label="What is held out in turn" help="By default, a share of the patients. All samples of a patient stay on one side." argument="--cv">
+            <option value="kfold">A share of the patients (k-fold)</option>
+            <option value="loso" selected="true">One patient (leave one subject out)</option>
+            <option value="batch">One batch</option>
+        </param>
+    </xml>
 </macros>

@@ -7,22 +7,16 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
-$link('sets', $gmt)
-$link('map', $gene_map)
-dcltool pathways input/* --gmt sets/*
-$linked('--map', 'map', $gene_map)
-$option('--gene-column', $gene_column)
-$option('--min-size', $min_size)
+@PATHWAYS_FILES@
+dcltool pathways input/*
+@PATHWAYS_OPTIONS@
 @PLOT@ --output scores.tsv
 @SUMMARY@
 @KEEP_PLOT@
     ]]></command>
     <inputs>
         <expand macro="cohort_input" help="From dcltool select."/>
-        <param argument="--gmt" type="data" format="txt" label="Gene sets" help="In GMT format, as MSigDB and Reactome offer them."/>
-        <expand macro="gene_map"/>
-        <param argument="--gene-column" type="text" optional="true" label="Feature column that holds the genes" help="By default, one named like symbol or gene, or else the features' names."/>
-        <param argument="--min-size" type="integer" value="1" min="1" label="Measured genes that a set needs"/>
+        <expand macro="pathways_fields"/>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

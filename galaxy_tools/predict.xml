@@ -8,19 +8,16 @@
 @FUNCTIONS@
 $link('model', $model)
 $link('input', $input)
+@PREDICT_FILES@
 dcltool predict model/* input/*
-$option('--subject', $subject)
-$option('--batch', $batch)
-$option('--max-absent', $max_absent)
+@PREDICT_OPTIONS@
 @JOBS@ --output predictions.tsv
 @SUMMARY@
     ]]></command>
     <inputs>
         <param name="model" type="data" format="npz" label="Model" help="From dcltool discover or fit."/>
         <param name="input" type="data" format="h5ad" label="New samples" help="From dcltool import, in the same units as the samples that trained the model."/>
-        <param argument="--batch" type="text" optional="true" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here."/>
-        <param argument="--subject" type="text" optional="true" label="Column that says whose sample it is" help="Only for the interval of the score, if the column has another name here than in training."/>
-        <expand macro="max_absent" whose="the new samples"/>
+        <expand macro="predict_fields"/>
     </inputs>
     <outputs>
         <expand macro="table_output" name="predictions" file="predictions.tsv" title="predictions"/>

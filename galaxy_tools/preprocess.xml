@@ -7,21 +7,22 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
+@PREPROCESS_FILES@
 dcltool preprocess input/*
 $parameters('preprocess', $preprocess)
 $step('--correct', 'correction', $correction)
-@SAMPLES@
+@PREPROCESS_OPTIONS@
 @JOBS@ --output cohort.h5ad
 @SUMMARY@
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="preprocess_fields"/>
         <section name="preprocess" title="How values are prepared" expanded="true">
             <expand macro="preprocess_fields"/>
         </section>
-        <expand macro="optional_method" kind="correction" title="Batch correction"/>
-        <expand macro="samples"/>
+        <expand macro="optional_method" kind="correction" title="@LABEL_CORRECT@"/>
+        <expand macro="preprocess_samples"/>
     </inputs>
     <outputs>
         <expand macro="cohort_output" title="cohort"/>

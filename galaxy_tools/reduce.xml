@@ -7,9 +7,10 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
+@REDUCE_FILES@
 dcltool reduce input/*
 $step('--method', 'reducer', $reducer)
-@SAMPLES@
+@REDUCE_OPTIONS@
 @PLOT@
 @JOBS@ --output cohort.h5ad
 @SUMMARY@
@@ -17,9 +18,9 @@ $step('--method', 'reducer', $reducer)
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="reduce_fields"/>
         <expand macro="method" kind="reducer" title="Method"/>
-        <expand macro="samples"/>
+        <expand macro="reduce_samples"/>
         <expand macro="figure_format"/>
     </inputs>
     <outputs>

@@ -7,9 +7,10 @@
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('input', $input)
+@SELECT_FILES@
 dcltool select input/*
 $step('--method', 'selector', $selector)
-@SAMPLES@
+@SELECT_OPTIONS@
 --table ranking.tsv $with_groups @PLOT@
 @JOBS@ --output cohort.h5ad
 @SUMMARY@
@@ -17,9 +18,9 @@ $step('--method', 'selector', $selector)
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="label"/>
+        <expand macro="select_fields"/>
         <expand macro="method" kind="selector" title="Method"/>
-        <expand macro="samples"/>
+        <expand macro="select_samples"/>
         <param name="with_groups" argument="--groups" type="boolean" truevalue="--groups groups.tsv" falsevalue="" checked="false" label="Also list the features that are up and down in each class" help="Only for methods with signed scores, such as dcldl and ifr-ssvm."/>
         <expand macro="figure_format"/>
     </inputs>

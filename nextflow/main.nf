@@ -7,7 +7,7 @@ include { DCLTOOL_PREPROCESS as PREPROCESS } from './modules/dcltool/preprocess/
 include { unstageable } from './modules/dcltool/words'
 include { readDatasets } from './pipeline/datasets'
 include { planJobs } from './pipeline/jobs'
-include { checkParameters ; optionsOf ; parameterGroups ; usage } from './pipeline/parameters'
+include { checkParameters ; namesIn ; optionsOf ; usage } from './pipeline/parameters'
 include { SCORE } from './pipeline/score'
 
 workflow {
@@ -30,7 +30,7 @@ workflow COMPARE {
     def planned = planJobs(given, datasets)
     def jobs = channel.fromList(planned)
 
-    def preparing = optionsOf(given, parameterGroups().preprocessing['properties'].keySet().toList())
+    def preparing = optionsOf(given, namesIn('preprocessing'))
     if (preparing) {
         if (planned.any { job -> job.id.endsWith('.own') }) {
             log.warn("${preparing[0]} replaces the file's recipe, so own has no selector or reducer. To have one, name it in --recipe.")

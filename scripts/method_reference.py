@@ -1,6 +1,6 @@
 """Print docs/reference.md from the built-in methods' declarations."""
 
-from dcltool.examples import SIMULATION
+from dcltool.options.simulation import SIMULATION
 from dcltool.plugin import Param
 from dcltool.plugin.declaration import KINDS
 from dcltool.plugin.registry import registry

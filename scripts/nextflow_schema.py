@@ -1,17 +1,23 @@
-"""Rewrite the groups of nextflow_schema.json that follow from the methods' declarations."""
+"""Rewrite the groups of nextflow_schema.json that follow from the declarations."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from dcltool.plugin import Param
-from dcltool.plugin.declaration import Kind, Method
+from dcltool.options.commands import DISCOVER, EVALUATE, PREPROCESSING
+from dcltool.options.declaration import Option
+from dcltool.options.keywords import Columns, Splitting
+from dcltool.plugin.declaration import SLOTS, Kind, Method
 from dcltool.plugin.registry import registry
-from dcltool.preprocessing import PREPROCESS
 
 SCHEMA = Path(__file__).parents[1] / "nextflow" / "nextflow_schema.json"
 PACKAGES = ("dcltool", "dcltool-r")
-SLOTS: tuple[Kind, ...] = ("selector", "reducer", "classifier")
+# The pipeline sets these itself, or has its own parameter for them. Every other option of its three
+# commands is a parameter.
+OWN = {
+    *("output", "jobs", "shard", "merge", "test", "retrain", "features"),
+    *("recipe", *SLOTS, "n_features", "params", "tune"),
+}
 
 
 def methods(kind: Kind) -> list[Method]:
@@ -39,28 +45,45 @@ def slot(kind: Kind) -> dict[str, Any]:
     }
 
 
-def parameter(param: Param) -> dict[str, Any]:
-    limits = {"enum": list(param.choices) or None, "minimum": param.low, "maximum": param.high}
-    return {
-        "type": {"int": "integer", "float": "number"}.get(param.type, "string"),
-        "description": param.help,
-        "help_text": f"If another of this group is given, the default is {param.default}.",
-        **{key: value for key, value in limits.items() if value is not None},
+def parameter(option: Option) -> dict[str, Any]:
+    """It has no default, since one that is not given is left to dcltool."""
+    types = {"int": "integer", "float": "number", "bool": "boolean"}
+    default = None if option.default is None else f"The default is {option.show(option.default)}."
+    entries = {
+        "type": types.get(option.type, "string"),
+        "description": f"{option.label}.{' Repeatable.' * option.repeatable}",
+        "help_text": " ".join(filter(None, (option.help, default))) or None,
+        "enum": list(option.choices) or None,
+        "minimum": option.low,
+        "maximum": option.high,
+        "repeatable": option.repeatable or None,
     }
+    return {key: value for key, value in entries.items() if value is not None}
+
+
+def group_of(name: str) -> str:
+    """The pipeline gives each group to the commands that take it."""
+    if name in Columns.__annotations__:
+        return "columns"
+    if name in Splitting.__annotations__:
+        return "splitting"
+    if name in EVALUATE.options:
+        return "scoring" if name in DISCOVER.options else "evaluate"
+    return "discover" if name in DISCOVER.options else "preprocessing"
 
 
 def schema_text() -> str:
     schema = json.loads(SCHEMA.read_text())
     groups = schema["$defs"]
+    for name in ("columns", "splitting", "scoring", "evaluate", "discover", "preprocessing"):
+        groups[name]["properties"] = {}
+    for name, option in (PREPROCESSING.options | DISCOVER.options | EVALUATE.options).items():
+        if name not in OWN:
+            groups[group_of(name)]["properties"][name] = parameter(option)
     groups["methods"]["properties"] = {kind: slot(kind) for kind in SLOTS}
-    groups["preprocessing"]["properties"] = {
-        **{param.name: parameter(param) for param in PREPROCESS.params},
-        "correct": {
-            "type": "string",
-            "description": "Remove the effect of the batch column.",
-            "help_text": described("correction"),
-            "enum": [method.name for method in methods("correction")],
-        },
+    groups["preprocessing"]["properties"]["correct"] |= {
+        "help_text": described("correction"),
+        "enum": [method.name for method in methods("correction")],
     }
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 

@@ -4,6 +4,11 @@ import anndata
 import numpy as np
 import pandas as pd
 
+from dcltool.data.analysis import prepare, record_of
+from dcltool.engine.classes.target import Classes
+from dcltool.engine.recipe_text import recipe_of
+from dcltool.engine.samples import Samples
+from dcltool.options.commands import EVALUATE
 from dcltool.plugin.registry import registry
 
 # Smaller than the defaults. Every step of each method still runs.
@@ -40,3 +45,15 @@ def methods(*kinds, supervised=False):
 def quick(kind, name):
     declared = [param.name for param in registry().get(kind, name).params]
     return {f"{kind}.{key}": value for key, value in _QUICK.items() if key in declared}
+
+
+def analysis_of(adata, **options):
+    """What `evaluate` settles before it fits anything."""
+    record = record_of(adata, options := EVALUATE.parse({"label": "label", **options}))
+    recipe, _ = recipe_of(record.recipe, record.roles.target, options)
+    return prepare(adata, record, {"": recipe}, options)
+
+
+def labelled_samples(y, subjects, batch=None):
+    target = Classes(y, "label", [*map(str, range(y.max() + 1))])
+    return Samples(np.empty((len(y), 1)), target, subjects, np.zeros_like(y), batch)

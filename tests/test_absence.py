@@ -6,7 +6,7 @@ from cohorts import table
 from pandas.testing import assert_frame_equal
 
 import dcltool
-from dcltool.engine.record import LABEL_FREE, remember
+from dcltool.io.uns import LABEL_FREE, remember
 
 
 def study(seed, size=80, effects=(3, 0, 0, 0, 0), label_free=True):

@@ -264,6 +264,6 @@ def test_a_late_failure_leaves_earlier_outputs_whole(refused, cli, cohort, monke
     def full_disk(*args):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("dcltool.output.report.save", full_disk)
+    monkeypatch.setattr("dcltool.report.page.save", full_disk)
     for folder in ("out", "new/deep"):
         refused(f"evaluate a.h5ad --repeats 2 -o {folder}", "No space left", early=False)

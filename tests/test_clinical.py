@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cohorts import noise, table
+from cohorts import analysis_of, noise, table
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from scipy.stats import norm
@@ -15,11 +15,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dcltool
-from dcltool.api.design import Splitting, cross_validation
-from dcltool.api.job import prepare
-from dcltool.api.recipes import recipe_of
-from dcltool.engine.clinical import AtSpecificity, Baseline
-from dcltool.engine.panel_stability import BySize
+from dcltool.validation.classes.clinical import AtSpecificity, Baseline
+from dcltool.validation.folds import run_fold
+from dcltool.validation.panel_stability import BySize
+from dcltool.validation.protocols import cross_validation
 
 
 def shifted(size, shift=1.5, features=1, seed=0):
@@ -92,24 +91,24 @@ def test_bad_options(options, phrase):
         dcltool.evaluate(shifted(20), label="label", **options)
 
 
-def test_probes_see_no_held_out_label_and_no_other_held_out_row():
+def test_further_measures_see_no_held_out_label_and_no_other_held_out_row():
     adata = noise(0, subjects=24, features=60)
-    job = prepare(adata, recipe_of(adata, selector="anova")[0], {"label": "label"})
-    procedure, samples = (
-        cross_validation(job, Splitting(None, 5, 1), None).procedure,
-        job.cohort.samples,
-    )
+    splitting = {"cv": None, "folds": 5, "repeats": 1}
+    validation = cross_validation(analysis_of(adata, selector="anova"), splitting)
+    (model,), samples, fold = validation.models, validation.samples, validation.folds[0]
     ages = np.random.default_rng(0).normal(size=(72, 1)).astype(str)
-    fold = procedure.scheme.split(samples)[0]
 
     def answers(samples, ages):
-        probes = {"a": AtSpecificity(0.8), "b": Baseline(["age"], ages), "c": BySize([1, 5])}
-        return replace(procedure, probes=probes).run_fold(samples, fold).probed
+        extras = {"a": AtSpecificity(0.8), "b": Baseline(["age"], ages), "c": BySize([1, 5])}
+        return run_fold(model, samples, fold, extras=extras).extras
 
-    X, y, other_ages = samples.X.copy(), samples.y.copy(), ages.copy()
+    X, y, other_ages = samples.X.copy(), samples.target.y.copy(), ages.copy()
     X[fold.test[3:]] *= 50
     y[fold.test], other_ages[fold.test[3:]] = 1 - y[fold.test], "99"
-    before, after = answers(samples, ages), answers(replace(samples, X=X, y=y), other_ages)
+    before, after = (
+        answers(samples, ages),
+        answers(replace(samples, X=X, outcome=replace(samples.target, y=y)), other_ages),
+    )
     for name in before:
         assert_allclose(after[name][:3], before[name][:3], atol=1e-12)
     assert not np.allclose(after["b"][3:], before["b"][3:])

@@ -8,8 +8,8 @@ import pytest
 
 import dcltool
 from dcltool import DclError
-from dcltool.api.result import write_json
-from dcltool.files.tables import write_table
+from dcltool.io.results import write_json
+from dcltool.io.tables import write_table
 
 ROLES = {"label": "label", "subject": "subject"}
 RECIPES = ["selector=anova n_features=1", "classifier=svm"]
@@ -175,6 +175,6 @@ def test_a_failure_leaves_the_earlier_collection_whole(cli, pair, monkeypatch):
 
     cli("collect a -o all")
     before = {path.name: path.read_bytes() for path in Path("all").iterdir()}
-    monkeypatch.setattr("dcltool.api.collection.write_collection", fail)
+    monkeypatch.setattr("dcltool.report.page.write_page", fail)
     assert "No space" in cli("collect a b -o all", ok=False).output
     assert {path.name: path.read_bytes() for path in Path("all").iterdir()} == before

@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import table
+from cohorts import analysis_of, table
 from sklearn.base import BaseEstimator
 
 import dcltool
-from dcltool.api.job import prepare
-from dcltool.engine.covariates import extract
-from dcltool.engine.recipe import Recipe
-from dcltool.engine.roles import Roles
+from dcltool.data.covariates import extract
+from dcltool.data.roles import Roles
 from dcltool.plugin import Method, Param, hookimpl
 from dcltool.preprocessing.covariates import encode, learn_encoding
 
@@ -135,8 +133,8 @@ def test_a_word_among_held_out_numbers_is_refused():
 
 def test_the_checksum_without_covariates_is_the_one_in_stored_results():
     adata = table(np.arange(8.0).reshape(4, 2), label=[*"abab"], batch=[*"xxyy"])
-    cohort = prepare(adata, Recipe(), {"label": "label", "batch": "batch"}).cohort
-    assert cohort.checksum().startswith("d143c359f51f4d6c")
+    cohort = analysis_of(adata, batch="batch").cohort
+    assert cohort.checksum.startswith("d143c359f51f4d6c")
 
 
 def test_a_factor_of_numbers_is_groups_in_training_and_in_new_samples():

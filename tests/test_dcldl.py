@@ -10,9 +10,10 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.class_weight import compute_sample_weight
 
-from dcltool import DCLDL, DCLDLSelector, DclError, rowspace
-from dcltool.dcldl.ensemble import Ensemble, layer_shapes
-from dcltool.dcldl.traceback import trace
+from dcltool import DCLDL, DCLDLSelector, DclError
+from dcltool.methods import rowspace
+from dcltool.methods.dcldl.ensemble import Ensemble, layer_shapes
+from dcltool.methods.dcldl.traceback import trace
 
 
 def equation_9(X, y, weights, biases, lam, relu_output, sample_weight):

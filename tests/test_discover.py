@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,9 @@ from scipy.special import softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import dcltool
-from dcltool.discriminant.models import Moments, nested_logits
-from dcltool.discriminant.rankings import correlated
-from dcltool.engine.panel_stability import stability_index
+from dcltool.methods.discriminant.models import Moments, nested_logits
+from dcltool.methods.discriminant.rankings import correlated
+from dcltool.validation.panel_stability import stability_index
 
 
 def moments(seed=0, features=25):
@@ -61,7 +62,9 @@ def test_the_classifier_is_the_blend_that_the_search_scored():
     X += 0.2 * np.eye(4)[y]
     Z, blend = (X - X.mean(0)) / X.std(0), np.array([0.2, 0.5, 0.1])
     logits = nested_logits(Z, Moments.of(Z, y, np.arange(90)), np.arange(4))[-1]
-    found = dcltool.Gaussian().fit(X, y, blend=blend).predict_proba(X)
+    found = (
+        dcltool.Gaussian().fit(X, y, fitted_selector=SimpleNamespace(blend_=blend)).predict_proba(X)
+    )
     assert_allclose(found, softmax(np.tensordot(blend, logits, 1), axis=1), atol=1e-5)
 
 

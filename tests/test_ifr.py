@@ -7,8 +7,8 @@ from cohorts import table
 
 import dcltool
 from dcltool.engine.splits import subject_folds
-from dcltool.selectors import ifr
-from dcltool.selectors.removal import remove
+from dcltool.methods.selectors import ifr
+from dcltool.methods.selectors.removal import remove
 
 
 def redundant(seed=0, markers=30):

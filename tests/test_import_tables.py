@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 
 import dcltool
 from dcltool import limits
-from dcltool.readers.numbers import Notation
+from dcltool.io.readers.numbers import Notation
 
 SAMPLES = ["007", "1A2", "A-1", "A.1", "NA", "S 6"]
 FEATURES = ["IL-6 (pg/mL)", "P1;P2", "NA", "1A2", "ACA+", "007", "A-1", "A.1"]

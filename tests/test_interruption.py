@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 import dcltool
-from dcltool.engine.ledger import _rounds
-from dcltool.engine.validation import Procedure
+from dcltool.validation import scoring
+from dcltool.validation.ledger import _rounds
 
 RUN = ["evaluate", "in.h5ad", "--label", "label", "--repeats", "1", "-o", "out"]
 
@@ -82,25 +82,25 @@ def test_a_killed_run_resumes_with_the_same_result(cli):
 
 @pytest.mark.parametrize("command", [dcltool.evaluate, dcltool.compare])
 def test_only_unfinished_folds_run_again(command, cohort, monkeypatch):
-    run_fold, ran, stops = Procedure.run_fold, [], [4, 5]
+    run_fold, ran, stops = scoring.run_fold, [], [4, 5]
     options = {"label": "label", "repeats": 1}
     if command is dcltool.compare:
         options["recipes"] = ["classifier=svm", "selector=anova"]
     whole = command(cohort, **options)
 
-    def watched(self, samples, fold, *more):
+    def watched(model, samples, fold, *more):
         if fold.number in stops:
             stops.remove(fold.number)
             raise KeyboardInterrupt
         ran.append(fold.number)
-        return run_fold(self, samples, fold, *more)
+        return run_fold(model, samples, fold, *more)
 
     def attempt(**changes):
         ran.clear()
         with contextlib.suppress(KeyboardInterrupt), dcltool.Progress("out") as progress:
             return command(cohort, progress=progress, **options, **changes)
 
-    monkeypatch.setattr(Procedure, "run_fold", watched)
+    monkeypatch.setattr(scoring, "run_fold", watched)
     assert attempt() is None and set(ran) == {1, 2, 3}
     (file,) = progress_files()
     file.write_bytes(file.read_bytes()[:-20])  # The kill came in the middle of a write.

@@ -15,8 +15,8 @@ from cohorts import methods, noise, quick, table
 import dcltool
 from dcltool.engine import splits
 from dcltool.engine.model import Model
-from dcltool.engine.validation import Procedure
 from dcltool.preprocessing.preprocessor import Preprocessor
+from dcltool.validation import scoring
 
 SLOTS = ("selector", "reducer", "classifier")
 # One cohort's BSR has a standard deviation of about 0.09, so the mean of four has 0.045.
@@ -57,9 +57,9 @@ def test_the_whole_chain_scores_noise_at_chance(cli):
 
 def leak_all_samples_into(monkeypatch, slot):
     """Refit one step on every sample, as a tool that stores its results does."""
-    run_fold, fit = Procedure.run_fold, Model.fit
+    run_fold, fit = scoring.run_fold, Model.fit
 
-    def leaky_fold(self, samples, fold, memo):
+    def leaky_fold(model, samples, fold, *_):
         def leaky_fit(model, train, seed, memo, spare):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))
@@ -67,9 +67,9 @@ def leak_all_samples_into(monkeypatch, slot):
 
         with monkeypatch.context() as patch:
             patch.setattr(Model, "fit", leaky_fit)
-            return run_fold(self, samples, fold)
+            return run_fold(model, samples, fold)
 
-    monkeypatch.setattr(Procedure, "run_fold", leaky_fold)
+    monkeypatch.setattr(scoring, "run_fold", leaky_fold)
 
 
 class Frozen:

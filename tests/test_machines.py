@@ -9,8 +9,8 @@ import pytest
 import torch
 
 import dcltool
+from dcltool.engine.device import pick_device
 from dcltool.engine.model import Model
-from dcltool.networks.device import pick_device
 
 
 def test_a_killed_worker_exits_as_a_killed_job_does(cli, cohort, monkeypatch):
@@ -19,7 +19,7 @@ def test_a_killed_worker_exits_as_a_killed_job_does(cli, cohort, monkeypatch):
     def die(*_):
         os.kill(os.getpid(), signal.SIGKILL)
 
-    monkeypatch.setattr("dcltool.engine.validation._run_together", die)
+    monkeypatch.setattr("dcltool.validation.scoring._run_together", die)
     done = cli("evaluate in.h5ad --label label --jobs 2 -o out", ok=False)
     assert done.exit_code == 137 and "Out of memory" in done.stderr
 

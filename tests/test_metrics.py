@@ -10,8 +10,9 @@ from scipy.stats import binomtest
 from sklearn import metrics as reference
 
 import dcltool
-from dcltool.evaluators.rates import BSR
-from dcltool.evaluators.roc import ROC, weighted_auc
+from dcltool.engine.classes.metrics import weighted_auc
+from dcltool.methods.evaluators.rates import SuccessRates
+from dcltool.methods.evaluators.roc import ROC
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -83,7 +84,7 @@ def held_out(y, predicted, subjects):
 def test_a_rates_interval_is_clopper_pearson_on_subjects(right, total, visits):
     y, predicted = np.r_[[1] * total, 0, 0], (np.arange(total + 2) < right) * 1
     samples = (np.repeat(values, visits) for values in (y, predicted, np.arange(len(y))))
-    found = BSR().evaluate(held_out(*samples))["tpr"]["ci"]
+    found = SuccessRates().evaluate(held_out(*samples))["tpr"]["ci"]
     assert_allclose(found, binomtest(right, total).proportion_ci(method="exact"), atol=0.025)
 
 
@@ -91,7 +92,7 @@ def test_a_rates_interval_is_clopper_pearson_on_subjects(right, total, visits):
 def test_a_perfect_score_has_an_interval(subjects):
     y = np.arange(subjects) % 2
     perfect = held_out(y, y, np.arange(subjects))
-    for metric in BSR().evaluate(perfect)["bsr"], ROC().evaluate(perfect)["auc"]:
+    for metric in SuccessRates().evaluate(perfect)["bsr"], ROC().evaluate(perfect)["auc"]:
         assert metric["value"] == metric["ci"][1] == 1
         assert metric["ci"][0] == pytest.approx(0.025 ** (1 / subjects), rel=0.06)
         assert metric["ci"][0] < 1
@@ -127,9 +128,9 @@ def test_intervals_for_subjects_in_both_classes_hold_chance_on_noise_but_not_on_
 
     def low(accuracy):
         predicted = np.where(rng.random(108) < accuracy, y, 1 - y)
-        return BSR().evaluate(replace(held_out(y, predicted, subjects), dependence=2))["bsr"]["ci"][
-            0
-        ]
+        return SuccessRates().evaluate(replace(held_out(y, predicted, subjects), dependence=2))[
+            "bsr"
+        ]["ci"][0]
 
     assert np.mean([low(0.5) > 0.5 for _ in range(60)]) <= 0.05
     assert 0.55 < low(0.9) < 0.8

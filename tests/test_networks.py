@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dcltool
-from dcltool.networks.optimizers import scaled_conjugate_gradient
+from dcltool.methods.networks.optimizers import scaled_conjugate_gradient
 
 
 def test_scg_solves_a_quadratic_in_as_many_steps_as_it_has_dimensions():

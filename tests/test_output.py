@@ -10,7 +10,7 @@ import pytest
 from cohorts import table
 
 import dcltool
-from dcltool.files.panel import read_panel
+from dcltool.io.panel import read_panel
 
 AWKWARD = ["007", "1A2", "A-1", "A.1", "IL-6 (pg/mL)", "P1;P2", "ACA+", "NA", 'say "hi"', "é,ü"]
 

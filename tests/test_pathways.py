@@ -7,8 +7,8 @@ import pytest
 from cohorts import table
 
 import dcltool
-from dcltool.files.genes import read_gene_map, read_gmt
-from dcltool.genesets.scores import score_sets
+from dcltool.engine.enrichment import score_sets
+from dcltool.io.genes import read_gene_map, read_gmt
 
 
 def test_the_papers_score_and_the_test_by_hand():

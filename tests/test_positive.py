@@ -5,7 +5,7 @@ import pytest
 from cohorts import table
 
 import dcltool
-from dcltool.engine.positive import is_guess, positive_class
+from dcltool.data.classes.positive import is_guess, positive_class
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import dcltool
-from dcltool.engine.validation import Procedure
-from dcltool.files.work_file import Damaged, read_work
+from dcltool.io.work_file import Damaged, read_work
 
 RUN = "evaluate in.h5ad --label label --selector anova --repeats 1 --permutations 3"
 
@@ -53,7 +52,8 @@ def test_shards_cover_every_protocol(cohort, options, tmp_path, monkeypatch):
     whole = dcltool.evaluate(cohort, label="label", **options)
     for i in range(1, 5):
         dcltool.evaluate(cohort, label="label", shard=f"{i}/4", **options).write(tmp_path / str(i))
-    monkeypatch.delattr(Procedure, "run_fold")
+    monkeypatch.delattr("dcltool.validation.scoring.run_fold")
+    monkeypatch.delattr("dcltool.validation.permutation.run_fold")
     merged = dcltool.evaluate(cohort, label="label", merge=tmp_path, **options)
     assert merged.summary == whole.summary and merged.predictions.equals(whole.predictions)
 

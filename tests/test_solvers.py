@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 import dcltool
-from dcltool.solvers import logistic, svm_elimination
-from dcltool.solvers.svm_dual import PairwiseSVMs
+from dcltool.methods.solvers import logistic, svm_elimination
+from dcltool.methods.solvers.svm_dual import PairwiseSVMs
 
 SHAPES = {
     "plain": lambda X, rng: X,

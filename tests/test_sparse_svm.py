@@ -10,8 +10,8 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC
 
 import dcltool
-from dcltool.solvers import l1_program
-from dcltool.solvers.l1_program import L1Program
+from dcltool.methods.solvers import l1_program
+from dcltool.methods.solvers.l1_program import L1Program
 
 
 def full_program(X, signs, costs):

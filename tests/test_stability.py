@@ -4,7 +4,7 @@ from cohorts import noise
 from numpy.testing import assert_array_equal
 
 import dcltool
-from dcltool.selectors.stability import _boosted
+from dcltool.methods.selectors.stability import _boosted
 
 
 def test_boosting_on_all_halves_at_once_matches_one_at_a_time():

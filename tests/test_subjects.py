@@ -5,15 +5,13 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import noise, table
+from cohorts import analysis_of, noise, table
 
 import dcltool
-from dcltool.api.job import prepare
-from dcltool.api.recipes import recipe_of
 
 
 def cohort_of(adata, **options):
-    return prepare(adata, recipe_of(adata)[0], {"label": "label", **options}).cohort
+    return analysis_of(adata, **options).cohort
 
 
 def people(name, ids=str):

@@ -1,18 +1,19 @@
 """Folds, permutations, test cohorts and reproducibility."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import noise, table
+from cohorts import labelled_samples, noise, table
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
 import dcltool
 from dcltool.engine.model import Model
-from dcltool.engine.permutation import shuffled
-from dcltool.engine.samples import Samples
-from dcltool.engine.splits import Scheme, matched_folds, subject_folds
+from dcltool.engine.splits import Splitter, matched_folds, subject_folds
+from dcltool.engine.target import Target
 
 
 @st.composite
@@ -30,7 +31,7 @@ def designs(draw):
 @given(designs(), st.sampled_from(["kfold", "loso"]))
 def test_folds_keep_subjects_whole_and_test_each_sample_once(design, name):
     y, subjects = design
-    folds = Scheme(name, seed=0, repeats=2).split(Samples(np.empty((len(y), 1)), y, subjects))
+    folds = Splitter(name, seed=0, folds=5, repeats=2).split(labelled_samples(y, subjects))
     for fold in folds:
         assert not set(subjects[fold.train]) & set(subjects[fold.test])
         assert set(y[fold.train]) == set(y)
@@ -56,7 +57,7 @@ def test_matched_folds_all_train_on_the_same_make_up():
 
 def test_a_held_out_batchs_subjects_leave_the_training_fold():
     subjects, batch = np.array([0, 1, 2, 3, 4, 4, 5, 5]), np.array(list("aabbabab"))
-    folds = Scheme("batch", 0).split(Samples(np.empty((8, 1)), subjects % 2, subjects, batch))
+    folds = Splitter("batch", 0).split(labelled_samples(subjects % 2, subjects, batch))
     assert [(f.train.tolist(), f.test.tolist()) for f in folds] == [
         ([2, 3], [0, 1, 4, 6]),
         ([0, 1], [2, 3, 5, 7]),
@@ -72,7 +73,8 @@ def test_few_subjects_lower_the_fold_count(cli):
 def test_shuffles_move_whole_subjects_or_stay_within_one():
     subjects = np.repeat(np.arange(8), 3)
     y = np.r_[np.repeat([0, 0, 0, 1, 1, 2], 3), 0, 1, 2, 0, 0, 1]
-    results = np.array([shuffled(y, subjects, np.random.default_rng(s)) for s in range(100)])
+    shuffle = partial(labelled_samples(y, subjects).target.shuffled, subjects, np.zeros_like(y))
+    results = np.array([shuffle(np.random.default_rng(seed)).y for seed in range(100)])
     whole, varying = results[:, :18].reshape(100, 6, 3), results[:, 18:].reshape(100, 2, 3)
     assert (np.ptp(whole, axis=2) == 0).all()
     assert (np.sort(whole[:, :, 0]) == [0, 0, 0, 1, 1, 2]).all()
@@ -81,15 +83,13 @@ def test_shuffles_move_whole_subjects_or_stay_within_one():
 
 
 def test_a_shuffle_is_scored_as_if_it_were_the_true_labels(cohort, monkeypatch):
-    from dcltool.engine import permutation
-
-    drawn = []
-    monkeypatch.setattr(permutation, "shuffled", lambda *a: drawn.append(shuffled(*a)) or drawn[-1])
+    drawn, shuffled = [], Target.shuffled
+    monkeypatch.setattr(Target, "shuffled", lambda *a: drawn.append(shuffled(*a)) or drawn[-1])
     dcltool.select(cohort, "rf-mdg", label="label", n_features=5, n_trees=10)
     result = dcltool.evaluate(cohort, permutations=2, repeats=1)
     assert len(drawn) == 2
-    for index, y in enumerate(drawn):
-        cohort.obs["label"] = np.array(result.summary["classes"])[y]
+    for index, target in enumerate(drawn):
+        cohort.obs["label"] = np.array(result.summary["classes"])[target.y]
         again = dcltool.evaluate(cohort, repeats=1).metrics
         assert [again[m]["value"] for m in ("bsr", "auc")] == [
             result.metrics[m]["null"][index] for m in ("bsr", "auc")

@@ -13,13 +13,12 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedShuffleSplit
 
 import dcltool
-from dcltool.api.job import prepare
+from dcltool.data.analysis import prepare, record_of
+from dcltool.engine.classes.metrics import BSR
 from dcltool.engine.model import Model
-from dcltool.engine.permutation import shuffled
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
 from dcltool.engine.workers import as_finished
-from dcltool.evaluators.rates import BSR
 from reproduction import table
 from reproduction.shared_folds import held_out
 
@@ -59,9 +58,9 @@ SHU = (
 
 def _fitted_on_all(model: Model, samples: Samples, draw: int, shuffle: bool) -> list[float]:
     """Fit the steps to every sample, and only then split 80:20 for the classifiers."""
-    y = samples.labels
-    y = shuffled(y, samples.subjects, np.random.default_rng(draw)) if shuffle else y
-    X = model.fit(replace(samples, y=y), draw)[1]
+    target, rng = samples.target, np.random.default_rng(draw)
+    target = target.shuffled(samples.subjects, samples.cohort, rng) if shuffle else target
+    X, y = model.fit(replace(samples, outcome=target), draw)[1], target.y
     X = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).mean()) if model.reducer else X
     splits = list(StratifiedShuffleSplit(SPLITS, test_size=0.2, random_state=draw).split(X, y))
     scores = []
@@ -86,15 +85,18 @@ class Study:
         """ "RF / SVM" when fitted on all samples, the same when shuffled, and inside the fold."""
         recipe = Recipe(Step.of("preprocess", "preprocess", self.preprocess))
         recipe = recipe.with_steps(step) if step else recipe
-        job = prepare(self.adata, recipe, {"label": "label"})
-        model = job.model(job.cohort.features.isin(panel) if panel else None)
-        tasks = [(model, job.cohort.samples, d, s) for s in (False, True) for d in range(DRAWS)]
+        record = record_of(self.adata, {"label": "label"})
+        analysis = prepare(self.adata, record, {"": recipe}, {})
+        model = analysis.model(analysis.cohort.features.isin(panel) if panel else None)
+        tasks = [
+            (model, analysis.cohort.samples, d, s) for s in (False, True) for d in range(DRAWS)
+        ]
         leaky = np.reshape(
             [scores for _, (scores, _) in sorted(as_finished(_fitted_on_all, tasks, -1))],
             (2, DRAWS, -1),
         )
         inside = held_out(self.adata, recipe, CLASSIFIERS, "kfold", panel, label="label")
-        columns = [*leaky.mean(axis=1), [BSR().statistics(h)["bsr"] for h in inside.values()]]
+        columns = [*leaky.mean(axis=1), [BSR.value(h) for h in inside.values()]]
         return ["{:.2f} / {:.2f}".format(*column) for column in columns]
 
     def inputs(self) -> dict[str, list[str]]:

@@ -4,9 +4,9 @@ import numpy as np
 from real_data import DATA, load
 
 import dcltool
+from dcltool.engine.classes.metrics import BSR
 from dcltool.engine.recipe import Recipe, Step
-from dcltool.evaluators.phases import EarlyLate
-from dcltool.evaluators.rates import BSR
+from dcltool.validation.classes.phases import EarlyLate
 from reproduction import table
 from reproduction.shared_folds import held_out
 
@@ -31,7 +31,7 @@ def scores(centred: bool) -> list[list[object]]:
     for name, held in held_out(load("flu_h3n2"), recipe, CLASSIFIERS, "loso", **options).items():
         phases = EarlyLate(48, np.array(BINS[:-1]) >= 48).evaluate(held)["early_late"]
         interval = "{:.2f}–{:.2f}".format(*phases["ci"])
-        nine = BSR().statistics(held)["bsr"]
+        nine = BSR.value(held)
         rows.append([f"`{name}`", "yes" if centred else "no", nine, phases["value"], interval])
     return rows
 

@@ -5,12 +5,14 @@ from typing import Any
 
 from anndata import AnnData
 
-from dcltool.api.design import Splitting, cross_validation
-from dcltool.api.job import prepare
-from dcltool.engine.ledger import Ledger
+from dcltool.data.analysis import prepare, record_of
+from dcltool.data.given_panel import GivenPanel
 from dcltool.engine.recipe import Recipe, Step
-from dcltool.engine.validation import run_folds
+from dcltool.options.commands import COMPARE
 from dcltool.plugin.held_out import HeldOut
+from dcltool.validation.ledger import Sharing
+from dcltool.validation.protocols import cross_validation
+from dcltool.validation.scoring import score
 
 
 def held_out(
@@ -21,14 +23,10 @@ def held_out(
     panel: list[str] | None = None,
     **options: Any,
 ) -> dict[str, HeldOut]:
-    procedures = []
-    for name, params in classifiers.items():
-        job = prepare(adata, recipe.with_steps(Step.of("classifier", name, params)), options)
-        mask = job.cohort.features.isin(panel) if panel else None
-        procedures.append(cross_validation(job, Splitting(cv, 5, 3), mask).procedure)
-    samples = job.cohort.samples
-    outcomes = run_folds(procedures, samples, Ledger(), -1, job.notes)
-    return {
-        name: procedure.pool(samples, own)
-        for name, procedure, own in zip(classifiers, procedures, outcomes, strict=True)
-    }
+    steps = (Step.of("classifier", name, params) for name, params in classifiers.items())
+    options = COMPARE.parse({"cv": cv, **options})
+    recipes = {step.method: recipe.with_steps(step) for step in steps}
+    analysis = prepare(adata, record_of(adata, options), recipes, options)
+    given = GivenPanel(analysis.cohort.features.isin(panel), blind=False) if panel else None
+    scores = score(analysis, cross_validation(analysis, options, given), Sharing(jobs=-1))
+    return {each.name: each.held_out for each in scores}

@@ -25,7 +25,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 import dcltool
-from dcltool.selectors.base import round_sizes
+from dcltool.methods.selectors.base import round_sizes
 from timing.row import Row, timed
 
 DCLTOOL = Path(sys.executable).with_name("dcltool")

@@ -101,7 +101,9 @@ def dcldl() -> Iterator[Row]:
 def _cross_validated(make: Callable[..., Any], full_width: bool) -> tuple[float, float, float]:
     """The time of a fit, the cross-entropy of its training samples, and the held-out BSR."""
     fits, predictions = [], []
-    with patch("dcltool.rowspace.is_wide", lambda X: False) if full_width else nullcontext():
+    with (
+        patch("dcltool.methods.rowspace.is_wide", lambda X: False) if full_width else nullcontext()
+    ):
         for known, labels, new, truth in _folds("leukemia", 3):
             seconds, model = timed(make(device="cpu").fit, known, labels)
             fits.append((seconds, log_loss(labels, model.predict_proba(known))))

@@ -49,7 +49,7 @@ def sparse_svm() -> Iterator[Row]:
 def ifr() -> Iterator[Row]:
     X, y = prepared("leukemia")
     fast, ours = timed(dcltool.IFR().fit, X, y, runs=3)
-    with patch("dcltool.selectors.removal.L1Program", FullProgram):
+    with patch("dcltool.methods.selectors.removal.L1Program", FullProgram):
         slow, theirs = timed(dcltool.IFR().fit, X, y)
     same = np.count_nonzero((ours.ranking_ == theirs.ranking_) & (ours.scores_ == theirs.scores_))
     check = f"{same:,} of {X.shape[1]:,} ranks and frequencies equal"

@@ -10,12 +10,29 @@ from xml.etree import ElementTree
 import pytest
 
 from dcltool.cli import main
+from dcltool.io.readers import TABLE
 from dcltool.plugin import Method, Param, hookimpl
+from dcltool.preprocessing import PREPROCESS
 
 TOOLS = Path(__file__).parents[1]
 COMMANDS = {
     *("import", "preprocess", "select", "reduce", "evaluate", "discover"),
     *("compare", "fit", "predict", "pathways", "export"),
+}
+# Fields that have no `argument`, since they stand for several options or for none in particular.
+STANDS_FOR = {
+    "reader": ("--format", "--quantity"),
+    "correction": ("--correct", "--covariates"),
+    "protocol": ("--retrain",),
+    "recipes": ("--recipe",),
+    "figure_format": ("--plot",),
+}
+# The server decides these, the output is always there, or other fields say the same.
+NO_FIELD = {
+    "all": ("--output", "--jobs", "--device", "--shard", "--merge"),
+    "select": ("--table",),
+    "evaluate": ("--recipe",),
+    "export": ("--format",),
 }
 AWKWARD = "<b>a & b</b> *c `d |e f_ $(id) #if @TOOL_VERSION@ ]]> \\ ::"
 
@@ -52,22 +69,45 @@ def test_every_tool_passes_lint(planemo):
     assert {name for name in COMMANDS if f"{name}.xml" in said} == COMMANDS
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS))
-def test_fields_are_options_with_the_same_defaults(name):
-    options = {flag: param for param in main.commands[name].params for flag in param.opts}
-    macros = {each.get("name"): each for each in ElementTree.parse(TOOLS / "macros.xml").getroot()}
-    parts = [ElementTree.parse(TOOLS / f"{name}.xml").find("inputs")]
+def lacking(name, folder=TOOLS):
+    """The command's options for which its form has no field."""
+    files = (ElementTree.parse(folder / file).getroot() for file in ("macros.xml", "methods.xml"))
+    macros = {each.get("name"): each for file in files for each in file.iter("xml")}
+    parts = [ElementTree.parse(folder / f"{name}.xml").find("inputs")]
     for part in parts:
-        parts += [macros[e.get("macro")] for e in part.iter("expand") if e.get("macro") in macros]
-    for field in (field for part in parts for field in part.iterfind(".//param[@argument]")):
-        option = options[field.get("argument")]
-        if field.get("type") in ("integer", "float", "text"):
-            default = option.default if isinstance(option.default, int | float | str) else None
-            assert field.get("value") == (default if default is None else str(default)), option
+        used = (each.get("macro").replace("@DEFAULT@", "kfold") for each in part.iter("expand"))
+        parts += [macros[macro] for macro in used if macro in macros]
+    flags = {field.get("argument") for part in parts for field in part.iter("param")}
+    kinds = {each.get("kind") for part in parts for each in part.iter("expand")} - {None}
+    named = {each.get("name") for part in parts for each in part.iter()}
+    if kinds:  # The forms of the methods have their parameters.
+        flags |= {"--method", "--param", "--tune", "--n-features", *(f"--{kind}" for kind in kinds)}
+        flags |= {f"--{p.name.replace('_', '-')}" for p in (*TABLE.params, *PREPROCESS.params)}
+    flags |= {flag for field in kinds | named for flag in STANDS_FOR.get(field, ())}
+    wanted = (each for each in main.commands[name].params if each.param_type_name == "option")
+    return {each.opts[0] for each in wanted} - flags - {*NO_FIELD.get(name, ()), *NO_FIELD["all"]}
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS))
+def test_a_form_has_every_option_of_its_command(name):
+    assert not lacking(name)
+    command = ElementTree.parse(TOOLS / f"{name}.xml").findtext("command")
+    assert f"@{name.upper()}_FILES@" in command and f"@{name.upper()}_OPTIONS@" in command
+
+
+def test_a_form_that_lacks_an_option_is_noticed(tmp_path):
+    form = shutil.copytree(TOOLS, tmp_path / "tools") / "discover.xml"
+    form.write_text(form.read_text().replace('<expand macro="splitting"/>', ""))
+    assert lacking("discover", form.parent) == {"--cv", "--folds", "--repeats"}
+
+
+def test_every_command_that_reads_a_cohort_has_a_form():
+    assert main.commands.keys() - COMMANDS == {"collect", "example", "plugins"}
 
 
 @pytest.mark.xdist_group("galaxy")
-def test_a_plugin_gets_a_form(plug_in, planemo, tmp_path):
+def test_a_plugin_gets_a_form(plug_in, planemo, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
     params = (
         Param("count", "int", 3, AWKWARD, low=1, high=9),
         Param("rate", "float", 1e-5, "", positive=True, advanced=True),

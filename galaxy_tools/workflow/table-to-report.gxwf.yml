@@ -55,7 +55,7 @@ steps:
         patterns: []
         duplicates: refuse
         gene_map: null
-      text: {literal: null, samples_encoding: null, map_encoding: null}
+      text: {literal: null, samples_encoding: utf-8, map_encoding: utf-8}
     out:
       output: {rename: Cohort}
       summary: {rename: How the files were read}

@@ -1,7 +1,7 @@
 // The data sets that --input names: one .h5ad file, or the rows of a sample sheet.
 
 include { stageable } from '../modules/dcltool/words'
-include { optionsOf ; suggestion } from './parameters'
+include { namesIn ; optionsOf ; suggestion } from './parameters'
 include { existingFile ; firstBytes ; readText ; rowsOf } from './tables'
 
 // Each is a map of its name, its files h5ad, test and features, and the options for its columns.
@@ -19,7 +19,7 @@ def readDatasets(given) {
             h5ad: stageable(own.file),
             test: own.test ? stageable(own.test) : [],
             features: own.features ? stageable(own.features) : [],
-            roles: optionsOf(own, roleNames()),
+            roles: optionsOf(own, namesIn('columns')),
         ]
     }
     def twins = datasets.groupBy { each -> each.name.toLowerCase() }.values().find { alike -> alike.size() > 1 }
@@ -27,10 +27,6 @@ def readDatasets(given) {
         error("Two data sets in ${input} are named '${twins[0].name}'. Give each its own name in the column id.")
     }
     return datasets
-}
-
-def roleNames() {
-    return ['label', 'subject', 'batch', 'positive', 'only', 'bins', 'cut']
 }
 
 def filesOf(values, base, what) {
@@ -81,7 +77,7 @@ def fromHeadings(sheet) {
 }
 
 def headingNames() {
-    return ['id', 'file', 'test', 'features'] + roleNames() + ['notes']
+    return ['id', 'file', 'test', 'features'] + namesIn('columns') + ['notes']
 }
 
 def checkedHeadings(sheet, cells) {

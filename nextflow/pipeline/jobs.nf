@@ -1,7 +1,7 @@
 // The evaluations to run: each data set crossed with each recipe.
 
 include { safeName } from '../modules/dcltool/words'
-include { optionsOf } from './parameters'
+include { namesIn ; optionsOf } from './parameters'
 include { existingFile ; readText ; rowsOf } from './tables'
 
 // Each is a map of its id, its data set, and what the module evaluate or discover is given.
@@ -11,8 +11,8 @@ def planJobs(given, datasets) {
     if (given.max_features && !('discover' in recipes)) {
         error("--max_features is for the recipe discover, which is not among these. Add --recipe discover, or write n_features=K in a recipe.")
     }
-    def splitting = optionsOf(given, ['cv', 'folds', 'repeats'])
-    def scoring = optionsOf(given, ['permutations', 'specificity', 'covariates', 'max_absent', 'seed', 'device'])
+    def splitting = optionsOf(given, namesIn('splitting'))
+    def scoring = optionsOf(given, namesIn('scoring'))
     def shards = given.shards.toInteger()
     def shuffled = (given.permutations ?: '0').toBigInteger() > 0
     return datasets.collectMany { dataset ->
@@ -21,10 +21,9 @@ def planJobs(given, datasets) {
             def options = dataset.roles + scoring
             def job = dataset + [id: id, shards: shards, discover: recipe == 'discover']
             if (job.discover) {
-                def allowed = given.allow_patient_data?.toBoolean() ? ['--allow-patient-data'] : []
-                return [job + [options: options + splitting + optionsOf(given, ['max_features']) + allowed]]
+                return [job + [options: options + splitting + optionsOf(given, namesIn('discover'))]]
             }
-            options += optionsOf([recipe: recipe], ['recipe'])
+            options += optionsOf(given + [recipe: recipe], namesIn('evaluate') + 'recipe')
             def within = job + [test: [], options: options + splitting]
             // One frozen model is a single fold, so only its permutations can be shared out.
             def across = job + [id: id + '.test', options: options, shards: shuffled ? shards : 1]

@@ -14,7 +14,7 @@ def checkParameters(values, commandLine) {
             return null
         }
         def texts = textsOf(name, value, typed[name], declared[name])
-        def repeatable = name in ['recipe', 'only']
+        def repeatable = declared[name].repeatable
         if (!repeatable && texts.size() != 1) {
             error("--${name} takes one value, and was given ${texts.size()}. Give it once.")
         }
@@ -31,9 +31,19 @@ def checkParameters(values, commandLine) {
 // The options for dcltool that these of the values stand for. They are a list of words, since
 // -resume compares a map by its values alone, and would take folds=3 for repeats=3.
 def optionsOf(values, names) {
+    def declared = declarations()
     return names.findAll { name -> values[name] }.collectMany { name ->
-        [values[name]].flatten().collect { text -> "--${name.replace('_', '-')}=${text}".toString() }
+        def flag = "--${name.replace('_', '-')}".toString()
+        if (declared[name].type == 'boolean') {
+            return values[name].toBoolean() ? [flag] : []
+        }
+        [values[name]].flatten().collect { text -> "${flag}=${text}".toString() }
     }
+}
+
+// The names in a group of the schema.
+def namesIn(group) {
+    return parameterGroups()[group]['properties'].keySet().toList()
 }
 
 // The groups of the schema, each with its title and its properties.
@@ -43,7 +53,7 @@ def parameterGroups() {
 }
 
 def usage() {
-    def sections = parameterGroups().values().collect { group ->
+    def sections = parameterGroups().values().findAll { group -> group['properties'] }.collect { group ->
         def lines = group['properties'].collect { name, rule ->
             "  --${name.padRight(20)}${rule.description}${rule['enum'] ? " One of ${rule['enum'].join(', ')}." : ''}"
         }

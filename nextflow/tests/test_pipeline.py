@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 
 import dcltool
-from dcltool.files.tables import unguarded
+from dcltool.io.tables import unguarded
 
 FIRST, SECOND = "selector=anova n_features=10", "selector=anova n_features=3 classifier=svm"
 

@@ -15,3 +15,9 @@ def column_blocks(X: np.ndarray) -> list[slice]:
 
 def row_blocks(X: np.ndarray) -> list[slice]:
     return _slices(len(X), max(1, _CELLS // max(1, X.shape[1])))
+
+
+def distinct_values(X: np.ndarray) -> np.ndarray:
+    """How many different values each column has, gaps aside."""
+    steps = (np.diff(np.sort(X[:, block], axis=0), axis=0) > 0 for block in column_blocks(X))
+    return np.concatenate([step.sum(axis=0) + 1 for step in steps])

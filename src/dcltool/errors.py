@@ -49,3 +49,15 @@ def unknown(what: str, name: object, known: Iterable[object]) -> DclError:
     options = list(known)
     choices = f" Choose from {listing(options, 20)}." if options else " There are none."
     return DclError(f"Unknown {what} {str(name)!r}.{nearest(str(name), options)}{choices}")
+
+
+def duration(seconds: float) -> str:
+    """A rough time.
+
+    >>> duration(0.4), duration(100), duration(12000)
+    ('a few seconds', 'about 2 minutes', 'about 3 hours')
+    """
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return f"about {round(seconds, -1):.0f} seconds" if seconds > 5 else "a few seconds"

@@ -17,11 +17,11 @@ from typing import Any
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+from dcltool.api.example import example
+from dcltool.engine.classes.target import Classes
 from dcltool.engine.samples import Samples
-from dcltool.examples.datasets import example
 from dcltool.plugin.calls import call, class_scores, configured, get_state, set_state
 from dcltool.plugin.declaration import KINDS
-from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import Entry, registry
 
 _MARKERS = 6
@@ -50,6 +50,9 @@ def contract(package: str | None = None) -> list[Check]:
 
 
 def rules(entry: Entry) -> list[Callable[[Entry], None]]:
+    """Those that fit a method do so on classes, and apply only if it takes those."""
+    if not entry.method.takes(Classes.kind):
+        return [matches_its_declaration]
     own: dict[str, list[Callable[[Entry], None]]] = {
         "selector": [ranks_markers_first],
         "reducer": [rows_are_independent, embeds_new_samples],
@@ -74,7 +77,12 @@ def _samples(seed: int, classes: int = 3, subjects: int = 24, features: int = 30
     X = rng.normal(size=(len(y), features))
     X[:, :_MARKERS] += 4 * (y[:, None] == np.arange(_MARKERS) % classes)
     covariates = np.column_stack([rng.integers(20, 80, len(y)), rng.choice(["f", "m"], len(y))])
-    return Samples(X, y, subject, np.array(["a", "b"])[np.arange(len(y)) % 2], covariates)
+    names, batch = (
+        ["BCR/ABL", "NEG", "other"][:classes],
+        np.array(["a", "b"])[np.arange(len(y)) % 2],
+    )
+    target = Classes(y, "label", names, positive=1 if classes == 2 else None)
+    return Samples(X, target, subject, np.zeros_like(y), batch, covariates)
 
 
 def _new(entry: Entry) -> Any:
@@ -83,7 +91,7 @@ def _new(entry: Entry) -> Any:
 
 def _fitted(entry: Entry, train: Samples) -> Any:
     estimator = configured(_new(entry), random_state=1, device="cpu")
-    y = train.y if entry.method.supervised and entry.kind != "correction" else None
+    y = train.target.y if entry.method.supervised and entry.kind != "correction" else None
     context = {"groups": train.subjects, "batch": train.batch}
     if entry.kind == "correction":
         estimator = configured(estimator, covariates=("age", "sex"))
@@ -196,7 +204,7 @@ def embeds_new_samples(entry: Entry) -> None:
     known, placed = _output(entry, reducer, train), _output(entry, reducer, new)
     assert placed.shape == known.shape and len(placed) == len(new.X)
     nearest = np.linalg.norm(placed[:, None] - known, axis=2).argmin(axis=1)
-    assert np.mean(train.labels[nearest] == new.y) > 0.8, "new samples are misplaced"
+    assert np.mean(train.target.y[nearest] == new.target.y) > 0.8, "new samples are misplaced"
 
 
 def predicts_new_samples(entry: Entry) -> None:
@@ -205,8 +213,10 @@ def predicts_new_samples(entry: Entry) -> None:
         result = _output(entry, _fitted(entry, _samples(0, classes)), new)
         predicted, scores = result[:, 0], result[:, 1:]
         assert scores.shape == (len(new.X), classes)
-        assert np.mean(predicted == new.y) > 0.8, "well separated classes were confused"
-        assert np.mean(scores.argmax(axis=1) == new.y) > 0.8, "scores must rise with the class"
+        assert np.mean(predicted == new.target.y) > 0.8, "well separated classes were confused"
+        assert np.mean(scores.argmax(axis=1) == new.target.y) > 0.8, (
+            "scores must rise with the class"
+        )
 
 
 def gives_plain_metrics(entry: Entry) -> None:
@@ -214,18 +224,14 @@ def gives_plain_metrics(entry: Entry) -> None:
         samples = _samples(0, classes)
         logits = np.exp(samples.X[None, :, :classes] / 2 + samples.X[None, :, -classes:])
         scores = logits / logits.sum(axis=2, keepdims=True)
-        held_out = HeldOut(
-            classes=["BCR/ABL", "NEG", "other"][:classes],
-            positive=1 if classes == 2 else None,
-            y=samples.labels,
-            subjects=samples.subjects,
-            folds=samples.subjects[None] % 4 + 1,
-            predicted=scores.argmax(axis=2),
+        folds = samples.subjects[None] % 4 + 1
+        held_out = samples.target.held_out(
+            samples.subjects,
+            0,
+            scores.argmax(axis=2),
+            folds=folds,
             scores=scores,
             ranking_scores=scores,
-            blocks=np.zeros(len(samples.X), dtype=int),
-            ranking_basis="pooled",
-            seed=0,
         )
         evaluator = _new(entry)
         metrics = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))

@@ -1,1 +1,1 @@
-"""The commands, as functions on AnnData objects."""
+"""The commands as functions on AnnData objects, one to a file."""

@@ -10,14 +10,10 @@ from typing import Any
 import click
 
 from dcltool import __version__
-from dcltool.cli.collect import collect
-from dcltool.cli.evaluate import compare, discover, evaluate
-from dcltool.cli.files import export, import_files
-from dcltool.cli.info import example, plugins
-from dcltool.cli.models import fit, predict
-from dcltool.cli.pathways import pathways
-from dcltool.cli.steps import preprocess, reduce, select
+from dcltool.cli.commands import DeclaredCommand
+from dcltool.cli.plugins import plugins
 from dcltool.errors import DclError
+from dcltool.options.spelling import COMMANDS
 
 
 class _Stderr(logging.Handler):
@@ -79,11 +75,7 @@ class _Main(click.Group):
 @click.group(
     "dcltool",
     cls=_Main,
-    commands=[
-        *(import_files, discover, predict),
-        *(preprocess, select, reduce, evaluate, compare, collect, fit),
-        *(pathways, export, example, plugins),
-    ],
+    commands=[*map(DeclaredCommand, COMMANDS.values()), plugins],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

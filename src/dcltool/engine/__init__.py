@@ -1,1 +1,1 @@
-"""Recipes, and their validation on held-out subjects."""
+"""Recipes, models, targets and splits, on arrays only."""

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from dcltool.classifiers.guess import Guess
-from dcltool.engine.recipe import Recipe
+from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
+from dcltool.engine.target import Target
 from dcltool.engine.tuning import best_variant
-from dcltool.errors import DclError
-from dcltool.plugin.calls import call, class_scores, configured
-from dcltool.preprocessing.preprocessor import check_loggable
+from dcltool.errors import DclError, listing
+from dcltool.plugin.calls import call, configured
+from dcltool.plugin.registry import registry
 
 
 @dataclass
@@ -21,13 +21,15 @@ class Model:
     """Unfitted as built, so that it can be sent to workers that know none of the plugins.
 
     Held-out samples reach `embed` and `predict` only, and those take no labels. A tuned
-    recipe holds one of its `variants` for each combination of candidates.
+    recipe holds one of its `variants` for each combination of candidates. `target` is the kind of
+    outcome, which says how to ask the `classifier` for a prediction.
     """
 
     preprocessor: Any
     selector: Any = None
     reducer: Any = None
     classifier: Any = None
+    target: type[Target] | None = None
     unsupervised: frozenset[str] = frozenset()
     pair_support: np.ndarray | None = None
     lineage: dict[str, str] = field(default_factory=dict)
@@ -59,31 +61,25 @@ class Model:
             ]
             return replace(variants[0], variants=tuple(variants))
         for step in recipe.steps:
-            if len(samples.X) > (limit := step.declaration.max_samples or len(samples.X)):
-                raise DclError(
-                    f"{step.method} takes at most {limit:,} samples, and there are "
-                    f"{len(samples.X):,}. Use another {step.kind}."
-                )
+            _check_fits(step, samples)
         built = {
             str(step.kind): configured(step.build(), device=device, threads=threads)
             for step in recipe.steps
         }
         if device == "cuda" and any("device" in each.get_params() for each in built.values()):
-            from dcltool.networks.device import pick_device
+            from dcltool.engine.device import pick_device
 
             pick_device(device)
         preprocessor = built.pop("preprocess").set_params(
             correction=built.pop("correction", None), label_free=label_free, panel=panel
         )
-        if preprocessor.log in ("2", "10"):
-            check_loggable(samples.X)
+        preprocessor.check(samples.X)
         blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
         before = accumulate(map(repr, recipe.steps))
         lineage = {str(step.kind): text for step, text in zip(recipe.steps, before, strict=True)}
         lineage["preprocessor"] = lineage.get("correction", lineage["preprocess"])
-        return cls(
-            preprocessor, **built, unsupervised=blind, pair_support=pair_support, lineage=lineage
-        )
+        model = cls(preprocessor, **built, target=type(samples.target) if samples.outcome else None)
+        return replace(model, unsupervised=blind, pair_support=pair_support, lineage=lineage)
 
     def fit(
         self, train: Samples, seed: int, memo: dict[str, Any] | None = None, spare: bool = False
@@ -102,7 +98,8 @@ class Model:
         def fit(slot: str, X: np.ndarray, method: str = "fit", **more: Any) -> Any:
             if slot not in kept or kept[slot][0] != self.lineage.get(slot, ""):
                 estimator = configured(getattr(self, slot), random_state=seed)
-                y = None if slot in self.unsupervised else train.y
+                y = train.strata if slot == "preprocessor" else train.outcome and train.outcome.y
+                y = None if slot in self.unsupervised else y
                 result = call(getattr(estimator, method), X, y, **context, **more)
                 kept[slot] = self.lineage.get(slot), estimator, result
             setattr(fitted, slot, kept[slot][1])
@@ -119,11 +116,11 @@ class Model:
             support = fit("selector", X, spread=fitted.preprocessor.spread_).get_support()
             X = X[:, support]
             if not support.any():
-                return replace(fitted, reducer=None, classifier=Guess().fit(X, train.labels)), X
-            if self.reducer is None and hasattr(fitted.selector, "pair_support_"):
-                context["pair_support"] = fitted.selector.pair_support_[:, support]
+                return replace(fitted, reducer=None, classifier=train.target.guess()), X
             if self.reducer is None:
-                context["blend"] = getattr(fitted.selector, "blend_", None)
+                context["fitted_selector"] = fitted.selector
+                if hasattr(fitted.selector, "pair_support_"):
+                    context["pair_support"] = fitted.selector.pair_support_[:, support]
         if self.reducer is not None:
             X = np.asarray(call(fit("reducer", X).transform, X, batch=train.batch), dtype=float)
             # An embedding's units are arbitrary, from 0.01 for LLE to 100 for t-SNE, and would
@@ -162,14 +159,8 @@ class Model:
         X = self.preprocessor.transform(X, batch, absent, covariates)
         return X if self.selector is None else X[:, self.selector.get_support()]
 
-    def embed(
-        self,
-        X: np.ndarray,
-        batch: np.ndarray | None = None,
-        absent: np.ndarray | None = None,
-        covariates: np.ndarray | None = None,
-    ) -> np.ndarray:
-        return self._reduced(self.selected(X, batch, absent, covariates), batch)
+    def embed(self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any) -> np.ndarray:
+        return self._reduced(self.selected(X, batch, **more), batch)
 
     def _reduced(self, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
         if self.reducer is None:
@@ -181,20 +172,30 @@ class Model:
         """What `selected` gives for features that were not measured."""
         return self.preprocessor.medians[self.used[self.preprocessor.kept_]]
 
-    def scores_of(self, selected: np.ndarray) -> np.ndarray:
-        """The scores for values that are prepared and selected already."""
-        return class_scores(self.classifier, self._standardized(self._reduced(selected, None)))
+    def predict_from(
+        self, selected: np.ndarray, batch: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's prediction and scores, from values that are prepared and selected."""
+        assert self.target is not None
+        X = self._standardized(self._reduced(selected, batch))
+        return self.target.predict(self.classifier, X, batch)
 
     def predict(
-        self,
-        X: np.ndarray,
-        batch: np.ndarray | None = None,
-        absent: np.ndarray | None = None,
-        covariates: np.ndarray | None = None,
+        self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's class code, and its score for every class."""
-        X = self._standardized(self.embed(X, batch, absent, covariates))
-        scores = class_scores(self.classifier, X, batch)
-        if not np.isfinite(scores).all():
-            raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")
-        return np.asarray(call(self.classifier.predict, X, batch=batch), dtype=int), scores
+        return self.predict_from(self.selected(X, batch, **more), batch)
+
+
+def _check_fits(step: Step, samples: Samples) -> None:
+    if len(samples.X) > (limit := step.declaration.max_samples or len(samples.X)):
+        raise DclError(
+            f"{step.method} takes at most {limit:,} samples, and there are "
+            f"{len(samples.X):,}. Use another {step.kind}."
+        )
+    learns = step.kind not in ("preprocess", "correction") and samples.outcome is not None
+    if learns and not step.declaration.takes(kind := samples.target.kind):
+        others = [method.name for method in registry().methods(step.kind) if method.takes(kind)]
+        raise DclError(
+            f"The {step.kind} {step.method} is for {' or '.join(step.declaration.targets)} only. "
+            + (f"Use one of {listing(others, 20)}." if others else "Leave it out.")
+        )

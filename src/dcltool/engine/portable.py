@@ -8,6 +8,7 @@ import numpy as np
 
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe
+from dcltool.engine.target import Target
 from dcltool.errors import DclError, listing
 from dcltool.plugin.calls import get_state, set_state
 from dcltool.plugin.registry import registry
@@ -28,7 +29,6 @@ class _Chosen:
 def check_portable(recipe: Recipe) -> None:
     for step in filter(None, (recipe.correction, recipe.reducer, recipe.classifier)):
         if not step.declaration.portable:
-            assert step.kind != "preprocess"
             others = [method.name for method in registry().methods(step.kind) if method.portable]
             raise DclError(
                 f"The {step.kind} {step.method} cannot be saved as plain numbers, and a model file "
@@ -60,7 +60,7 @@ def to_arrays(fitted: Model, batches: np.ndarray | None) -> Arrays:
     return arrays
 
 
-def from_arrays(recipe: Recipe, arrays: Mapping[str, np.ndarray]) -> Model:
+def from_arrays(recipe: Recipe, arrays: Mapping[str, np.ndarray], target: type[Target]) -> Model:
     """The methods are looked up by name among those installed. Batches must be `masked`."""
     check_portable(recipe)
     built = {}
@@ -73,4 +73,4 @@ def from_arrays(recipe: Recipe, arrays: Mapping[str, np.ndarray]) -> Model:
         preprocessor.correction = preprocessor.correction_ = built.pop("correction")
     selector = _Chosen(arrays["support"]) if "support" in arrays else None
     center, spread = arrays["center"], float(arrays["spread"])
-    return Model(preprocessor, selector, **built, center=center, spread=spread)
+    return Model(preprocessor, selector, **built, target=target, center=center, spread=spread)

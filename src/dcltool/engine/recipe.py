@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from dcltool.errors import DclError, listing, unknown
 from dcltool.limits import MAX_CANDIDATES
-from dcltool.plugin.declaration import Kind, Method
+from dcltool.plugin.declaration import Method, Slot
 from dcltool.plugin.registry import registry
-from dcltool.preprocessing import PREPROCESS
 
 
 @dataclass(frozen=True)
@@ -20,19 +19,19 @@ class Step:
     A parameter with `candidates` is tuned in each training fold, and its value goes unused.
     """
 
-    kind: Kind | Literal["preprocess"]
+    kind: Slot
     method: str
     params: dict[str, Any] = field(default_factory=dict)
     candidates: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, kind: Kind | Literal["preprocess"], name: str, params: Mapping[str, Any]) -> Self:
+    def of(cls, kind: Slot, name: str, params: Mapping[str, Any]) -> Self:
         method = cls(kind, name).declaration
         return cls(kind, method.name, method.resolve(params))
 
     @property
     def declaration(self) -> Method:
-        return PREPROCESS if self.kind == "preprocess" else registry().get(self.kind, self.method)
+        return registry().get(self.kind, self.method)
 
     def updated(self, params: Mapping[str, Any], tune: Mapping[str, Any] | None = None) -> Self:
         """Giving a parameter a value ends its tuning."""
@@ -53,8 +52,6 @@ class Step:
         )
 
     def build(self) -> Any:
-        if self.kind == "preprocess":
-            return PREPROCESS.load()(**PREPROCESS.resolve(self.params))
         return registry().build(self.kind, self.method, self.params)
 
     def __str__(self) -> str:
@@ -89,6 +86,10 @@ class Recipe:
         later = (self.selector, self.reducer, self.classifier)
         tuned = any(step.candidates for step in self.steps)
         return tuned or any(step.declaration.supervised for step in later if step)
+
+    @property
+    def normalizes(self) -> bool:
+        return bool(self.preprocess.params["normalize"] != "none")
 
     @property
     def covariates(self) -> tuple[str, ...]:

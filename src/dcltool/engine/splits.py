@@ -1,8 +1,7 @@
 """Folds. In every one of them, all samples of a subject are on one side."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
@@ -12,14 +11,15 @@ from dcltool.errors import DclError
 
 
 class NoSplit(DclError):
-    """These labels leave some training fold without one of the classes."""
+    """Some training fold would lack one of the strata, such as a class."""
 
 
 @dataclass(frozen=True)
 class Fold:
     """`train` and `test` are row numbers. `repeat` and `number` count from 1.
 
-    `held` is the rows that go through the model, if those are more than are scored.
+    `held` is the rows that go through the model, if those are more than are scored. `seed` is
+    for the model.
     """
 
     repeat: int
@@ -27,6 +27,7 @@ class Fold:
     train: np.ndarray
     test: np.ndarray
     held: np.ndarray | None = None
+    seed: int = 0
 
 
 def _holding_out(held: np.ndarray, subjects: np.ndarray, repeat: int, number: int) -> Fold:
@@ -40,7 +41,7 @@ def _complete(folds: list[Fold], y: np.ndarray) -> bool:
 
 
 def most_folds(y: np.ndarray, subjects: np.ndarray) -> int:
-    """The number of subjects in the smallest class."""
+    """The number of subjects in the smallest stratum."""
     sizes = membership(y, subjects).sum(axis=0)
     return int(sizes[sizes > 0].min())
 
@@ -48,9 +49,9 @@ def most_folds(y: np.ndarray, subjects: np.ndarray) -> int:
 def subject_folds(
     y: np.ndarray, subjects: np.ndarray, folds: int, seed: int, repeat: int = 1
 ) -> list[Fold]:
-    """One stratified partition of the subjects, with fewer folds if a class has too few.
+    """One stratified partition of the subjects, with fewer folds if a stratum has too few.
 
-    Methods that split their training data use this too.
+    `y` holds the strata, such as the classes. Methods that split their training data use this too.
 
     >>> y, subjects = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 2, 3, 3])
     >>> len(subject_folds(y, subjects, folds=5, seed=0))
@@ -78,11 +79,11 @@ def subject_folds(
 
 
 def matched_folds(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Fold]:
-    """Leave one subject of every class out at a time, testing each subject once.
+    """Leave one subject of every stratum out at a time, testing each subject once.
 
-    Leaving out one subject shrinks its own class only, and tilts the model against it. Pooled
-    over folds, that drags AUC below one half. Here every training set has the same make-up.
-    Returns no folds where all subjects span several classes, or where a class would run out.
+    Leaving out one subject shrinks its own stratum only, and tilts the model against it. Pooled
+    over folds, that ranks the samples worse than chance. Here every training set has the same
+    make-up. Returns no folds where all subjects span several strata, or where one would run out.
     """
     labels = subject_labels(y, subjects)
     if (labels < 0).all():
@@ -93,19 +94,27 @@ def matched_folds(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Fold]:
     for i in range(max(map(len, queues))):
         train = ~np.isin(subjects, [queue[i % len(queue)] for queue in queues])
         test = np.isin(subjects, [queue[i] for queue in queues if i < len(queue)])
-        folds.append(Fold(0, i + 1, *map(np.flatnonzero, (train, test, ~train))))
+        folds.append(
+            Fold(0, i + 1, np.flatnonzero(train), np.flatnonzero(test), np.flatnonzero(~train))
+        )
     return folds if _complete(folds, y) else []
 
 
-@dataclass(frozen=True)
-class Scheme:
-    """A way to split. Under `test`, the first `n_train` samples are the training cohort."""
+def comparable(strata: np.ndarray, blocks: np.ndarray) -> bool:
+    """Whether every stratum shares some block with another."""
+    mixed = [set(strata[blocks == block]) for block in np.unique(blocks)]
+    return set().union(*(each for each in mixed if len(each) > 1)) == set(strata)
 
-    name: Literal["kfold", "loso", "batch", "test"]
+
+@dataclass(frozen=True)
+class Splitter:
+    """A way to split: `kfold`, `loso`, `batch`, or `test`, which sets one `cohort` aside."""
+
+    name: str
     seed: int
-    folds: int = 5
+    folds: int = 1
     repeats: int = 1
-    n_train: int = 0
+    cohort: int = 0
 
     @property
     def dependence(self) -> float:
@@ -116,16 +125,18 @@ class Scheme:
         """
         return 1.0 if self.name == "test" else {1: 2.0, 2: 1.5}.get(self.repeats, 1.0)
 
-    def seed_of(self, fold: Fold) -> int:
-        """A frozen model takes the seed itself, so that it is the model that `fit` saves."""
-        drawn = np.random.default_rng([self.seed, fold.repeat, fold.number]).integers(2**31)
-        return self.seed if self.name == "test" else int(drawn)
-
     def split(self, samples: Samples) -> list[Fold]:
-        """The folds of each repeat. Repeat 0, if any, is the matched folds that AUC uses."""
-        y, subjects = samples.labels, samples.subjects
+        """The folds of each repeat. Repeat 0, if any, is the matched folds."""
         if self.name == "test":
-            return [_holding_out(np.arange(len(y)) >= self.n_train, subjects, 1, 1)]
+            # It takes the seed itself, so that its model is the one that `fit` saves.
+            fold = _holding_out(samples.cohort == self.cohort, samples.subjects, 1, 1)
+            return [replace(fold, seed=self.seed)]
+        folds = self._rotate(samples)
+        draws = (np.random.default_rng([self.seed, fold.repeat, fold.number]) for fold in folds)
+        return [replace(f, seed=int(d.integers(2**31))) for f, d in zip(folds, draws, strict=True)]
+
+    def _rotate(self, samples: Samples) -> list[Fold]:
+        y, subjects, stratum = samples.strata, samples.subjects, samples.target.stratum
         if self.name == "kfold":
             repeats = range(1, self.repeats + 1)
             return [
@@ -141,7 +152,8 @@ class Scheme:
             if not _complete([fold], y):
                 raise NoSplit(
                     f"Leaving out the batch {str(units[fold.test[0]])!r}, and its subjects' "
-                    "samples in other batches, leaves a class with nothing to train on. Each "
-                    "class needs different subjects in two or more batches; else use --cv kfold."
+                    f"samples in other batches, leaves a {stratum} with nothing to train on. Each "
+                    f"{stratum} needs different subjects in two or more batches; else use --cv "
+                    "kfold."
                 )
         return folds + (matched_folds(y, subjects, self.seed) if self.name == "loso" else [])

@@ -6,21 +6,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dcltool.classifiers.linear import Logistic
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import NoSplit, subject_folds
 from dcltool.errors import DclError
+from dcltool.plugin.registry import registry
 
 if TYPE_CHECKING:
     from dcltool.engine.model import Model
 
 FOLDS = 5
+_SIZES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 50, 100, 200)
+
+
+def sizes_up_to(most: int) -> list[int]:
+    """The panel sizes that are worth trying."""
+    return [*(size for size in _SIZES if size < most), most]
 
 
 def inner_splits(model: "Model", train: Samples, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each inner fold, the rows of `train` that it fits on and those that it scores."""
     splits = []
-    for fold in subject_folds(train.labels, train.subjects, FOLDS, seed):
+    for fold in subject_folds(train.strata, train.subjects, FOLDS, seed):
         rows = fold.test
         if model.preprocessor.correction is not None and train.batch is not None:
             # Two splits can leave one sample of a small batch, which cannot be corrected alone.
@@ -38,7 +44,7 @@ def inner_scores(model: "Model", train: Samples, seed: int) -> tuple[np.ndarray,
     except NoSplit as error:
         raise DclError(
             "--specificity and --covariates cross-validate inside each training fold, which needs "
-            "three subjects in every class. Leave them out."
+            f"three subjects in every {train.target.stratum}. Leave them out."
         ) from error
     fits = ((model.fit(train.take(fitting), seed)[0], rows) for fitting, rows in splits)
     scores = np.vstack([fitted.predict(**train.take(rows).inputs)[1] for fitted, rows in fits])
@@ -46,11 +52,11 @@ def inner_scores(model: "Model", train: Samples, seed: int) -> tuple[np.ndarray,
 
 
 def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
-    """The one with the highest pooled BSR, and the first listed of equals.
+    """The best by the primary metric of its pooled predictions, and the first listed of equals.
 
-    Every step is refitted in every inner fold. A recipe with no classifier is judged by `logistic`.
+    Every step is refitted in every inner fold. A recipe with no model is judged by the default one.
     """
-    y = train.labels
+    target = train.target
     try:
         splits = inner_splits(variants[0], train, seed)
     except NoSplit:
@@ -59,14 +65,13 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
             stacklevel=2,
         )
         return variants[0]
-    right = np.zeros((len(variants), len(y)), dtype=bool)
+    default = registry().build("classifier", target.model, {})
+    judged = [replace(v, classifier=default) if v.classifier is None else v for v in variants]
+    metric, answers = target.primary, []
     for fitting, rows in splits:
-        inner, held = train.take(fitting), train.take(rows)
-        memo: dict[str, Any] = {}
-        for hits, variant in zip(right, variants, strict=True):
-            judged = (
-                replace(variant, classifier=Logistic()) if variant.classifier is None else variant
-            )
-            hits[rows] = judged.fit(inner, seed, memo)[0].predict(**held.inputs)[0] == held.y
-    bsr = np.mean([right[:, y == c].mean(axis=1) for c in np.unique(y)], axis=0)
-    return variants[int(bsr.round(12).argmax())]
+        inner, new, memo = train.take(fitting), train.take(rows).inputs, dict[str, Any]()
+        answers.append([v.fit(inner, seed, memo)[0].predict(**new)[metric.ranks] for v in judged])
+    rows = np.concatenate([rows for _, rows in splits])
+    pooled = (np.concatenate(own)[None] for own in zip(*answers, strict=True))
+    held = (target.take(rows).held_out(rows, seed, own, ranking_scores=own) for own in pooled)
+    return variants[int(np.argmax([metric.merit(metric.value(each)) for each in held]))]

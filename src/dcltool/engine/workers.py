@@ -74,7 +74,7 @@ def run_one(function: Callable[..., T], *args: Any, notes: Notes) -> T:
 
 
 def worker_count(jobs: int, tasks: int) -> int:
-    return min(cpu_count() if jobs < 0 else jobs, tasks)
+    return min(cpu_count() if jobs <= 0 else jobs, tasks)
 
 
 def _follow(parent: int) -> None:

@@ -11,6 +11,8 @@ from dcltool.errors import DclError, unknown
 
 Kind = Literal["reducer", "selector", "classifier", "evaluator", "correction", "reader", "writer"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+SLOTS: tuple[Kind, ...] = ("selector", "reducer", "classifier")
+Slot = Kind | Literal["preprocess"]
 
 ParamType = Literal[
     "int",
@@ -32,7 +34,8 @@ class Param:
     """A typed parameter. `low` and `high` are inclusive; `positive` excludes zero.
 
     A parameter whose type is a kind of method holds that method's name, and the estimator
-    receives it as an unfitted estimator. `columns` holds names of columns of `obs`.
+    receives it as an unfitted estimator. `columns` holds names of columns of `obs`. `label` is
+    what a form calls it.
 
     >>> Param("hidden", "layers", (32,), "Units per layer.").parse("64-16")
     (64, 16)
@@ -47,6 +50,7 @@ class Param:
     positive: bool = False
     choices: tuple[str, ...] = ()
     advanced: bool = False
+    label: str = ""
 
     def __post_init__(self) -> None:
         if self.type not in get_args(ParamType):
@@ -122,6 +126,7 @@ class Method:
     `estimator` is `"module:Class"`. A method that is not `supervised` is never shown labels.
     A `portable` one keeps all that it learns in plain arrays. `install` tells users how to get
     what the estimator imports. One that `keeps_samples` is saved only if the user allows that.
+    `targets` are the kinds of outcome that it can learn from.
     """
 
     name: str
@@ -134,11 +139,15 @@ class Method:
     max_samples: int | None = None
     install: str = ""
     keeps_samples: bool = False
+    targets: tuple[str, ...] = ("classes",)
 
     def __post_init__(self) -> None:
         # Names become HDF5 keys and the prefix in `-p method.name=value`.
         if not re.fullmatch(r"[a-z][a-z0-9-]*", self.name) or self.name == "none":
             raise DclError(f"{self.name!r} is no method name: use a-z, 0-9 and hyphens.")
+
+    def takes(self, target: str) -> bool:
+        return target in self.targets or not self.supervised
 
     def load(self) -> Any:
         """Import the estimator's class."""

@@ -23,13 +23,13 @@ def evidence(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Every sample's held-out prediction in every repeat. Classes are positions in `classes`.
+    """Every sample's held-out prediction in every repeat.
 
     `y`, `subjects` and `blocks` have one entry per sample; `folds` and `predicted` are repeats ×
     samples; the scores are repeats × samples × classes. A metric that compares one sample's score
     with another's must use `ranking_scores`, and compare within `blocks` only.
     `dependence` is the factor by which intervals take the variance to exceed that of independent
-    subjects.
+    subjects. Where the outcome is a class, `y` and `predicted` are positions in `classes`.
     """
 
     classes: list[str]
@@ -44,12 +44,6 @@ class HeldOut:
     ranking_basis: str
     seed: int
     dependence: float = 1.0
-
-    @classmethod
-    def of_labels(cls, y: np.ndarray, subjects: np.ndarray, seed: int) -> Self:
-        """One with no predictions, for its intervals."""
-        none = np.empty(0)
-        return cls([], None, y, subjects, none, none, none, none, none, "pooled", seed)
 
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""
@@ -82,8 +76,9 @@ class HeldOut:
         repeats: int,
         sides: list[np.ndarray],
         chance: float | None = None,
+        bounds: tuple[float, float] = (0, 1),
     ) -> list[float]:
-        """A 95% interval for a statistic between 0 and 1, with the subject as the unit.
+        """A 95% interval for a statistic that lies within `bounds`, with the subject as the unit.
 
         `statistic(repeat, weights)` gives a value for each row of a draws × samples array of
         weights. `sides` masks the groups of samples that count equally in it, such as the classes.
@@ -91,7 +86,8 @@ class HeldOut:
 
         This is a Bayesian bootstrap over subjects, with one imagined subject added: wholly wrong
         for the lower end and wholly right for the upper. For a plain proportion that is the
-        Clopper-Pearson interval, so a perfect score on few subjects still has a wide one.
+        Clopper-Pearson interval, so a perfect score on few subjects still has a wide one. Where
+        there is no bound, the farthest draw stands for it.
         """
         rng = np.random.default_rng(self.seed)
         per_repeat = max(1, _DRAWS // repeats)
@@ -111,6 +107,11 @@ class HeldOut:
         real = values * (1 - imagined)
         # A subject on every side, with all its samples put in one class, still scores chance.
         spanning = (sizes.sum() / in_all - 1) / max(1, len(sides) - 1)
-        worst = min(spanning * (1 / len(sides) if chance is None else chance), values.mean())
-        ends = np.quantile(real + imagined * worst, 0.025), np.quantile(real + imagined, 0.975)
-        return [float(np.clip(np.round(end, 12), 0, 1)) for end in ends]
+        low, high = np.nan_to_num(bounds, neginf=values.min(), posinf=values.max())
+        level = 1 / len(sides) if chance is None else max(low, chance)
+        worst = min(low + spanning * (level - low), values.mean())
+        ends = (
+            np.quantile(real + imagined * worst, 0.025),
+            np.quantile(real + imagined * high, 0.975),
+        )
+        return [float(np.clip(np.round(end, 12), *bounds)) for end in ends]

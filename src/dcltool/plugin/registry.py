@@ -1,9 +1,10 @@
 """Finds plugins, and looks methods up by kind and name."""
 
 import logging
+import platform
 from dataclasses import asdict, dataclass
 from functools import cache
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -12,17 +13,12 @@ import pluggy
 from dcltool import __version__
 from dcltool.errors import DclError, unknown
 from dcltool.plugin import hooks
-from dcltool.plugin.declaration import KINDS, Kind, Method
+from dcltool.plugin.declaration import KINDS, Kind, Method, Slot
 
 logger = logging.getLogger("dcltool")
 _BUILT_IN = (
-    "reducers",
-    "selectors",
-    "classifiers",
-    "evaluators",
-    "corrections",
-    "files",
-    "readers",
+    *("methods.reducers", "methods.selectors", "methods.classifiers", "methods.evaluators"),
+    *("methods.corrections", "io", "io.readers"),
 )
 R_PLUGIN = "the R plugin. Install R and, in dcltool's repository: pip install ./plugins/dcltool-r"
 _FROM_R = {
@@ -69,10 +65,12 @@ class Registry:
             raise
         self.entries |= found
 
-    def methods(self, kind: Kind) -> list[Method]:
+    def methods(self, kind: Slot) -> list[Method]:
         return [entry.method for entry in self.entries.values() if entry.kind == kind]
 
-    def get(self, kind: Kind, name: str) -> Method:
+    def get(self, kind: Slot, name: str) -> Method:
+        if kind == "preprocess":  # The one slot that no plugin can fill.
+            return import_module("dcltool.preprocessing").PREPROCESS
         entry = self.entries.get((kind, str(name).strip().lower().replace("_", "-")))
         if entry is None and name in _FROM_R.get(kind, ()):
             raise DclError(f"The {kind} {name!r} needs {R_PLUGIN}")
@@ -80,7 +78,7 @@ class Registry:
             raise unknown(kind, name, [method.name for method in self.methods(kind)])
         return entry.method
 
-    def build(self, kind: Kind, name: str, params: dict[str, Any]) -> Any:
+    def build(self, kind: Slot, name: str, params: dict[str, Any]) -> Any:
         """Make an unfitted estimator, with any methods that it is composed of."""
         method = self.get(kind, name)
         values = method.resolve(params)
@@ -120,4 +118,14 @@ def plugins() -> dict[str, Any]:
             for e in entries
         ],
         "failed": dict(registry().failures),
+    }
+
+
+def versions() -> dict[str, str]:
+    """Of all that a result depends on."""
+    libraries = "anndata numba numpy scanpy scikit-learn scipy torch umap-learn"
+    return {
+        **{entry.package: entry.version for entry in registry().entries.values()},
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in libraries.split()},
     }

@@ -14,13 +14,15 @@ PREPROCESS = Method(
             "Keep a feature missing in at most this share of any one class.",
             low=0,
             high=1,
+            label="Largest share of gaps",
         ),
         Param(
             "log",
             "choice",
             "auto",
-            "Base of the logarithm; auto takes log2 of values that look unlogged.",
+            "Its base. auto takes log2 of values that look unlogged.",
             choices=("auto", "none", "2", "10"),
+            label="Logarithm",
         ),
         Param(
             "normalize",
@@ -28,13 +30,15 @@ PREPROCESS = Method(
             "none",
             "Give every sample the same median, or the same distribution.",
             choices=("none", "median", "quantile"),
+            label="Normalisation",
         ),
         Param(
             "impute",
             "choice",
             "auto",
-            "What fills a gap; auto is a low value for label-free data, else the median.",
+            "auto is a low value for label-free data, else the median.",
             choices=("auto", "median", "min", "zero"),
+            label="What fills a gap",
         ),
         Param(
             "scale",
@@ -42,6 +46,7 @@ PREPROCESS = Method(
             "zscore",
             "zscore is per feature; minmax maps the whole matrix to 0-1, as Tsai et al. do.",
             choices=("zscore", "minmax", "minmax-feature", "none"),
+            label="Scaling",
         ),
     ),
 )

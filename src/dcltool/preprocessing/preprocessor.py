@@ -43,6 +43,12 @@ def _without_columns(X: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return narrow
 
 
+def _are_strata(y: ArrayLike) -> bool:
+    """A measured outcome has nearly as many values as samples, which would let any feature pass."""
+    values = np.asarray(y)
+    return values.dtype.kind in "biuOSU" or (values.dtype.kind == "f" and not (values % 1).any())
+
+
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Log, normalise, filter, correct, impute and scale, in that order.
 
@@ -143,12 +149,18 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         data = _without_columns(data, self.kept_)
         if self.correction is not None:
             self._correct(data, batch, covariates)
-        fill = self.fill_ if absent is None else np.where(absent[self.kept_], self.mid_, self.fill_)
-        np.copyto(data, fill, where=np.isnan(data))
+        if absent is not None:
+            np.copyto(data, self.mid_, where=np.isnan(data) & absent[..., self.kept_])
+        np.copyto(data, self.fill_, where=np.isnan(data))
         return self._scaled(data)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         return super().get_feature_names_out(input_features)[self.kept_]
+
+    def check(self, X: np.ndarray) -> None:
+        """Refuse now what would stop a fit to some of these samples."""
+        if self.log in ("2", "10"):
+            _check_loggable(X)
 
     def reads_labels(self, X: np.ndarray) -> bool:
         """Labels count only in the rule for missing values."""
@@ -178,7 +190,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             if (smallest := float(np.fmin.reduce(X, axis=None))) > 0:
                 self.floor_ = smallest
             else:
-                check_loggable(X)
+                _check_loggable(X)
                 self.offset_ = float(np.min(X, where=X > 0, initial=1.0))
 
     def _logged(self, X: np.ndarray) -> np.ndarray:
@@ -231,7 +243,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         elif not missing.any():
             kept = np.ones(X.shape[1], dtype=bool)
         else:
-            labels = np.zeros(len(X)) if y is None else np.asarray(y)
+            labels = np.asarray(y) if y is not None and _are_strata(y) else np.zeros(len(X))
             shares = [missing[labels == label].mean(axis=0) for label in np.unique(labels)]
             kept = np.min(shares, axis=0) <= self.max_missing + 1e-12
         # An on/off marker can hold one value only, and still vary once its gaps are filled.
@@ -280,7 +292,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return X
 
 
-def check_loggable(X: np.ndarray) -> None:
+def _check_loggable(X: np.ndarray) -> None:
     if (X < 0).any():
         raise DclError(
             f"The matrix holds negative values (down to {np.nanmin(X):g}), which have no "

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dcltool.errors import DclError
+from dcltool.methods.selectors.base import RankingSelector, best_first
 from dcltool.plugin import N_FEATURES
 from dcltool.plugin.validation import labelled
-from dcltool.selectors.base import RankingSelector, best_first
 from dcltool_r import scripts
 from dcltool_r.session import RError, call_r
 

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dcltool.errors import DclError
+from dcltool.methods.selectors.base import RankingSelector, best_first
 from dcltool.plugin.declaration import resolve
 from dcltool.plugin.validation import labelled
-from dcltool.selectors.base import RankingSelector, best_first
 from dcltool_r import SELECTOR_PARAMS
 from dcltool_r.session import call_r
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.engine.provenance import LAYER
+from dcltool.data.provenance import LAYER
 from dcltool.errors import DclError, listing, unknown
-from dcltool.files.storable import storable
+from dcltool.io.storable import storable
 from dcltool.limits import check_shape
 from dcltool_r.compression import DAMAGE, head, unpacked
 from dcltool_r.rds import values

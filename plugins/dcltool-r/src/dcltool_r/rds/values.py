@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dcltool.files.storable import storable
+from dcltool.io.storable import storable
 from dcltool.limits import check_shape
 from dcltool_r.rds.compact import is_runs
 from dcltool_r.rds.node import NA_INTEGER, Node

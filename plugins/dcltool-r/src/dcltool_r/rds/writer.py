@@ -12,8 +12,8 @@ from pandas.api.extensions import ExtensionArray
 from scipy import sparse
 
 from dcltool.errors import DclError, listing
-from dcltool.files.columns import plain
-from dcltool.files.storable import named_layers
+from dcltool.io.columns import plain
+from dcltool.io.storable import named_layers
 from dcltool.limits import check_shape
 from dcltool_r.session import call_r
 

@@ -1,0 +1,41 @@
+"""`compare`: several recipes on the same folds."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import provenance
+from dcltool.data.analysis import prepare, record_of
+from dcltool.engine.recipe_text import named_recipes
+from dcltool.options.commands import COMPARE
+from dcltool.options.keywords import Compare
+from dcltool.report.comparison import Comparison
+from dcltool.validation.ledger import Sharing
+from dcltool.validation.protocols import cross_validation
+from dcltool.validation.scoring import score
+from dcltool.validation.summary import prediction_tables, summarize_comparison
+
+
+@COMPARE.checks
+def compare(adata: AnnData, recipes: Sequence[str] = (), **options: Unpack[Compare]) -> Comparison:
+    """Score each recipe as `evaluate` would, and each pair's difference with its interval.
+
+    A recipe is text such as `"selector=anova n_features=10 classifier=svm"`, or `"discover"`.
+
+    >>> import dcltool
+    >>> recipes = ["selector=anova n_features=1", "classifier=svm"]
+    >>> found = compare(dcltool.example("iris"), recipes, label="label")
+    >>> found.differences.columns[:5].tolist()
+    ['first', 'second', 'bsr', 'bsr_low', 'bsr_high']
+    """
+    record = record_of(adata, options)
+    named = named_recipes(record.recipe, record.roles.target, recipes)
+    validation = cross_validation(analysis := prepare(adata, record, named, options), options)
+    provenance.check_intact(adata, record.roles.label)
+    scores = score(analysis, validation, Sharing(options["jobs"], options["progress"]))
+    assert isinstance(scores, list)
+    tables = [prediction_tables(validation, each)[0].assign(recipe=each.name) for each in scores]
+    summary = summarize_comparison(analysis, validation, scores)
+    return Comparison(summary, pd.concat(tables, ignore_index=True))

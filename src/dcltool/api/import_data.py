@@ -1,0 +1,99 @@
+"""`import`: users' own files as an AnnData."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import imported, sample_sheet
+from dcltool.data.classes.labels import check_known
+from dcltool.data.gap_codes import check_values, literals
+from dcltool.data.matrix import check_matrix, measured
+from dcltool.data.merge import merged, named_once
+from dcltool.data.roles import texts
+from dcltool.errors import DclError, listing
+from dcltool.io.atomic import PathLike
+from dcltool.io.formats import built_reader, one_format, reads_text
+from dcltool.io.grid import Encoding, read_sheets
+from dcltool.io.readers import ENCODING, TEXT
+from dcltool.io.uns import is_from_text, remember
+from dcltool.options.commands import IMPORT
+from dcltool.plugin.calls import call
+
+
+@IMPORT.checks
+def import_data(*files: PathLike, **options: Any) -> AnnData:
+    """Read one or more files of one format. Other keywords are the reader's parameters.
+
+    `describe_import` says how they were understood.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (path := Path(folder, "x.csv")).write_text("Protein;A1;B1\\nALB;1,5;2\\nHP;3;NA")
+    ...     adata = import_data(path, pattern="(?P<label>[AB])")
+    >>> adata.X.tolist(), adata.obs["label"].tolist()
+    ([[1.5, 3.0], [2.0, nan]], ['A', 'B'])
+    """
+    given = {key.replace("-", "_"): value for key, value in options["params"].items()}
+    text = {param.name: param.parse(given.get(param.name, param.default)) for param in TEXT}
+    paths, notes, missing = [*map(Path, files)], list[str](), _listed(text["missing"])
+    sheet, genes = (options[key] and Path(options[key]) for key in ("samples", "gene_map"))
+    table, key, match = (str(options[k] or "") for k in ("samples_table", "sample_column", "match"))
+    if not sheet and (table or key or match):
+        raise DclError("--samples-table, --sample-column and --match need a sheet. Add --samples.")
+    for path in (path for path in (sheet, genes) if path and not path.is_file()):
+        raise DclError(f"There is no file {path}. Check the path.")
+    of_sheet = Encoding(options["samples_encoding"], "--samples-encoding")
+    if sheet in paths and of_sheet.name == ENCODING.default:
+        of_sheet = Encoding(text["encoding"])
+    method = one_format(paths, options["format"], given)
+    reader, average = built_reader(method, given), options["duplicates"] == "mean"
+
+    if hasattr(reader, "read_many"):
+        adata = named_once(call(reader.read_many, paths, notes=notes), paths[0], average, notes)
+    else:
+        sheets = read_sheets(sheet, of_sheet) if sheet and sheet not in paths else []
+        listed = {cell for each in sheets for row in each.rows for cell in row.cells}
+        parts = (call(reader.read, path, notes=notes, listed=listed) for path in paths)
+        once = [named_once(p, path, average, notes) for p, path in zip(parts, paths, strict=True)]
+        adata = merged(once, paths, notes)
+    if 0 in adata.shape:
+        raise DclError(f"No {'feature' if adata.n_obs else 'sample'} is left. {' '.join(notes)}")
+    check_matrix(adata)
+    if "missing" not in method.resolve({}):
+        imported.mark_gaps(adata, missing)
+    if options["literal"]:
+        real = {*literals(adata), *_listed(options["literal"])}
+        remember(adata, literal=np.array(sorted(real), dtype=object))
+    check_values(adata)
+    if (empty := adata.obs_names[~measured(adata)]).size:
+        notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
+    imported.treat_zeros(adata, options["label_free"], notes)
+
+    for each in [pattern] if isinstance(pattern := options["pattern"] or (), str) else pattern:
+        adata.obs = sample_sheet.derive(adata.obs, each, notes)
+    if sheet:
+        keys: dict[str, Any] = text | {
+            "table": table,
+            "key": key,
+            "match": match,
+            "encoding": of_sheet,
+        }
+        adata.obs = sample_sheet.join(adata.obs, sheet, notes, **keys)
+    if genes:
+        imported.add_symbols(
+            adata, genes, Encoding(options["map_encoding"], "--map-encoding"), notes
+        )
+    adata.obs = imported.without_codes(adata.obs, missing)
+    imported.remember_roles(adata, notes, {k: options[k] for k in ("label", "subject", "batch")})
+    typed = reads_text(method) or bool(sheet) or is_from_text(adata)
+    imported.remember_import(adata, method.name, paths, notes, typed)
+    if (label := options["label"]) and not pd.api.types.is_numeric_dtype(adata.obs[label]):
+        check_known(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
+    return adata
+
+
+def _listed(cells: str) -> list[str]:
+    return [cell.strip() for cell in cells.split(",") if cell.strip()]

@@ -1,0 +1,75 @@
+"""`predict`: a saved model applied to new samples."""
+
+import logging
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data.new_samples import new_samples, with_batches
+from dcltool.engine.notes import Notes
+from dcltool.engine.reliance import UNCALLED
+from dcltool.engine.workers import run_one
+from dcltool.errors import counted, listing
+from dcltool.io.atomic import PathLike
+from dcltool.io.saved_model import SavedModel, load_model
+from dcltool.options.commands import PREDICT
+from dcltool.options.keywords import Predict
+from dcltool.validation.classes.clinical import passes
+from dcltool.validation.outliers import outside_range
+
+logger = logging.getLogger("dcltool")
+
+
+@PREDICT.checks
+def predict(
+    model: SavedModel | PathLike, adata: AnnData, **options: Unpack[Predict]
+) -> pd.DataFrame:
+    """A row for each sample, in the file's order. Features are matched by name.
+
+    >>> import dcltool
+    >>> iris = dcltool.example("iris")
+    >>> predict(dcltool.fit(iris[1:], label="label"), iris[:1])["predicted"].tolist()
+    ['setosa']
+    """
+    saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
+    new = new_samples(saved, reliance := saved.reliance(), adata)
+    uncalled = run_one(
+        reliance.uncalled, new, options["max_absent"], "The file", notes, notes=notes
+    )
+    missing = np.isnan(new.X[:, saved.arrays["panel"]]).sum(axis=1)
+    new.X[uncalled] = np.nan  # Under --test they have no part in centring a batch either.
+    if saved.recipe.correction is not None:
+        new = with_batches(new, saved, reliance, adata, options["batch"] or saved.header["batch"])
+    predicted, scores = run_one(lambda: reliance.fitted.predict(**new.inputs), notes=notes)
+
+    table = pd.DataFrame({"sample": np.array(adata.obs_names, dtype=object)})
+    # The last digits of a matrix product depend on how many rows it has.
+    for name, values in (
+        saved.target.columns(predicted, scores.round(10)) | passes(saved, scores)
+    ).items():
+        gap: Any = np.nan if values.dtype.kind == "f" else None
+        table[name] = np.where(uncalled, gap, values) if uncalled.any() else values
+    table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
+    table["features_missing"] = missing
+    if saved.doubts:
+        table["model_doubt"] = doubt = _in_short(saved)
+        logger.warning("This model is in doubt. %s", doubt)
+    for mask, what in (
+        (uncalled, f"{UNCALLED}, and so no prediction"),
+        (
+            table["outside_range"] & ~uncalled,
+            "outside the training range, where predictions are not to be trusted",
+        ),
+    ):
+        if mask.any():
+            names = listing(table["sample"][mask])
+            logger.warning("%s %s: %s.", counted(int(mask.sum()), "sample"), what, names)
+    return table
+
+
+def _in_short(saved: SavedModel) -> str:
+    failed = [check["name"].replace("_", " ") for check in saved.header.get("failed_checks", ())]
+    verdict = f"{saved.header['verdict']}. " if "verdict" in saved.header else ""
+    return (verdict + f"Failed checks: {', '.join(failed)}." * bool(failed)).strip()

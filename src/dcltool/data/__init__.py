@@ -1,0 +1,1 @@
+"""The one gate from an AnnData to arrays: roles, provenance and the matching of features."""

@@ -1,0 +1,89 @@
+"""What every command settles before it fits anything."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.data.batches import check_batches
+from dcltool.data.cohort import Cohort, check_enough, gather
+from dcltool.data.covariates import check_covariates
+from dcltool.data.matrix import check_matrix
+from dcltool.data.record import Record
+from dcltool.data.subjects import check_names
+from dcltool.engine.model import Model
+from dcltool.engine.notes import Notes
+from dcltool.engine.recipe import Recipe
+from dcltool.errors import DclError, listing
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A cohort, and the `recipes` to run on it, by name."""
+
+    cohort: Cohort
+    recipes: dict[str, Recipe]
+    seed: int
+    device: str
+    notes: Notes
+
+    @property
+    def recipe(self) -> Recipe:
+        """The first, which is the only one except in a comparison."""
+        return next(iter(self.recipes.values()))
+
+    def model(
+        self, panel: np.ndarray | None = None, recipe: Recipe | None = None, **more: Any
+    ) -> Model:
+        settings = {"label_free": self.cohort.label_free, "device": self.device, **more}
+        return Model.build(recipe or self.recipe, self.cohort.samples, panel=panel, **settings)
+
+
+def record_of(adata: AnnData, options: Mapping[str, Any]) -> Record:
+    """What the file remembers, with the roles and the seed that a command was given."""
+    check_matrix(adata)
+    record, seed = Record.read(adata), options.get("seed")
+    return Record(
+        record.recipe, record.roles.updated(options), record.seed if seed is None else seed
+    )
+
+
+def prepare(
+    adata: AnnData,
+    record: Record,
+    recipes: Mapping[str, Recipe],
+    options: Mapping[str, Any],
+    quiet: bool = False,
+) -> Analysis:
+    """Check the data against the roles and the recipes, which must share their correction."""
+    roles, notes, (recipe, *_) = record.roles, Notes(quiet=quiet), recipes.values()
+    labelled = recipe.supervised or recipe.classifier is not None
+    if labelled and roles.label is None:
+        choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
+        noun = roles.target.noun
+        raise DclError(f"This needs each sample's {noun}. Name its column with --label: {choices}.")
+    try:
+        cohort = gather(adata, roles, notes, covariates=recipe.covariates)
+        if labelled:
+            check_enough(cohort)
+            check_names(cohort.obs, cohort.samples, cohort.roles)
+        check_batches(cohort, recipe.correction is not None, notes)
+    except DclError as error:
+        unseen = [n for n in ("only", "bins", "batch") if getattr(roles, n) and not options.get(n)]
+        hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
+        raise DclError(f"{error}{''.join(hints)}") from error
+    check_covariates(cohort.samples, recipe.covariates)
+    if recipe.correction is not None:
+        columns = listing([roles.batch, *recipe.covariates], 20)
+        notes.add(
+            f"Corrected for {columns} by {recipe.correction.method}. A held-out sample in a "
+            "new batch is corrected with the other samples of that batch, though not their labels."
+        )
+    settled = dict(recipes)
+    for name, each in recipes.items():
+        if "log1p" in adata.uns and each.preprocess.params["log"] == "auto":
+            notes.add("scanpy has logged this file already, so --log is none.")
+            settled[name] = replace(each, preprocess=each.preprocess.updated({"log": "none"}))
+    return Analysis(cohort, settled, record.seed, options.get("device", "auto"), notes)

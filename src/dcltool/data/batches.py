@@ -1,0 +1,57 @@
+"""Whether a cohort's batches can be used, and whether they are confounded with its outcome."""
+
+import numpy as np
+from scipy.stats import contingency
+
+from dcltool.data.cohort import Cohort
+from dcltool.engine.notes import Notes
+from dcltool.engine.samples import Samples, membership
+from dcltool.errors import DclError, listing
+
+
+def confounding(batches: np.ndarray, samples: Samples) -> float:
+    """Cramér's V of these codes with the outcome, by subject, or 0 if it is weak or may be luck."""
+    units = np.unique(np.column_stack([samples.subjects, batches, samples.strata]), axis=0)
+    counts = contingency.crosstab(units[:, 1], units[:, 2]).count
+    strength = float(contingency.association(counts))
+    return strength if strength >= 0.3 and contingency.chi2_contingency(counts).pvalue < 0.01 else 0
+
+
+def check_batches(cohort: Cohort, corrected: bool, notes: Notes) -> None:
+    """Refuse batches that cannot be used."""
+    if cohort.samples.batch is None:
+        if corrected:
+            raise DclError("A correction needs a batch column. Name it with --batch.")
+        return
+    batches, sizes = np.unique(cohort.samples.batch, return_counts=True)
+    if (sizes == 1).any():
+        raise DclError(
+            f"The batch {listing(batches[sizes == 1])} of {cohort.roles.batch!r} has only one "
+            "sample. Merge it into a batch that it was measured with, or leave it out with --only."
+        )
+    check_confounding(cohort, corrected, notes)
+
+
+def check_confounding(cohort: Cohort, corrected: bool, notes: Notes) -> None:
+    """Say if the batches follow the outcome, and refuse to correct if they nearly coincide."""
+    samples, name = cohort.samples, cohort.roles.batch
+    codes = np.unique(np.asarray(samples.batch), return_inverse=True)[1]
+    if not (samples.strata.any() and codes.any()):
+        return
+    single, target = membership(samples.strata, codes).sum(axis=1) == 1, samples.target
+    stratum, strata = target.stratum, target.strata_noun
+    # Centring then leaves only a batch's spread, which a model can read its size from.
+    if corrected and single[codes].mean() >= 0.9:
+        raise DclError(
+            f"{'Every' if single.all() else 'Nearly every'} batch of {name!r} holds one {stratum}, "
+            f"so correcting for it would erase the difference between the {strata}. Leave out "
+            "--correct."
+        )
+    count = f"{single.sum()} of the {len(single)} batches of {name!r} hold one {stratum} only."
+    if strength := confounding(codes, samples):
+        notes.add(
+            f"Batch and {target.noun} are confounded (Cramér's V {strength:.2f}); "
+            f"{count} A difference between {strata} may be one between batches."
+        )
+    elif corrected and single.any():
+        notes.add(f"{count} Correcting such a batch removes part of what sets the {strata} apart.")

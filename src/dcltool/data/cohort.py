@@ -1,0 +1,176 @@
+"""The one gate from an AnnData to checked arrays."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import matrix
+from dcltool.data import roles as columns
+from dcltool.data.classes import labels
+from dcltool.data.covariates import extract
+from dcltool.data.gap_codes import check_values, literals
+from dcltool.data.roles import Roles
+from dcltool.data.subjects import named_subject, subject_columns, unnamed_subject
+from dcltool.data.twins import merge_twins
+from dcltool.engine.notes import Notes
+from dcltool.engine.samples import Samples
+from dcltool.errors import DclError, counted, listing
+from dcltool.io.uns import is_label_free
+
+# For each kind of outcome, the module with its `read` and `settled`.
+READERS: dict[str, ModuleType] = {"classes": labels}
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The samples that take part, sorted by name. `rows` and `columns` point into the `source`."""
+
+    source: AnnData
+    rows: np.ndarray
+    columns: np.ndarray
+    samples: Samples
+    roles: Roles
+    left_out: dict[str, int]
+    twins: list[list[str]]
+
+    @cached_property
+    def obs(self) -> pd.DataFrame:
+        return self.source.obs.iloc[self.rows]
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        return np.array(self.obs.index, dtype=object)
+
+    @cached_property
+    def features(self) -> pd.Index:
+        return self.source.var_names[self.columns]
+
+    @property
+    def label_free(self) -> bool:
+        return is_label_free(self.source)
+
+    def without(self, dropped: np.ndarray, reason: str) -> "Cohort":
+        rows, samples = np.flatnonzero(~dropped), self.samples
+        subjects, outcome = pd.factorize(samples.subjects[rows])[0], samples.target.subset(rows)
+        samples = replace(samples.take(rows), outcome=outcome, subjects=subjects)
+        left_out = self.left_out | {reason: int(dropped.sum())}
+        return replace(self, rows=self.rows[rows], samples=samples, left_out=left_out)
+
+    @cached_property
+    def checksum(self) -> str:
+        samples, target = self.samples, self.samples.target
+        digest = hashlib.sha256(samples.X.data)
+        parts = [self.names, self.features, target.strata_names, target.y, samples.subjects]
+        parts += [samples.batch] + [samples.covariates] * (samples.covariates is not None)
+        digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
+        return digest.hexdigest()
+
+
+def gather(
+    adata: AnnData,
+    roles: Roles,
+    notes: Notes,
+    *,
+    covariates: Sequence[str] = (),
+    strict_only: bool = True,
+) -> Cohort:
+    """Check a file and extract the samples that have values and, if one is named, an outcome."""
+    check_values(adata)
+    obs, reader = adata.obs, READERS[roles.target.kind]
+    if roles.subject is None and (found := named_subject(obs, roles)):
+        notes.add(f"Taking the column {found!r} as the subject, since it repeats.")
+        roles = replace(roles, subject=found)
+    if roles.label is None and (roles.bins or roles.positive):
+        raise DclError("--bins and --positive describe the label. Name its column with --label.")
+
+    taking_part = np.ones(adata.n_obs, dtype=bool)
+    left_out = {}
+
+    def drop(mask: np.ndarray, reason: str) -> None:
+        if lost := int((taking_part & mask).sum()):
+            left_out[reason] = lost
+            notes.add(f"Left out {counted(lost, 'sample')} {reason}.")
+        taking_part[mask] = False
+        if not taking_part.any():
+            raise DclError(f"No sample is left once those {reason} are left out. Check the column.")
+
+    rules = "; ".join(f"{name}={','.join(values)}" for name, values in roles.only.items())
+    drop(~columns.kept_by(obs, roles.only, strict_only), f"outside --only {rules}")
+    target, gaps = (None, {}) if roles.label is None else reader.read(obs, roles)
+    for reason, mask in (gaps | {"with no measured value": ~matrix.measured(adata)}).items():
+        drop(mask, reason)
+    if taking_part.sum() < 2:
+        raise DclError("Only one sample is left to work with. Check --only and --label.")
+
+    by_name = matrix.name_order(adata.obs_names)
+    rows, features = by_name[taking_part[by_name]], matrix.name_order(adata.var_names)
+    obs, X, zeros = obs.iloc[rows], matrix.dense(adata, rows, features), np.zeros_like(rows)
+    target = target and reader.settled(target.subset(rows), adata, roles)
+    if (
+        target
+        and roles.subject is None
+        and (found := unnamed_subject(obs, X, target.strata, roles))
+    ):
+        notes.add(
+            f"Taking the column {found!r} as the subject, since it groups the samples as "
+            "people would. --subject none declines that."
+        )
+        roles = replace(roles, subject=found)
+    batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
+    subjects, twins = _subjects(obs, X, target.strata if target else zeros, roles, notes)
+    known = extract(obs, covariates, roles, literals(adata))
+    samples = Samples(X, target, subjects, zeros, batch, known)
+    return Cohort(adata, rows, features, samples, roles, left_out, twins)
+
+
+def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
+    values = columns.texts(obs, name)
+    if (blank := obs.index[values == ""]).size:
+        raise DclError(
+            f"The {role} column {name!r} is empty for {listing(blank)}. Fill it in, or remove "
+            "those samples from the file."
+        )
+    columns.check_spelling(values, name)
+    return values.astype(str)
+
+
+def _subjects(
+    obs: pd.DataFrame, X: np.ndarray, strata: np.ndarray, roles: Roles, notes: Notes
+) -> tuple[np.ndarray, list[list[str]]]:
+    """Subject codes, and the sets of twins, which are one subject whatever their names."""
+    codes = np.arange(len(obs))
+    if roles.subject:
+        codes = pd.factorize(_identifiers(obs, roles.subject, "subject"))[0]
+    for name in subject_columns(obs, roles):
+        values = columns.texts(obs, name)
+        named = values != ""
+        if (pd.Series(codes[named]).groupby(values[named]).nunique() > 1).any():
+            notes.add(
+                f"Samples that share a value of {name!r} are treated as different subjects. If "
+                f"they are one person, scores will be too high: use --subject {name}."
+            )
+    merged, sets = merge_twins(X, strata, codes)
+    twins = [list(obs.index[rows]) for rows in sets]
+    if twins:
+        notes.add(
+            f"The samples {listing(name for names in twins for name in names)} repeat each other's "
+            "values, or nearly, under different subjects. Copies are treated as one subject."
+        )
+    return merged, twins
+
+
+def check_enough(cohort: Cohort) -> None:
+    """Refuse an outcome that nothing can be learned from, or validated on."""
+    roles, samples = cohort.roles, cohort.samples
+    if roles.subject == roles.label:
+        raise DclError(f"{roles.label!r} cannot be both the label and the subject. Change one.")
+    if cause := samples.target.shortage(samples.subjects):
+        twins = " Samples that repeat each other's values count as one subject."
+        raise DclError(cause + twins * bool(cohort.twins))

@@ -1,0 +1,48 @@
+"""A file's values in the columns of a model or of another cohort, and what it lacks of those."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import matrix
+from dcltool.engine.reliance import unseen
+from dcltool.limits import check_shape
+
+
+def matched(
+    adata: AnnData,
+    rows: np.ndarray,
+    features: pd.Index,
+    gap_share: np.ndarray,
+    wanted: np.ndarray | None = None,
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The values, the mask of the features that were not measured, and whether few enough are
+    lacking for a sample's median to mean the same.
+
+    `gap_share` is each feature's share of gaps in training. Only the `wanted` columns are filled.
+    """
+    position = adata.var_names.get_indexer(features)
+    absent = position < 0
+    wanted = np.flatnonzero(~absent) if wanted is None else wanted[~absent[wanted]]
+    check_shape(len(rows), len(features))
+    X = np.full((len(rows), len(features)), np.nan)
+    X[:, wanted] = matrix.dense(adata, rows, position[wanted])
+    # Zeros may be counts. But where chance would hardly leave a sample nothing else, it has failed,
+    # and says nothing about its patient.
+    if gap_share[~absent].clip(0.02).prod() < 0.001:
+        empty = np.flatnonzero(unseen(X).all(axis=1))
+        X[empty[unseen(matrix.dense(adata, rows[empty], position[~absent])).all(axis=1)]] = np.nan
+    lacking = absent | _unmeasured(X, gap_share)
+    X[:, lacking] = np.nan
+    return X, lacking, bool(np.mean(absent | (lacking & (gap_share < 0.5))) <= 0.05)
+
+
+def _unmeasured(X: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
+    """The features that are empty in more samples than chance would leave.
+
+    That takes ten samples, or as few as two if training had no gap. Such a feature must not be read
+    as too low to detect.
+    """
+    gaps = np.isnan(X)
+    empty = np.where(gap_share == 0, unseen(X).all(axis=0), gaps.all(axis=0))
+    return empty & (gap_share.clip(0.02, 0.5) ** (~gaps.all(axis=1)).sum() < 0.001)

@@ -1,0 +1,71 @@
+"""A file of new samples as the arrays that a saved model takes."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import matrix
+from dcltool.data.covariates import extract
+from dcltool.data.gap_codes import check_values, literals
+from dcltool.data.matching import matched
+from dcltool.data.roles import Roles, texts
+from dcltool.engine import portable
+from dcltool.engine.reliance import Reliance, check_known_batches
+from dcltool.engine.samples import Samples
+from dcltool.errors import DclError, counted, listing
+from dcltool.io.saved_model import SavedModel
+
+logger = logging.getLogger("dcltool")
+
+
+def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Samples:
+    """In the file's order, and in the model's own columns."""
+    matrix.check_matrix(adata)
+    features, panel, rows = reliance.features, saved.panel, np.arange(adata.n_obs)
+    if not adata.var_names.isin(panel).any():
+        raise DclError(
+            f"The file lacks all {len(panel):,} of the model's {counted(len(panel), 'feature')}: "
+            f"{listing(panel)}. Its own are named like {listing(adata.var_names, 3)}. "
+            "Give both the same identifiers."
+        )
+    check_values(adata)
+    wanted = saved.needed if saved.recipe.correction is None else None
+    X, lacking, can_normalize = matched(adata, rows, features, reliance.gap_share, wanted)
+    if saved.recipe.normalizes and not can_normalize:
+        raise DclError(
+            f"This model normalises each sample across all {len(features):,} features, and the "
+            f"file lacks {lacking.sum():,} of them. Fit it without --normalize, or on a file that "
+            "has only the features that both cohorts measure."
+        )
+    return Samples(X, None, rows, np.zeros_like(rows), absent=lacking[None])
+
+
+def with_batches(
+    new: Samples, saved: SavedModel, reliance: Reliance, adata: AnnData, name: str
+) -> Samples:
+    """With the batches from that column, and the covariates, for a model that corrects."""
+    if name not in adata.obs or ((names := texts(adata.obs, name)) == "").any():
+        raise DclError(
+            f"This model corrects for batches, so each sample needs one in the column {name!r}. "
+            "Add it, or name another with --batch."
+        )
+    batches = portable.masked(names)
+    known = np.isin(batches, saved.arrays["batches"])
+    if (alone := names[~known & ~pd.Series(names).duplicated(keep=False)]).size:
+        raise DclError(
+            f"The new batch {listing(alone)} has one sample, and centring would erase it. Predict "
+            "a batch's samples together, or fit a model without --correct."
+        )
+    if not known.all():
+        logger.warning(
+            "Each new batch is centred on its own samples, so a prediction depends on the others "
+            "in it, and holds only if their mix of %s is like that in training.",
+            saved.target.strata_noun,
+        )
+    covariates = extract(adata.obs, saved.recipe.covariates, Roles(), literals(adata))
+    new = replace(new, batch=batches, covariates=covariates)
+    check_known_batches(reliance.fitted, new, known, names)
+    return new

@@ -1,0 +1,142 @@
+"""Further cohorts, checked against the training cohort and lined up with it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from dcltool.data import matrix, provenance
+from dcltool.data.analysis import Analysis
+from dcltool.data.cohort import Cohort, gather
+from dcltool.data.groupings import Profiles
+from dcltool.data.matching import matched
+from dcltool.data.subjects import are_row_numbers, linking_column, subject_columns, subject_names
+from dcltool.data.twins import twins_among
+from dcltool.engine.notes import Notes
+from dcltool.engine.reliance import gap_shares
+from dcltool.engine.samples import Samples
+from dcltool.errors import DclError, counted, listing
+
+
+@contextmanager
+def in_test_cohort(indeed: bool = True) -> Iterator[None]:
+    try:
+        yield
+    except DclError as error:
+        raise DclError(f"{'In the test cohort: ' if indeed else ''}{error}") from error
+
+
+def gather_test(analysis: Analysis, test: AnnData, batched: bool = False) -> Cohort:
+    """It has batches if the recipe corrects for those, or if `batched` asks for them."""
+    training, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
+    roles, own = training.roles, Notes(prefix="In the test cohort: ")
+    with in_test_cohort():
+        matrix.check_matrix(test)
+        only = {name: values for name, values in roles.only.items() if name in test.obs}
+        if unapplied := listing(roles.only.keys() - only.keys()):
+            notes.add(f"The test cohort has no column {unapplied}, so --only is not applied.")
+        roles = replace(
+            roles, only=only, batch=roles.batch if batched or recipe.correction else None
+        )
+        if roles.subject != "" and roles.subject not in test.obs:
+            named = subject_columns(test.obs, roles)
+            roles = replace(roles, subject=named[0] if len(named) == 1 else None)
+        cohort = gather(test, roles, own, covariates=recipe.covariates, strict_only=False)
+        notes.texts += own.texts
+        notes.add(*training.samples.target.check_test(cohort.samples.target))
+    provenance.check_intact(test, roles.label, "The test cohort")
+    return cohort
+
+
+def lined_up(training: Cohort, other: Cohort) -> tuple[np.ndarray, np.ndarray, bool]:
+    """What `matched` gives for a cohort, unless it shares people with the training cohort."""
+    if not (shared := training.features.isin(other.features)).any():
+        raise DclError(
+            f"The cohorts share no feature name: training has {listing(training.features, 3)}, the "
+            f"test cohort {listing(other.features, 3)}. Give both the same identifiers."
+        )
+    found = matched(other.source, other.rows, training.features, gap_shares(training.samples))
+    _check_disjoint(training, other, found[0], shared)
+    return found
+
+
+def joined(training: Cohort, others: Sequence[Cohort], normalizes: bool, notes: Notes) -> Samples:
+    """All their samples, in the features of the training cohort, which is cohort 0."""
+    first, parts = training.samples, [each.samples for each in (training, *others)]
+    values, lacking, can_normalize = zip(
+        *(lined_up(training, each) for each in others), strict=True
+    )
+    X, absent = np.vstack([first.X, *values]), np.array([np.zeros_like(lacking[0]), *lacking])
+    cohort = np.repeat(np.arange(len(parts)), [len(part.X) for part in parts])
+    subjects = np.column_stack([cohort, np.concatenate([part.subjects for part in parts])])
+    batch, covariates = (
+        None if any(each is None for each in columns) else np.concatenate(columns)
+        for columns in zip(*((part.batch, part.covariates) for part in parts), strict=True)
+    )
+    if batch is not None and (shared := sorted({*batch[cohort == 0]} & {*batch[cohort > 0]})):
+        notes.add(
+            f"Both cohorts have the batch {listing(shared)}, so its test samples get the training "
+            "offset. Rename it in one cohort if they were not measured together."
+        )
+    if normalizes and not all(can_normalize):
+        X[:, absent.any(axis=0)] = np.nan
+        notes.add(
+            f"Normalising needs the same features in both cohorts, so the model is fitted on the "
+            f"{(~absent.any(axis=0)).sum():,} that they share."
+        )
+    y = np.concatenate([first.target.aligned(part.target).y for part in parts])
+    subjects = np.unique(subjects, axis=0, return_inverse=True)[1]
+    return Samples(X, replace(first.target, y=y), subjects, cohort, batch, covariates, absent)
+
+
+def on_other_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> bool:
+    frames = pd.DataFrame(training), pd.DataFrame(test)
+    low, high, middle = frames[0].min(), frames[0].max(), frames[1].median()
+    if (share := ((middle < low) | (middle > high))[middle.notna()].mean()) > 0.5:
+        notes.add(
+            f"For {share:.0%} of the features, the test cohort's median lies outside all training "
+            "values. One cohort may be logged and the other not, or in other units. If so, the "
+            "score says nothing about the biology."
+        )
+    return bool(share > 0.5)
+
+
+def _check_disjoint(training: Cohort, cohort: Cohort, X: np.ndarray, shared: np.ndarray) -> None:
+    fix = "A test cohort must hold new people: remove them from it"
+    numbered = all(are_row_numbers(each.source.obs_names) for each in (training, cohort))
+    if not numbered and (repeats := sorted(set(training.names) & set(cohort.names))):
+        raise DclError(
+            f"The test cohort repeats {counted(len(repeats), 'training sample')}: "
+            f"{listing(repeats)}. {fix}, or rename them if they only share a name."
+        )
+    first, second = training.obs, cohort.obs
+    known, new = subject_names(first, training.roles), subject_names(second, cohort.roles)
+    if bool(known) != bool(new) and training.roles.subject != "":
+        raise DclError(
+            f"The {'test' if known else 'training'} cohort has no subject column, and the other "
+            "has one. Add it under the same name, so that no subject can be in both unnoticed."
+        )
+    if repeats := sorted(new[key] for key in known.keys() & new.keys()):
+        raise DclError(
+            f"The test cohort repeats {counted(len(repeats), 'training subject')}: "
+            f"{listing(repeats)}. {fix}, or rename them if they only share a name."
+        )
+    own, theirs = training.samples.X[:, shared], X[:, shared]
+    if not known and training.roles.subject is None:
+        profiles = Profiles([(own, training.samples.strata), (theirs, cohort.samples.strata)])
+        if name := linking_column(first, second, profiles, training.roles):
+            raise DclError(
+                f"Samples that share a value of {name!r} are alike across the two cohorts, as "
+                f"one person's would be. {fix}. If they are other people, add --subject none."
+            )
+    seen = set(matrix.row_digests(own))
+    copied = np.array([digest in seen for digest in matrix.row_digests(theirs)])
+    copied |= twins_among(own, training.samples.subjects, theirs)
+    if copied.any() if shared.sum() >= matrix.TELLING_WIDTH else copied.mean() > 0.5:
+        raise DclError(
+            f"The test cohort repeats the values of training samples, or nearly, under the names "
+            f"{listing(cohort.names[copied])}. {fix}."
+        )

@@ -1,0 +1,113 @@
+"""Finds samples whose values are so alike that they must come from one person."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from dcltool.blocks import distinct_values
+from dcltool.data import matrix
+from dcltool.preprocessing.preprocessor import looks_unlogged
+
+# Twins are under half as far apart as either is from its sixth neighbour. Where most samples have
+# a neighbour within three quarters, the cohort is made of replicates, and those count too.
+_NEIGHBOUR, _CLOSE, _FAIRLY_CLOSE = 6, 0.5, 0.75
+# Of the usual distance. This finds sets of more than six.
+_VERY_CLOSE = 0.2
+# With fewer features, strangers come that close by chance. More add nothing but time.
+_FEWEST, _MOST = 50, 2000
+_MOST_SAMPLES = 20_000
+
+
+def can_find_near(samples: int, features: int) -> bool:
+    return features >= _FEWEST and 2 * _NEIGHBOUR <= samples <= _MOST_SAMPLES
+
+
+def merge_twins(
+    X: np.ndarray, strata: np.ndarray, subjects: np.ndarray
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Subject codes under which twins are one subject, and the rows of each set of twins."""
+    pairs = [np.empty((0, 2), dtype=int)]
+    if X.shape[1] >= matrix.TELLING_WIDTH:
+        copies = pd.factorize(matrix.row_digests(X))[0]
+        first = np.unique(copies, return_index=True)[1]
+        pairs.append(np.column_stack([first[copies], np.arange(len(X))]))
+    if can_find_near(*X.shape):
+        pairs.append(_near_pairs(X, strata, subjects))
+    rows = np.vstack(pairs)
+    rows = rows[subjects[rows[:, 0]] != subjects[rows[:, 1]]]
+    sets = _components(rows, len(X))
+    merged = _components(subjects[rows], subjects.max() + 1)[subjects]
+    return pd.factorize(merged)[0], [np.flatnonzero(sets == s) for s in np.unique(sets[rows])]
+
+
+def twins_among(known: np.ndarray, subjects: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mask of the new samples that are far closer to one known subject than to any other."""
+    found = np.zeros(len(new), dtype=bool)
+    if can_find_near(len(known) + len(new), new.shape[1]):
+        for rows, apart in _distances(np.vstack([new, known]), len(new), slice(len(new), None)):
+            nearest = apart.min(axis=1)
+            others = np.where(subjects == subjects[apart.argmin(axis=1), None], np.inf, apart)
+            second, usual = _finite(others.min(axis=1)), _finite(np.median(apart, axis=1))
+            found[rows] = (nearest < _CLOSE * second) & (nearest < usual / 3)
+    return found
+
+
+def _components(links: np.ndarray, size: int) -> np.ndarray:
+    graph = sparse.coo_array((np.ones(len(links)), links.T), (size, size))
+    return connected_components(graph, directed=False)[1]
+
+
+def _finite(distances: np.ndarray) -> np.ndarray:
+    """A yardstick that could not be measured makes nothing close."""
+    return np.nan_to_num(distances, posinf=0)
+
+
+def _near_pairs(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    nearest = np.empty((len(X), _NEIGHBOUR), dtype=int)
+    distances, (usual, widest) = np.empty(nearest.shape), np.empty((2, len(X)))
+    for rows, apart in _distances(X, len(X), slice(None)):
+        peers = np.ma.masked_where((y[rows, None] != y) | np.isinf(apart), apart)
+        usual[rows], widest[rows] = (
+            np.ma.median(peers, 1).filled(0),
+            peers.max(1).filled(0),
+        )
+        apart[subjects[rows, None] == subjects] = np.inf
+        nearest[rows] = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
+        distances[rows] = np.take_along_axis(apart, nearest[rows], axis=1)
+
+    def below(share: float, yardstick: np.ndarray) -> np.ndarray:
+        return distances < share * np.minimum(yardstick[:, None], yardstick[nearest])
+
+    # A small stratum that is far from the others is no set of twins, however tight.
+    local = np.minimum(_finite(distances[:, -1]), widest)
+    share = _FAIRLY_CLOSE if below(_FAIRLY_CLOSE, local)[:, 0].mean() > 0.75 else _CLOSE
+    row, rank = np.nonzero(below(share, local) | below(_VERY_CLOSE, usual))
+    return np.column_stack([row, nearest[row, rank]])
+
+
+def _distances(X: np.ndarray, first: int, others: slice) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """From the `first` rows, a few at a time, to the `others`. Infinite where it cannot be told.
+
+    They are over the features that both samples have, and ignore a sample's loading.
+    """
+    frame = pd.DataFrame(X[:, :: -(-X.shape[1] // _MOST)])
+    if looks_unlogged(frame.to_numpy()):
+        frame = np.log2(frame.where(frame > 0))
+    # Strangers often agree on features that take few values, such as low counts.
+    levels = distinct_values(frame.to_numpy())
+    frame = frame.loc[:, levels >= np.minimum(frame.count() / 2, 20)]
+    frame -= frame.mean()
+    frame = frame.sub(frame.median(axis=1), axis=0)
+    standard = (frame / frame.std()).to_numpy(np.float32)
+    seen = np.isfinite(standard).astype(np.float32)
+    values = np.where(seen, standard, 0)
+    squares = values**2
+    for rows in np.array_split(np.arange(first), -(-first // 500)):
+        shared = seen[rows] @ seen[others].T
+        total = squares[rows] @ seen[others].T + seen[rows] @ squares[others].T
+        total -= 2 * values[rows] @ values[others].T
+        mean = np.maximum(total, 0) / np.maximum(shared, 1)
+        yield rows, np.where(shared >= 0.6 * _FEWEST, np.sqrt(mean), np.inf)

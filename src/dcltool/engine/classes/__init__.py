@@ -1,0 +1,1 @@
+"""The class target, with its metrics and its statistics of single features."""

@@ -1,0 +1,102 @@
+"""The balanced success rate and the area under the ROC curve."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dcltool.engine.metric import Estimate, Metric
+from dcltool.plugin.held_out import HeldOut
+
+
+def mean_rate(right: np.ndarray, sides: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """For each row of `weights`, the mean over the sides of their weighted means of `right`."""
+    rates = [weights[:, side] @ right[side] / weights[:, side].sum(axis=1) for side in sides]
+    return np.mean(rates, axis=0)
+
+
+def balanced_rate(right: np.ndarray, y: np.ndarray) -> float:
+    """The BSR, or the same mean of any other value for each sample."""
+    return mean_rate(right, [y == c for c in np.unique(y)], np.ones((1, len(y)))).item()
+
+
+def rate(held_out: HeldOut, right: np.ndarray, sides: list[np.ndarray]) -> Estimate:
+    """The mean over the sides of a repeats × samples array of 0 to 1, with its interval."""
+    return {
+        "value": float(np.mean([right[:, side].mean() for side in sides])),
+        "ci": held_out.interval(lambda r, w: mean_rate(right[r], sides, w), len(right), sides),
+    }
+
+
+def _each_class(held_out: HeldOut) -> list[np.ndarray]:
+    return [held_out.y == c for c in held_out.present]
+
+
+BSR = Metric(
+    "bsr",
+    "balanced success rate",
+    lambda held, r, weights: mean_rate(held.predicted[r] == held.y, _each_class(held), weights),
+    lambda held: 1 / len(held.present),
+    sides=_each_class,
+)
+
+
+def success_rates(held_out: HeldOut) -> dict[str, Any]:
+    """The BSR, with that of each repeat, and the success rate of each class."""
+    y, right = held_out.y, held_out.predicted == held_out.y
+    return BSR.against_chance(held_out) | {
+        "per_repeat": BSR.per_repeat(held_out),
+        "per_class": {
+            held_out.classes[c]: rate(held_out, right, [y == c]) for c in held_out.present
+        },
+    }
+
+
+def weighted_auc(
+    scores: np.ndarray, target: np.ndarray, blocks: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The share of (target, other) pairs from one block in which the target scores higher.
+
+    Ties count half. There is one value for each row of `weights`.
+    """
+    won, pairs = np.zeros(len(weights)), np.zeros(len(weights))
+    for block in np.unique(blocks):
+        inside, others = (np.flatnonzero((blocks == block) & side) for side in (target, ~target))
+        others = others[np.argsort(scores[others])]
+        below = np.pad(weights[:, others].cumsum(axis=1), [(0, 0), (1, 0)])
+        beaten = (
+            below[:, np.searchsorted(scores[others], scores[inside], "left")]
+            + below[:, np.searchsorted(scores[others], scores[inside], "right")]
+        ) / 2
+        won += (weights[:, inside] * beaten).sum(axis=1)
+        pairs += weights[:, inside].sum(axis=1) * below[:, -1]
+    return won / pairs
+
+
+def _areas(held_out: HeldOut, repeat: int, weights: np.ndarray) -> np.ndarray:
+    """For two classes, the positive one's. For more, the mean over each against the rest."""
+    scores, y, blocks = held_out.ranking_scores[repeat], held_out.y, held_out.blocks
+    areas = [weighted_auc(scores[:, c], y == c, blocks, weights) for c in held_out.targets]
+    return np.mean(areas, axis=0)
+
+
+def _compared(held_out: HeldOut, sides: list[np.ndarray]) -> list[np.ndarray]:
+    """Samples with nobody of another class in their block add no evidence."""
+    mixed = [b for b in np.unique(held_out.blocks) if np.ptp(held_out.y[held_out.blocks == b])]
+    return [side & np.isin(held_out.blocks, mixed) for side in sides]
+
+
+AUC = Metric(
+    "auc",
+    "area under the ROC curve",
+    _areas,
+    lambda _: 0.5,
+    sides=lambda held: _compared(held, _each_class(held)),
+    ranks=True,
+)
+
+
+def class_auc(held_out: HeldOut, c: int) -> Estimate:
+    """Of one class against the rest."""
+    one = replace(AUC, sides=lambda held: _compared(held, [held.y == c, held.y != c]))
+    return one.estimate(replace(held_out, positive=c))

@@ -1,0 +1,88 @@
+"""A measure of held-out predictions, with all that it takes to judge one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dcltool.plugin.held_out import HeldOut
+
+# A `value` and its interval `ci`, as metrics.json holds them.
+Estimate = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`weighted(held_out, repeat, weights)` is its value for each row of draws × samples weights.
+
+    `name` is its key in metrics.json, and `chance` gives its value without a signal. `direction` is
+    1 if higher is better, and -1 if lower is. `sides` masks the groups of samples that count
+    equally in it. One that `ranks` compares the samples' scores with each other.
+    """
+
+    name: str
+    label: str
+    weighted: Callable[[HeldOut, int, np.ndarray], np.ndarray]
+    chance: Callable[[HeldOut], float]
+    bounds: tuple[float, float] = (0, 1)
+    direction: int = 1
+    sides: Callable[[HeldOut], list[np.ndarray]] = lambda held: [np.ones(len(held.y), bool)]
+    ranks: bool = False
+
+    def _repeats(self, held_out: HeldOut) -> int:
+        return len(held_out.ranking_scores if self.ranks else held_out.predicted)
+
+    def per_repeat(self, held_out: HeldOut) -> list[float]:
+        even, repeats = np.ones((1, len(held_out.y))), range(self._repeats(held_out))
+        return [self.weighted(held_out, repeat, even).item() for repeat in repeats]
+
+    def value(self, held_out: HeldOut) -> float:
+        return float(np.mean(self.per_repeat(held_out)))
+
+    def estimate(self, held_out: HeldOut) -> Estimate:
+        ends = held_out.interval(
+            lambda repeat, weights: self.weighted(held_out, repeat, weights),
+            self._repeats(held_out),
+            self.sides(held_out),
+            self.chance(held_out),
+            self.bounds,
+        )
+        return {"value": self.value(held_out), "ci": ends}
+
+    def against_chance(self, held_out: HeldOut) -> Estimate:
+        return self.estimate(held_out) | {"chance": self.chance(held_out)}
+
+    def lead(self, first: HeldOut, second: HeldOut) -> Estimate:
+        """How much better `first` is, on the same samples. Both get the same weights in a draw."""
+
+        def gap(repeat: int, weights: np.ndarray) -> np.ndarray:
+            own, other = (self.weighted(each, repeat, weights) for each in (first, second))
+            return self.direction * (own - other)
+
+        # The interval's imagined subject is one that only one of the two gets right.
+        most = self.bounds[1] - self.bounds[0]
+        ends = first.interval(gap, self._repeats(first), self.sides(first), -most, (-most, most))
+        gaps = np.subtract(self.per_repeat(first), self.per_repeat(second))
+        return {"value": self.direction * float(gaps.mean()), "ci": ends}
+
+    def merit(self, value: float) -> float:
+        """Higher for a better value, and equal for two that differ only by rounding."""
+        return round(self.direction * value, 12)
+
+    def beats(self, score: Estimate, level: float) -> bool:
+        """Whether the score's whole interval is better than `level`."""
+        return all(self.direction * (end - level) > 0 for end in score["ci"])
+
+    def falls_short(self, score: Estimate, level: float) -> bool:
+        return all(self.direction * (end - level) < 0 for end in score["ci"])
+
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
+    @property
+    def axis(self) -> tuple[float | None, float | None]:
+        low, high = (end if math.isfinite(end) else None for end in self.bounds)
+        return low, high

@@ -1,0 +1,155 @@
+"""The outcome to be predicted. All that depends on its kind is asked of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from dcltool.engine.metric import Estimate, Metric
+from dcltool.plugin.held_out import HeldOut
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    """`y` has an entry for each sample, from the column `label`."""
+
+    y: np.ndarray
+    label: str
+
+    # Its name in a method's `targets`, and the words for the outcome and for one or more strata.
+    kind: ClassVar[str]
+    noun: ClassVar[str]
+    stratum: ClassVar[str]
+    strata_noun: ClassVar[str]
+    # The verdict rests on the `primary` metric. A comparison shows all `metrics`, that one first.
+    primary: ClassVar[Metric]
+    metrics: ClassVar[tuple[Metric, ...]]
+    # The methods and recipes that a command takes if it is given none.
+    model: ClassVar[str]
+    search: ClassVar[dict[str, str]]
+    common_recipes: ClassVar[tuple[str, ...]]
+    # The primary metric in a sentence, as a format of `value`, `ci` and `chance`: that of a
+    # `check`, of the `held_out` samples, and of an `external` cohort.
+    phrases: ClassVar[dict[str, str]]
+
+    @property
+    @abstractmethod
+    def strata(self) -> np.ndarray:
+        """Codes of the few groups that a split keeps in proportion, from these samples alone."""
+
+    @property
+    @abstractmethod
+    def strata_names(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def known(self) -> np.ndarray:
+        """Mask of the samples that have an outcome."""
+
+    @abstractmethod
+    def shortage(self, subjects: np.ndarray) -> str:
+        """Why there is too little of it to learn from and to validate on, if that is so."""
+
+    @staticmethod
+    @abstractmethod
+    def predict(
+        estimator: Any, X: np.ndarray, batch: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's prediction, and its row of scores."""
+
+    @abstractmethod
+    def guess(self) -> Any:
+        """The fitted estimator that stands in where a selector has chosen nothing."""
+
+    @abstractmethod
+    def ridge(self, X: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """What a quick linear model of these samples' `X` predicts for `new`, for the checks."""
+
+    @abstractmethod
+    def copies(
+        self, X: np.ndarray, prepared: np.ndarray, kept: np.ndarray, subjects: np.ndarray
+    ) -> np.ndarray:
+        """Mask of the features that copy the outcome. `prepared` has those `kept`, with no gap."""
+
+    @abstractmethod
+    def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
+        """Columns of panel.tsv, among them `direction` and `effect_size`. `idle` masks the values
+        of `X` that only fill a gap."""
+
+    @abstractmethod
+    def observed(self) -> dict[str, Any]:
+        """The outcome, as columns of predictions.tsv."""
+
+    @abstractmethod
+    def columns(self, predicted: np.ndarray | None, scores: np.ndarray) -> dict[str, Any]:
+        """What `predict` gives, or only its scores, as columns of a table."""
+
+    @abstractmethod
+    def from_columns(self, table: pd.DataFrame) -> tuple[Self, np.ndarray, np.ndarray]:
+        """The reverse of `observed` and `columns`, as far as the table has those."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, y=self.y[rows])
+
+    def subset(self, rows: np.ndarray) -> Self:
+        """As `take`, but as if there had never been other samples."""
+        return self.take(rows)
+
+    def aligned(self, other: Self) -> Self:
+        """Another file's outcome in the terms of this one. What has no place there is unknown."""
+        return other
+
+    def check_test(self, other: Self) -> list[str]:
+        """Refuse a test cohort's outcome that cannot be scored. Returns cautions."""
+        return []
+
+    def cautions(self, metrics: Mapping[str, Any]) -> list[str]:
+        """What a reader of these metrics should know."""
+        return []
+
+    def claim(self, score: Estimate) -> Estimate:
+        """The part of a model's own score with which these samples' can be compared."""
+        return score
+
+    def describe(self, subjects: np.ndarray) -> dict[str, Any]:
+        """Entries for a cohort's description in metrics.json."""
+        return {}
+
+    def stored(self) -> dict[str, Any]:
+        """The entries of a result or a model from which `restored` makes one with no samples."""
+        return {"target": self.kind}
+
+    @classmethod
+    def restored(cls, label: str, entries: Mapping[str, Any]) -> Self:
+        return cls(np.empty(0), label)
+
+    @abstractmethod
+    def check_model(
+        self, estimator: Any, predicted: np.ndarray, scores: np.ndarray, claim: Estimate | None
+    ) -> None:
+        """Raise an error unless a loaded estimator, its answers and its score fit this outcome."""
+
+    def shuffled(self, subjects: np.ndarray, cohort: np.ndarray, rng: np.random.Generator) -> Self:
+        """In each cohort, swap outcomes between the subjects that have one, and within each
+        subject that has several."""
+        order = np.arange(len(self.y))
+        for rows in (np.flatnonzero(cohort == each) for each in np.unique(cohort)):
+            _, first, codes = np.unique(subjects[rows], return_index=True, return_inverse=True)
+            varies = np.bincount(codes, self.y[rows] != self.y[rows[first[codes]]]) > 0
+            first[~varies] = rng.permutation(first[~varies])
+            order[rows] = rows[first[codes]]
+            for subject in np.flatnonzero(varies):
+                order[rows[codes == subject]] = rng.permutation(rows[codes == subject])
+        return self.take(order)
+
+    def held_out(
+        self, subjects: np.ndarray, seed: int, predicted: np.ndarray, **parts: Any
+    ) -> HeldOut:
+        """These samples with their predictions, and any other `parts` of a `HeldOut`."""
+        none, codes = np.empty(0), np.unique(subjects, return_inverse=True)[1]
+        blocks = np.zeros(len(codes), dtype=int)
+        held = HeldOut([], None, self.y, codes, none, predicted, none, none, blocks, "pooled", seed)
+        return replace(held, **parts)

@@ -1,1 +1,0 @@
-"""Gene sets among selected features."""

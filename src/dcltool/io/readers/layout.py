@@ -1,0 +1,236 @@
+"""Finds the tables in a file: each one's title, header, rows and footnotes."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dcltool.errors import DclError, counted, short
+from dcltool.io import vocabulary
+from dcltool.io.grid import GLUE, Encoding, Row, Sheet, read_sheets
+from dcltool.io.readers.numbers import Notation, is_number, is_word
+from dcltool.limits import check_shape
+
+_WINDOW = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    """`skipped` holds the rows above, below and among these that are no part of it."""
+
+    path: Path
+    sheet: Sheet
+    heading: Row
+    rows: list[Row]
+    skipped: list[Row]
+
+    @property
+    def header(self) -> list[str]:
+        cells = self.heading.cells
+        # R writes no heading over the row names.
+        unheaded = all(row.packed.count(GLUE) == len(cells) for row in self.rows[:_WINDOW])
+        return ["", *cells] if unheaded and any(r.cells[-1] for r in self.rows[:_WINDOW]) else cells
+
+    @property
+    def title(self) -> str:
+        above = [row for row in self.skipped if row.line < self.heading.line]
+        return " ".join(above[-1].filled) if above else ""
+
+    def __str__(self) -> str:
+        sheet = f"sheet {self.sheet.name!r}, " if self.sheet.name else ""
+        title = f"{short(self.title)!r}, " if self.title else ""
+        return f"{sheet}{title}{counted(len(self.rows), 'row')} from line {self.heading.line}"
+
+    def notation(self, decimal: str, missing: str) -> Notation:
+        return Notation.of(self.rows, self.sheet.separator, self.path, decimal, missing)
+
+    def cells(self, ragged: bool = False) -> Iterator[list[str]]:
+        """Each row, as wide as the header. Unless `ragged`, one that has lost cells is refused."""
+        width = len(self.header)
+        # Some programs leave out every row's trailing gaps.
+        if sum(row.packed.count(GLUE) < width - 1 for row in self.rows) > 1:
+            ragged = ragged or not any(row.packed.endswith(GLUE) for row in self.rows)
+        for row in self.rows:
+            cells = row.cells
+            if any(cells[width:]) or (len(cells) < width and not ragged):
+                fix = "A cell that holds the separator needs quotes."
+                raise DclError(
+                    f"{self.path}, line {row.line} has {len(cells):,} cells, and the header on "
+                    f"line {self.heading.line} has {width:,}. "
+                    + (fix if len(cells) > width else "The file may be truncated or damaged.")
+                )
+            yield cells[:width] + [""] * (width - len(cells))
+
+    def texts(self, columns: Sequence[int], ragged: bool = False) -> np.ndarray:
+        cells = (sys.intern(row[i]) for row in self.cells(ragged) for i in columns)
+        return np.fromiter(cells, object).reshape(len(self.rows), len(columns))
+
+    def numbers(self, columns: Sequence[int], notation: Notation) -> np.ndarray:
+        """Rows × columns, with an infinity for each cell that is neither a number nor a gap."""
+        rows = ([row[i] for i in columns] for row in self.cells())
+        return notation.numbers(rows, (len(self.rows), len(columns)))
+
+    def measurements(self, columns: Sequence[int], notation: Notation) -> np.ndarray:
+        """`numbers`, for columns that are samples and must hold nothing else."""
+        check_shape(len(columns), len(self.rows) if len(columns) > 1 else 1)
+        values = self.numbers(columns, notation)
+        for row, column in np.argwhere(np.isinf(values))[:1]:
+            raise self.not_a_number(row, columns[column])
+        return values
+
+    def not_a_number(self, row: int, column: int, other_fix: str = "") -> DclError:
+        cell = self.rows[row].cells[column]
+        fix = f"If it means a gap, add --missing {cell!r}."
+        if is_number(cell):
+            fix = "The other numbers have another decimal mark. Make them alike, or use --decimal."
+        return DclError(
+            f"{self.path}, line {self.rows[row].line}, column {self.header[column]!r}: "
+            f"{short(cell)!r} is no finite number. {fix}{other_fix}"
+        )
+
+
+def read_table(
+    path: Path,
+    encoding: str | Encoding,
+    wanted: str,
+    suits: Callable[[Table], bool],
+    notes: list[str],
+    option: str = "--table",
+) -> Table:
+    """The table that is `wanted`, by number, title or sheet; or else the only one that suits."""
+    tables = [table for sheet in read_sheets(path, encoding) for table in _tables(path, sheet)]
+    if not tables:
+        raise DclError(f"{path} holds no table: a header, and rows of two or more cells below it.")
+    chosen = [table for table in tables if suits(table)] or tables
+    if name := wanted.strip().casefold():
+        chosen = [t for t in tables if name in (t.title.casefold(), t.sheet.name.casefold())]
+        if name.isdecimal() and 1 <= int(name) <= len(tables):
+            chosen = [tables[int(name) - 1]]
+    if len(chosen) != 1:
+        listed = "; ".join(f"{n}: {table}" for n, table in enumerate(tables[:20], start=1))
+        problem = f"has no single table {wanted!r}" if wanted else f"holds {len(tables)} tables"
+        raise DclError(f"{path} {problem}. Choose one with {option} NUMBER. {listed}.")
+    table = chosen[0]
+    if len(tables) > 1:
+        number = next(n for n, each in enumerate(tables, start=1) if each is table)
+        notes.append(f"Took table {number} of {len(tables)} in {path.name}: {table}.")
+    if table.skipped:
+        shown = ", ".join(repr(short(" ".join(row.filled))) for row in table.skipped[:3])
+        notes.append(f"Skipped {counted(len(table.skipped), 'line')} of {path.name}: {shown}.")
+    return table
+
+
+def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
+    rows, start = sheet.rows, 0
+    while (top := _header(rows, start)) is not None:
+        end = last = _end(rows, top)
+        while last > top + 1 and _may_be_note(rows[last - 1], rows[top]):
+            last -= 1
+        # A lone cell at the foot is a name with no values, unless it stands apart or is a phrase.
+        # Right above the next header it is a title.
+        foot = end - (end < len(rows))
+        while last < foot and not _is_footnote(rows[last]):
+            last += 1
+        body = [row for row in rows[top + 1 : last] if not _is_remark(row)]
+        skipped = rows[start:top] + [row for row in rows[top + 1 : last] if _is_remark(row)]
+        if body:
+            footnotes = rows[last:] if end == len(rows) else []
+            yield Table(path, sheet, rows[top], body, skipped + footnotes)
+        if end == len(rows):
+            return
+        start = last
+
+
+def _may_be_note(row: Row, heading: Row) -> bool:
+    cells = row.filled
+    phrase = len(cells) == 2 < len(heading.filled) / 2 and row.after_blank and " " in cells[1]
+    return len(cells) == 1 or phrase or _sums_up(row)
+
+
+def _sums_up(row: Row) -> bool:
+    return vocabulary.is_summary(row.filled[0])
+
+
+def _is_footnote(row: Row) -> bool:
+    return row.after_blank or " " in row.packed or _sums_up(row)
+
+
+def _is_remark(row: Row) -> bool:
+    # Below a header of several rows, pandas puts the heading of the row names on a line of its own.
+    if row.packed.endswith(GLUE) and len(row.filled) == 1:
+        return vocabulary.names_rows(row.filled[0]) or row.packed.startswith("#")
+    return GLUE not in row.packed or (row.packed.startswith(("# ", "!")) and len(row.filled) < 4)
+
+
+def _header(rows: list[Row], start: int) -> int | None:
+    """The first row that is about as full as those below it."""
+    window: dict[int, int] = {}
+    for index in range(start, len(rows)):
+        cells, filled = rows[index].cells, rows[index].filled
+        if len(filled) > 1 or (len(cells) == 2 and not cells[0]):
+            window[index] = len(filled) + (not cells[0])
+        numeric = len(filled) > 2 and sum(map(is_number, filled[-_WINDOW:])) > 1
+        if len(window) == _WINDOW or (numeric and len(window) > 1):
+            break
+    full = max(window.values(), default=0)
+    for index, count in window.items():
+        first = rows[index].filled[0]
+        apart = index + 1 < len(rows) and rows[index + 1].after_blank
+        aside = first.endswith(":") or (count < full and (apart or first.startswith("#")))
+        # A title such as `Trial,2024` is as full as the rows of a narrow table.
+        if full < 4 and index + 1 in window and not vocabulary.names_rows(first):
+            aside |= vocabulary.names_rows(rows[index + 1].filled[0]) and window[index + 1] >= count
+        if count > 2 * full / 3 and not aside:
+            return index
+    return None
+
+
+def _end(rows: list[Row], top: int) -> int:
+    """The position of the next table's header, or the number of rows."""
+    header, numeric = rows[top].cells, set[int]()
+    for index in range(top + 1, len(rows)):
+        cells = rows[index].cells
+        if index > top + 1 and _starts_table(rows, top, index, header, numeric):
+            return index
+        if index <= top + _WINDOW and len(numeric) < _WINDOW:
+            numeric |= {i for i, cell in enumerate(cells[:200]) if i and is_number(cell)}
+    return len(rows)
+
+
+def _indent(cells: list[str]) -> int:
+    return next(i for i, cell in enumerate(cells) if cell)
+
+
+def _starts_table(
+    rows: list[Row], top: int, index: int, header: list[str], numeric: set[int]
+) -> bool:
+    """Whether a row is a header, given the columns that hold numbers in the rows above it."""
+    row = rows[index]
+    cells = row.cells
+    if cells[0] == header[0] != "" and (numeric or row.after_blank) and not is_number(cells[0]):
+        return True
+    if sum(a == b and is_word(a) for a, b in zip(cells[:3], header, strict=False)) > 1:
+        return True
+    if row.after_blank and len(row.filled) > 1 and vocabulary.names_rows(row.filled[0]):
+        return True
+    before = rows[index - 1]
+    titled = len(before.filled) == 1 and (before.after_blank or row.after_blank)
+    # Samples may be named by numbers. Their header then has an empty corner, as the first has.
+    if (titled or row.after_blank) and _indent(cells) == _indent(header) > _indent(
+        rows[top + 1].cells
+    ):
+        return len(row.filled) > 1
+    below = [cells[i] for i in numeric if i < len(cells)]
+    if any(map(is_number, below)) or len(filled := row.filled) < 2:
+        return False
+    if len(set(filled)) < len(filled):
+        return False
+    if titled:
+        return not numeric or any(map(is_word, below))
+    if row.after_blank:
+        return sum(map(is_word, below)) > 1
+    after = rows[index + 1].cells if index + 1 < len(rows) else []
+    resumes = any(is_number(after[i]) for i in numeric if i < len(after))
+    return index > top + 3 and resumes and sum(map(is_word, below)) >= max(2, min(3, len(numeric)))

@@ -1,0 +1,135 @@
+"""A fitted recipe as a model file holds it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcltool.engine import portable
+from dcltool.engine.notes import Notes
+from dcltool.engine.recipe import Recipe
+from dcltool.engine.reliance import Reliance
+from dcltool.engine.target import Target
+from dcltool.engine.targets import target_of
+from dcltool.engine.workers import run_one
+from dcltool.errors import DclError, counted
+from dcltool.io.atomic import PathLike, staged_files
+from dcltool.io.model_file import read_model, write_model
+
+
+@dataclass(frozen=True, repr=False)
+class SavedModel:
+    """The content of a model file: a `header` of plain data, and `arrays` of what was learned."""
+
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+    @property
+    def target(self) -> Target:
+        return target_of(self.header).restored(self.header["label"], self.header)
+
+    @property
+    def classes(self) -> list[str]:
+        """Empty, unless the outcome is a class."""
+        return list(self.header.get("classes", ()))
+
+    @property
+    def claim(self) -> dict[str, Any] | None:
+        """The primary metric in cross-validation, if `discover` made the model."""
+        return self.header.get(self.target.primary.name)
+
+    @property
+    def recipe(self) -> Recipe:
+        """With the values that tuning chose."""
+        return Recipe.from_dict(self.header["fitted_recipe"])
+
+    @property
+    def panel(self) -> list[str]:
+        """The features that the classifier sees."""
+        return [self.header["features"][i] for i in self.arrays["panel"]]
+
+    @property
+    def needed(self) -> np.ndarray:
+        """The positions, among the header's features, of those that a prediction depends on."""
+        return (
+            np.arange(len(self.header["features"]))
+            if self.recipe.normalizes
+            else self.arrays["panel"]
+        )
+
+    @property
+    def doubts(self) -> list[str]:
+        """The model's verdict, unless that was plainly good, and the checks that it failed."""
+        headline = self.header.get("verdict", "Better than chance")
+        verdicts = [f"The model's own verdict was: {headline}."] * (
+            headline != "Better than chance"
+        )
+        return verdicts + [check["text"] for check in self.header.get("failed_checks", ())]
+
+    def reliance(self) -> Reliance:
+        """A file without the features' gaps and deviations gets cautious stand-ins for them."""
+        features, (low, high) = pd.Index(self.header["features"]), self.arrays["range"]
+        gap_share = self.arrays.get("gap_share", np.full(len(features), 0.5))
+        fitted = portable.from_arrays(self.recipe, self.arrays, target_of(self.header))
+        return Reliance(fitted, features, gap_share, self.arrays.get("deviation", (high - low) / 4))
+
+    def write(self, path: PathLike) -> None:
+        with staged_files(path) as (stand_in,):
+            assert stand_in is not None
+            write_model(stand_in, self.header, self.arrays)
+
+    def __repr__(self) -> str:
+        header, needs = self.header, f"only the model's {counted(len(self.panel), 'feature')}"
+        if self.recipe.normalizes:
+            needs = (
+                f"all {len(header['features']):,} features, not only the {len(self.panel):,} that "
+                "the classifier sees, because the recipe normalises each sample across them"
+            )
+        if self.recipe.correction is not None:
+            needs += f", and the columns {', '.join([header['batch'], *self.recipe.covariates])}"
+        return (
+            f"A model of {header['label']!r}, fitted on {counted(header['samples'], 'sample')} of "
+            f"{counted(header['subjects'], 'subject')}. To predict, it needs {needs}."
+        )
+
+
+def load_model(path: PathLike) -> SavedModel:
+    """Read a model file. That runs nothing from it."""
+    saved = SavedModel(*read_model(Path(path)))
+    try:
+        run_one(_try_out, saved, notes=Notes(quiet=True))
+    except DclError as error:
+        raise DclError(f"The model in {path} cannot be used. {error}") from error
+    except Exception as error:
+        # The methods may be anyone's, so there is no list of what wrong arrays make them raise.
+        raise DclError(f"The model in {path} is damaged ({error!r}). Fit it again.") from error
+    return saved
+
+
+def _try_out(saved: SavedModel) -> None:
+    """Predict two samples without values, and check that the parts fit each other."""
+    reliance, arrays, recipe = saved.reliance(), saved.arrays, saved.recipe
+    fitted, width, size = reliance.fitted, len(reliance.features), len(saved.panel)
+    batch = None if recipe.correction is None else arrays["batches"][[0, 0]]
+    covariates = np.full((2, len(recipe.covariates)), "") if recipe.covariates else None
+    predicted, scores = fitted.predict(np.full((2, width), np.nan), batch, covariates=covariates)
+    saved.target.check_model(fitted.classifier, predicted, scores, saved.claim)
+    numbers = ("range", "deviation", "gap_share", "most_missing", "thresholds")
+    fitting = {
+        "numbers": all(arrays[name].dtype.kind == "f" for name in numbers if name in arrays),
+        "counts": all(0 <= saved.header[name] < 2**31 for name in ("seed", "samples", "subjects")),
+        "claims": saved.claim is None or isinstance(saved.claim["value"], int | float),
+        "names": reliance.features.is_unique,
+        "digests": arrays["trained_on"].ndim == 1 and arrays["trained_on"].dtype.kind == "U",
+        "masks": fitted.used.shape == (width,) and fitted.preprocessor.kept_.shape == (width,),
+        "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),
+        "range": arrays["range"].shape == (2, size) and reliance.deviation.shape == (size,),
+        "medians": fitted.medians.shape == (size,) and np.isfinite(fitted.medians).all(),
+        "gaps": reliance.gap_share.shape == (width,) and arrays["most_missing"].shape == (),
+        "thresholds": arrays.get("thresholds", scores[0]).shape == scores.shape[1:],
+    }
+    if unfit := [name for name, fits in fitting.items() if not fits]:
+        raise ValueError(f"its {unfit[0]} do not fit the rest")
+    repr(saved), str(recipe)

@@ -1,0 +1,47 @@
+"""Logistic regression, kept as plain coefficients."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from dcltool.methods.rowspace import centred_product, is_wide, row_space
+from dcltool.methods.solvers.logistic import fit_logistic
+from dcltool.plugin.validation import labelled, unseen
+
+
+class Logistic(ClassifierMixin, BaseEstimator):
+    """Class-balanced logistic regression, solved in the row space when the matrix is wide.
+
+    Examples
+    --------
+    >>> Logistic().fit([[0], [1], [4], [5]], ["a", "a", "b", "b"]).predict([[3]]).tolist()
+    ['b']
+    """
+
+    def __init__(self, *, C: float = 1.0) -> None:
+        self.C = C
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        data, codes = labelled(self, X, y)
+        mean = data.mean(axis=0)
+        if is_wide(data):
+            coordinates, values = row_space(data, mean)
+            slopes, intercept = fit_logistic(coordinates, codes, self.C)
+            self.coef_ = centred_product(slopes / values @ coordinates.T, data, mean)
+        else:
+            self.coef_, intercept = fit_logistic(data - mean, codes, self.C)
+        self.intercept_ = intercept - self.coef_ @ mean
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        logits = unseen(self, X) @ self.coef_.T + self.intercept_
+        if logits.shape[1] == 1:
+            logits = np.column_stack([np.zeros(len(logits)), logits])
+        return softmax(logits, axis=1)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]

@@ -1,0 +1,131 @@
+"""Stability selection, with decoy features that show how often noise is selected."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from dcltool.engine.classes.features import f_statistic
+from dcltool.engine.samples import per_subject
+from dcltool.methods.selectors.base import RankingSelector, best_first
+from dcltool.plugin.validation import labelled, subject_codes
+
+# Features that are not among this many on all samples are next to never picked on half of them.
+_CANDIDATES = 1000
+_STEPS, _RATE = 20, 0.2
+
+
+class Stability(RankingSelector):
+    """Keep the features that a sparse model picks more often than it picks decoys.
+
+    A decoy set is a copy of all features with the subjects shuffled, so it has their
+    correlations and no signal. For each set, a sparse linear model is fitted to features and decoys
+    together, on `subsamples` random halves of the subjects. The panel is the largest for which
+    (1 + decoys that are picked as often) / (sets × its size) is at most `fdr`. It may be empty.
+
+    Attributes
+    ----------
+    scores_ : the share of the fits that picked each feature.
+    false_share_ : the estimated share of the panel that is unrelated to the class.
+
+    Examples
+    --------
+    >>> X, y = np.random.default_rng(0).normal(size=(60, 50)), np.arange(60) % 2
+    >>> X[:, :3] += 2 * y[:, None]
+    >>> Stability().fit(X, y).get_support(indices=True).tolist()
+    [0, 1, 2]
+    """
+
+    def __init__(
+        self,
+        n_features: int = 0,
+        *,
+        fdr: float = 0.1,
+        decoy_sets: int = 20,
+        subsamples: int = 20,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_features = n_features
+        self.fdr = fdr
+        self.decoy_sets = decoy_sets
+        self.subsamples = subsamples
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        data, labels = labelled(self, X, y)
+        data, labels, subjects = per_subject(data, labels, subject_codes(groups, len(data)))
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        data = (data - data.mean(axis=0)) / np.where(np.ptp(data, axis=0), data.std(axis=0), np.inf)
+        strength, width = f_statistic(data, labels), data.shape[1]
+        picked = np.zeros((self.decoy_sets, 2 * width))
+        for shares in picked:
+            decoys = data[_shuffle(subjects, rng)]
+            strongest = best_first(np.concatenate([strength, f_statistic(decoys, labels)]))
+            pool = strongest[:_CANDIDATES]
+            halves = np.array([_half(labels, subjects, rng) for _ in range(self.subsamples)])
+            columns = np.where(pool < width, data[:, pool % width], decoys[:, pool % width])
+            shares[pool] = _boosted(columns, labels, halves).mean(axis=0)
+
+        self.scores_ = picked[:, :width].mean(axis=0)
+        order = best_first(self.scores_, strength)
+        self.ranking_ = np.argsort(order) + 1
+        shares, of_decoys = self.scores_[order], np.sort(picked[:, width:], axis=None)
+        as_often = len(of_decoys) - np.searchsorted(of_decoys, shares - 1e-9)
+        estimates = (1 + as_often) / self.decoy_sets / np.arange(1, width + 1)
+        # A decoy has only its own set's fits, so rare picks are undercounted among the decoys.
+        often = shares >= max(0.1, 2 / self.subsamples)
+        passing = np.flatnonzero((often & (estimates <= self.fdr))[: self.n_features or None])
+        size = passing[-1] + 1 if passing.size else 0
+        self.support_ = self.ranking_ <= size
+        self.false_share_ = float(estimates[size - 1]) if size else 0.0
+        return self
+
+    def describe(self) -> str:
+        if not self.support_.any():
+            return (
+                "stability selected nothing: no feature is picked clearly more often than decoys "
+                f"made of noise, at a false discovery share of {self.fdr:.0%}."
+            )
+        return (
+            f"An estimated {self.false_share_:.0%} of the {self.support_.sum():,} features that "
+            "stability selected are false discoveries."
+        )
+
+
+def _shuffle(subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows in another order: subjects of one class swap, and the others swap their own rows."""
+    blocks = np.where(np.bincount(subjects)[subjects] == 1, -1, subjects)
+    order = np.empty(len(blocks), dtype=int)
+    order[np.argsort(blocks, kind="stable")] = np.lexsort([rng.random(len(blocks)), blocks])
+    return order
+
+
+def _half(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Mask of the rows of half of the subjects, with each class's share kept."""
+    strata = np.where(np.bincount(subjects)[subjects] == 1, y, -1)
+    members = (np.unique(subjects[strata == stratum]) for stratum in np.unique(strata))
+    drawn = [rng.permutation(each)[: (len(each) + 1) // 2] for each in members]
+    return np.isin(subjects, np.concatenate(drawn))
+
+
+def _boosted(X: np.ndarray, y: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    """Halves × features: whether componentwise boosting on the class indicators uses the feature.
+
+    Its path is close to the lasso's, and all halves take each step in one matrix product.
+    """
+    indicators = np.eye(y.max() + 1)[y]
+    weights = halves / (halves @ indicators)[:, y]
+    weights /= weights.sum(axis=1, keepdims=True)
+    means = weights @ X
+    variances = np.maximum(weights @ X**2 - means**2, 1e-9)
+    residuals = np.tile(indicators.T - 1 / indicators.shape[1], (len(halves), 1, 1))
+    used, each = np.zeros(means.shape, dtype=bool), np.arange(len(halves))
+    for _ in range(_STEPS):
+        weighted = residuals * weights[:, None]
+        covariances = (weighted.reshape(-1, len(X)) @ X).reshape(*weighted.shape[:2], -1)
+        best = (np.square(covariances).sum(axis=1) / variances).argmax(axis=1)
+        slopes = covariances[each, :, best] / variances[each, best, None]
+        residuals -= _RATE * slopes[:, :, None] * (X.T[best] - means[each, best, None])[:, None]
+        used[each, best] = True
+    return used

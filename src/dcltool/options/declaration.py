@@ -1,0 +1,120 @@
+"""What an option and a command are."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
+
+from dcltool.errors import DclError, unknown
+from dcltool.options.spelling import COMMANDS, speaking, spelt, worded
+from dcltool.plugin.declaration import Kind, Param
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Option(Param):
+    """A `Param` of a command. A default of `None` says that it need not be given.
+
+    `flags` are its names on the command line, if not `--name`, and `metavar` stands for its value
+    there. `file` is Galaxy's type for a file that it reads, or `output`. `section` is the folded
+    part of a form in which it stands, and `words` are what a form calls its `choices`.
+    """
+
+    flags: tuple[str, ...] = ()
+    metavar: str = ""
+    file: str = ""
+    repeatable: bool = False
+    required: bool = False
+    section: str = ""
+    words: tuple[str, ...] = ()
+
+    @property
+    def flag(self) -> str:
+        return self.flags[0] if self.flags else f"--{self.name.replace('_', '-')}"
+
+    def parse(self, value: object) -> Any:
+        """Text may be a file's name, a table or a list, so it is left to the code that takes it."""
+        if (value := self.default if value is None else value) is None or self.type == "text":
+            return value
+        try:
+            return self._convert(value)
+        except (ValueError, KeyError):
+            raise DclError(f"{self.flag} cannot be {value!r}. It takes {self.expects}.") from None
+
+
+def option(
+    label: str, help: str = "", type: Any = "text", default: Any = None, **more: Any
+) -> Option:
+    """It gets its name from the place where it is declared."""
+    return Option("", type, default, help, label=label, **more)
+
+
+def from_params(*params: Param) -> dict[str, Option]:
+    """A method's parameters, as options of a command."""
+    return {param.name: Option(**vars(param)) for param in params}
+
+
+@dataclass(frozen=True)
+class Command:
+    """`keywords` is a `TypedDict` of the Python function's keywords, annotated with their options.
+
+    `arguments` are those of the command line. `first` and `last` are further options, which the
+    function names itself or passes on to a method, or which only the command line has. With `open`,
+    other keywords are a method's parameters. Its help ends with the installed methods of `kinds`.
+    """
+
+    name: str
+    summary: str
+    arguments: Mapping[str, str]
+    keywords: Any = None
+    first: Mapping[str, Option] = field(default_factory=dict)
+    last: Mapping[str, Option] = field(default_factory=dict)
+    open: bool = False
+    kinds: tuple[Kind, ...] = ()
+
+    def __post_init__(self) -> None:
+        COMMANDS[self.name] = self
+
+    @cached_property
+    def _keywords(self) -> dict[str, Option | None]:
+        """`None` for one that only Python has."""
+        hints = self.keywords.__annotations__ if self.keywords else {}
+        return {name: getattr(hint, "__metadata__", [None])[0] for name, hint in hints.items()}
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        declared = {**self.first, **self._keywords, **self.last}
+        return {name: replace(each, name=name) for name, each in declared.items() if each}
+
+    def parse(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A checked value for each keyword."""
+        others = {key: value for key, value in given.items() if key not in self._keywords}
+        if others and not self.open:
+            raise unknown("option", next(iter(others)), self._keywords)
+        values = {
+            name: self.options[name].parse(given.get(name)) if declared else given.get(name)
+            for name, declared in self._keywords.items()
+        }
+        return values | ({"params": {**others, **(values["params"] or {})}} if self.open else {})
+
+    def checks(self, function: F) -> F:
+        """Give a function its keywords checked and complete, and show them in its help."""
+        *named, _ = (signature := inspect.signature(function)).parameters.values()
+
+        @wraps(function)
+        def run(*args: Any, **given: Any) -> Any:
+            own = {each.name: given.pop(each.name) for each in named if each.name in given}
+            with speaking(self):
+                return worded(lambda: function(*args, **own, **self.parse(given)))()
+
+        defaults, kind = self.parse({}), inspect.Parameter.KEYWORD_ONLY
+        keywords = [inspect.Parameter(name, kind, default=defaults[name]) for name in defaults]
+        vars(run)["__signature__"] = signature.replace(
+            parameters=[*named, *keywords, *[_] * self.open]
+        )
+        shown = (each for name, each in self.options.items() if name in defaults)
+        lines = "".join(f"\n{each.name} : {each.label}. {each.help}".rstrip() for each in shown)
+        run.__doc__ = f"{inspect.getdoc(function)}\n\nKeywords\n--------{spelt(lines)}"
+        return cast(F, run)

@@ -1,0 +1,233 @@
+"""The options that Python takes as keywords, in the groups that commands share."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+
+from dcltool.io.readers import ENCODING
+from dcltool.limits import MAX_PANEL
+from dcltool.options.declaration import option
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+    from dcltool.validation.ledger import Progress
+    from dcltool.validation.shards import Shards
+
+File = str | os.PathLike[str]
+Names = Sequence[str] | str
+_FORGET = "Type none to forget what an earlier step set."
+_ENCODING: dict[str, Any] = {"choices": ENCODING.choices, "metavar": "NAME", "section": "text"}
+
+# fmt: off
+GeneMap = Annotated[File | None, option(
+    "Table of features and their genes", "Such as a microarray's probe annotation.",
+    flags=("--map",), file="txt", section="more")]
+MaxAbsent = Annotated[float, option(
+    "Share of the model's weight that new samples may lack", "A feature that was not measured gets "
+    "its training median. Samples are refused if such features carry more of the model than this.",
+    "float", 0.4, low=0, high=1, section="extras")]
+Specificity = Annotated[float | None, option(
+    "Specificity to aim for", "Such as 0.9. A threshold is set for it, which takes six times as "
+    "long.", "float", low=0.01, high=0.999, section="extras")]
+AllowPatientData = Annotated[bool, option(
+    "Save the model even if it holds patients' values", "That is so with mds, isomap, lle, tsne or "
+    "umap, and with batch correction where a batch holds one patient. Anyone who gets such a model "
+    "can read those values.", "bool", False, section="extras")]
+Test = Annotated["AnnData | None", option(
+    "Second cohort", "Other patients on whom the final model is scored, with the same names for "
+    "features, columns and classes.", metavar="OTHER.h5ad", file="h5ad")]
+Jobs = Annotated[int, option(
+    "Cores to use", "-1 takes all. The result is the same.", "int", 1, low=-1, high=1024)]
+
+
+class People(TypedDict, total=False):
+    label: Annotated[str | None, option(
+        "Column with each sample's class", "Such as the diagnosis. Later steps remember it.",
+        metavar="COL")]
+    subject: Annotated[str | None, option(
+        "Column that says whose sample it is", "Needed if anyone gave several samples. Without it, "
+        "dcltool looks for such a column, and stops to ask where it is unsure. Type none if every "
+        "sample is from another person.", metavar="COL|none", section="samples")]
+    batch: Annotated[str | None, option(
+        "Column with each sample's batch", f"Such as the plate or run. {_FORGET}",
+        metavar="COL", section="samples")]
+
+
+class Columns(People, total=False):
+    positive: Annotated[str | None, option(
+        "Of two classes, the one to detect", "Sensitivity refers to this class. By default, it is "
+        "the one that is not named like a control.", metavar="CLASS", section="samples")]
+    only: Annotated[Mapping[str, Any] | Names | None, option(
+        "Use only these samples", f"A column and its values, such as stage=mild,severe. {_FORGET}",
+        metavar="COL=V1,V2", repeatable=True, section="samples")]
+    bins: Annotated[Sequence[float] | str | None, option(
+        "Class edges, for a numeric class column", "0,8,16 gives the classes above 0 up to 8, and "
+        f"above 8 up to 16. {_FORGET}", metavar="0,8,16", section="samples")]
+    cut: Annotated[float | str | None, option(
+        "Edge between early and late", "One of the inner class edges. Early against late is then "
+        f"scored too. {_FORGET}", metavar="EDGE", section="samples")]
+
+
+class Fitting(Columns, total=False):
+    seed: Annotated[int | None, option(
+        "Random seed", "At first 0, and then remembered. The same seed gives the same result.",
+        "int", low=0, high=2**31 - 1, section="samples")]
+    device: Annotated[str, option(
+        "Where networks train", "", "choice", "auto", choices=("auto", "cpu", "cuda"))]
+
+
+class Parameters(TypedDict, total=False):
+    params: Annotated[Mapping[str, Any] | None, option(
+        "A method's parameter", "Such as impute=min, or METHOD.NAME=VALUE where several have it.",
+        flags=("--param", "-p"), metavar="NAME=VALUE", repeatable=True, section="extras")]
+
+
+class Tuning(Parameters, total=False):
+    tune: Annotated[Mapping[str, Any] | None, option(
+        "Parameter to tune", "Each training fold chooses among the candidates, so the score covers "
+        "the choosing.", metavar="NAME=V1,V2", repeatable=True)]
+
+
+class Methods(TypedDict, total=False):
+    selector: Annotated[str | None, option(
+        "Feature selection", "In place of the file's own.", metavar="NAME|none")]
+    n_features: Annotated[int | None, option(
+        "Size of the panel", "By default, the method's own.", "int", metavar="K")]
+    reducer: Annotated[str | None, option(
+        "Dimension reduction", "In place of the file's own.", metavar="NAME|none")]
+    classifier: Annotated[str | None, option(
+        "Classifier", "By default, logistic.", metavar="NAME")]
+    features: Annotated[Iterable[str] | File | None, option(
+        "A panel that was chosen elsewhere", "The panel from discover or select, or one feature on "
+        "each line. It takes the place of the file's feature selection, and cannot be scored on "
+        "the patients that chose it.", file="txt")]
+
+
+class Splitting(TypedDict, total=False):
+    cv: Annotated[str | None, option(
+        "What is held out in turn", "By default, a share of the patients. All samples of a patient "
+        "stay on one side.", "choice", choices=("kfold", "loso", "batch"), words=(
+        "A share of the patients (k-fold)", "One patient (leave one subject out)", "One batch"))]
+    folds: Annotated[int, option("Folds", "Of k-fold cross-validation.", "int", 5, low=2)]
+    repeats: Annotated[int, option("Repeats", "Of all folds.", "int", 3, low=1, high=1000)]
+
+
+class Running(TypedDict, total=False):
+    jobs: Jobs
+    progress: "Progress | None"
+
+
+class Scoring(Splitting, total=False):
+    test: Test
+    permutations: Annotated[int, option(
+        "Runs with shuffled classes", "These give a p-value. Each takes as long as the real run, "
+        "and 99 allow p = 0.01.", "int", 0, low=0, high=100_000, section="extras")]
+    specificity: Specificity
+    covariates: Annotated[Names | None, option(
+        "Clinical columns to compare with", "Such as age,sex. Shows what the measurements add to "
+        "these alone, in the patients who have all of them.", "columns", section="extras")]
+    max_absent: MaxAbsent
+    merge: Annotated["Shards | None", option(
+        "Shards to join", "Take the work from a shard, or from a folder of them.",
+        metavar="PATH", file="data", repeatable=True)]
+
+
+class Evaluate(Methods, Fitting, Scoring, Tuning, Running, total=False):
+    recipe: Annotated[str | None, option(
+        "All of the methods as one text", "Such as 'selector=anova n_features=10 classifier=svm', "
+        "or discover.")]
+    retrain: Annotated[bool, option(
+        "Carry only the features over", "Cross-validate the rest in the second cohort.",
+        "bool", False)]
+
+
+class Discover(Fitting, Scoring, Parameters, Running, total=False):
+    max_features: Annotated[int, option(
+        "Largest panel", "The search often settles on fewer features.",
+        "int", 20, low=1, high=MAX_PANEL)]
+    features: Annotated[Iterable[str] | File | None, option(
+        "Choose only among these features", "One on each line, such as those that both cohorts "
+        "measure.", file="txt")]
+    allow_patient_data: AllowPatientData
+
+
+class Compare(Fitting, Splitting, Running, total=False):
+    pass
+
+
+class Fit(Methods, Fitting, Tuning, total=False):
+    specificity: Specificity
+    allow_patient_data: AllowPatientData
+
+
+class Predict(TypedDict, total=False):
+    batch: Annotated[str | None, option(
+        "Column with each sample's batch", "Only for a model with batch correction, if the column "
+        "has another name here.", metavar="COL")]
+    max_absent: MaxAbsent
+
+
+class Reduce(Fitting, Tuning, total=False):
+    copy: bool
+
+
+class Select(Reduce, total=False):
+    jobs: Jobs
+
+
+class Preprocess(Reduce, total=False):
+    correct: Annotated[str | None, option(
+        "Batch correction", "The method that removes the effect of the batch.", metavar="METHOD")]
+    covariates: Annotated[Names | None, option(
+        "Columns whose effect the correction removes too", "", "columns")]
+
+
+class Pathways(TypedDict, total=False):
+    gene_map: GeneMap
+    gene_column: Annotated[str | None, option(
+        "Feature column that holds the genes", "By default, one named like symbol or gene, or else "
+        "the features' names.", metavar="COL")]
+    min_size: Annotated[int, option("Measured genes that a set needs", "", "int", 1, low=0)]
+    method: Annotated[str | None, option(
+        "An earlier selection, in place of the latest", "The name of its method.", metavar="NAME")]
+
+
+class Import(People, Parameters, total=False):
+    format: Annotated[str | None, option(
+        "Format of the measurements", "By default, it is recognised by content.", metavar="NAME")]
+    samples: Annotated[File | None, option(
+        "Sample sheet", "A table or workbook with a row for each sample: its name, diagnosis, "
+        "patient and so on.", metavar="SHEET", file="data")]
+    label_free: Annotated[bool, option(
+        "Zero means not detected", "For a plain table from label-free mass spectrometry, where a "
+        "gap is a low value. Vendors' files are recognised as such.", "bool", False)]
+    sample_column: Annotated[str | None, option(
+        "The sheet's column of sample names", "By default, the one that matches the most.",
+        metavar="COL", section="more")]
+    match: Annotated[str | None, option(
+        "Join the sheet on this column, not on the samples' names", "Such as subject, for a sheet "
+        "with a row for each patient.", metavar="COL", section="more")]
+    samples_table: Annotated[str | int | None, option(
+        "Of several tables in the sheet, the one to take", "Its number or title.",
+        metavar="N", section="more")]
+    pattern: Annotated[Names | None, option(
+        "Columns from the samples' names", "A regular expression, whose named groups each become "
+        r"a column. For a sample F1T2, '(?P<subject>(?P<label>[A-Z])\d+)' gives the subject F1 and "
+        "the label F.", metavar="[COL=]REGEX", repeatable=True, section="more")]
+    duplicates: Annotated[str, option(
+        "If a name occurs twice", "", "choice", "refuse", choices=("refuse", "mean"),
+        words=("Stop and say which", "Take the mean"), section="more")]
+    gene_map: GeneMap
+    literal: Annotated[str | None, option(
+        "Cells that look like missing values but are real", "Such as NA,9999.", section="text")]
+    samples_encoding: Annotated[str, option(
+        "Encoding of the sample sheet", "For text that is not UTF-8. Excel on Windows writes "
+        "cp1252, or utf-16 as Unicode Text.", "choice", ENCODING.default, **_ENCODING)]
+    map_encoding: Annotated[str, option(
+        "Encoding of the table of features and their genes", "", "choice", ENCODING.default,
+        **_ENCODING)]
+
+
+class Example(Parameters, total=False):
+    seed: Annotated[int, option("Random seed", "Draws other simulated people.", "int", 0, low=0)]

@@ -1,1 +1,0 @@
-"""Figures, text and the report. These read results and compute none."""

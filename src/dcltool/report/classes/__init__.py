@@ -1,0 +1,1 @@
+"""The wording and the figures of an outcome that is a class."""

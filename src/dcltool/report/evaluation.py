@@ -1,0 +1,95 @@
+"""The results of `evaluate` and `discover`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from dcltool.engine.targets import TARGETS, target_of
+from dcltool.io.folder import REPORT, figure_files
+from dcltool.io.saved_model import SavedModel
+from dcltool.report import wording
+from dcltool.report.methods_text import methods_paragraph
+from dcltool.report.result import Result, target_part
+from dcltool.validation.panel import Panel
+from dcltool.validation.verdict import stability_verdict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from dcltool.report.views import Map
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Result):
+    """`summary` is the content of metrics.json, and `predictions` that of predictions.tsv."""
+
+    predictions: pd.DataFrame
+    auc_scores: pd.DataFrame | None = None
+
+    name = "metrics"
+    _text = staticmethod(wording.plain_summary)
+
+    @staticmethod
+    def files() -> list[str]:
+        """Those that `write` writes whatever the options."""
+        drawn = (name for kind in TARGETS for name in target_part(kind, "figures").ALWAYS)
+        return [REPORT, "metrics.json", "predictions.tsv", *figure_files(*drawn)]
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return self.summary["metrics"]
+
+    def tables(self) -> dict[str, pd.DataFrame | None]:
+        return {"predictions": self.predictions, "auc_scores": self.auc_scores}
+
+    def figures(self) -> dict[str, "Figure"]:
+        from dcltool.report.score_figures import evaluation_figures
+
+        return evaluation_figures(self.summary)
+
+    @staticmethod
+    def _page(summary: dict[str, Any]) -> dict[str, Any]:
+        kind = (target := target_of(summary)).kind
+        return {
+            "target": kind,
+            "stratum": target.stratum,
+            "protocol": (protocol := wording.protocol(summary)),
+            "rows": wording.metric_rows(summary),
+            "tuning": wording.tuning_lines(summary),
+            "clinical": target_part(kind, "wording").clinical_lines(summary["metrics"]),
+            "stability": stability_verdict(summary),
+            "paragraph": methods_paragraph(summary, protocol),
+        }
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Discovery(Evaluation):
+    """An evaluation of the whole search, with the `panel` and `model` that all samples give."""
+
+    model: SavedModel
+    test_predictions: pd.DataFrame | None
+    chosen: Panel
+    embedding: "Map"
+
+    @staticmethod
+    def files() -> list[str]:
+        drawn = figure_files("distributions", "heatmap", "panel_size", "embedding")
+        return [*Evaluation.files(), "panel.tsv", "model.dcl", *drawn]
+
+    @property
+    def panel(self) -> pd.DataFrame:
+        return self.chosen.table
+
+    def tables(self) -> dict[str, pd.DataFrame | None]:
+        return super().tables() | {"panel": self.panel, "test_predictions": self.test_predictions}
+
+    def figures(self) -> dict[str, "Figure"]:
+        from dcltool.report.panel_figures import panel_figures
+
+        return super().figures() | panel_figures(self.summary, self.chosen, self.embedding)
+
+    def _write_files(self, folder: Path) -> None:
+        super()._write_files(folder)
+        self.model.write(folder / "model.dcl")

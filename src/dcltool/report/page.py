@@ -1,0 +1,31 @@
+"""report.html, and the figures that it shows."""
+
+from base64 import b64encode
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from dcltool.report import wording
+from dcltool.report.style import save
+
+
+def write_page(
+    template: str, figures: dict[str, Figure], folder: Path, values: dict[str, Any]
+) -> None:
+    images = {}
+    for name, figure in figures.items():
+        save(figure, folder / f"{name}.pdf")
+        save(figure, folder / f"{name}.png")
+        images[name] = b64encode((folder / f"{name}.png").read_bytes()).decode()
+    templates = Environment(
+        loader=PackageLoader("dcltool", "report/templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"percent": "{:.0%}".format, "with_interval": wording.with_interval}
+    page = templates.get_template(f"{template}.html.j2").render(values, images=images)
+    (folder / "report.html").write_text(page, encoding="utf-8")

@@ -1,0 +1,87 @@
+"""Figures of a discovered panel."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from dcltool.errors import short
+from dcltool.report.score_figures import size_figure
+from dcltool.report.style import colors, house_style
+from dcltool.report.views import Map, embedding_figure
+from dcltool.validation.panel import Panel
+
+_MOST_BOXES, _MOST_ROWS = 20, 50
+
+
+def _names(panel: Panel) -> list[str]:
+    return [row["name"] for row in panel.summary["panel"]]
+
+
+def _distributions(panel: Panel) -> Figure:
+    names, count = _names(panel)[:_MOST_BOXES], len(panel.target.strata_names)
+    across = min(len(names), 5 if count <= 4 else 3)
+    down = -(-len(names) // across)
+    figure = Figure(figsize=(max(5, across * (2 if count <= 4 else 3.3)), 0.7 + 1.8 * down))
+    grid = figure.subplots(down, across, squeeze=False).ravel()
+    jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(panel.target.strata))
+    for axes, name, values in zip(grid, names, panel.values.T, strict=False):
+        for c, color in enumerate(colors(count)):
+            own = (panel.target.strata == c) & ~np.isnan(values)
+            axes.scatter(c + jitter[own], values[own], s=11, color=color, alpha=0.7, lw=0)
+            if own.any():
+                axes.hlines(np.median(values[own]), c - 0.35, c + 0.35, color="black", lw=1.5)
+        axes.set_title(short(name, 20), fontsize=10)
+        axes.set(xlim=(-0.6, count - 0.4), xticks=[])
+        axes.tick_params(labelsize=8)
+    for axes in grid[len(names) :]:
+        axes.set_visible(False)
+    keys = [short(name, 20) for name in panel.target.strata_names]
+    marks = [grid[0].scatter([], [], color=color) for color in colors(count)]
+    figure.legend(marks, keys, loc="outside upper center", ncols=min(count, 2 * across, 6))
+    figure.supylabel(
+        "Value" if (log := panel.summary["log"]) == "no logarithm" else log, fontsize=10
+    )
+    return figure
+
+
+def _heat_map(panel: Panel) -> Figure:
+    values = np.ma.masked_invalid(
+        panel.values[np.argsort(panel.target.strata, kind="stable"), :_MOST_ROWS]
+    ).T
+    values = (values - values.mean(axis=1)[:, None]) / values.std(axis=1)[:, None]
+    # Features that peak in the same stratum stand together.
+    edges = np.cumsum([0, *np.bincount(panel.target.strata)])
+    means = np.add.reduceat(values.filled(-1), edges[:-1], axis=1) / np.diff(edges)
+    order = np.argsort(means.argmax(axis=1), kind="stable")
+    figure = Figure(figsize=(10, 1.4 + 0.22 * len(order)))
+    axes = figure.subplots()
+    palette = colormaps["RdBu_r"].with_extremes(bad="#BBBBBB")
+    image = axes.imshow(
+        values[order], palette, vmin=-2.5, vmax=2.5, aspect="auto", interpolation="nearest"
+    )
+    axes.vlines(edges[1:-1] - 0.5, -0.5, len(order) - 0.5, color="black", lw=1.5)
+    turned: dict[str, Any] = (
+        {"rotation": 35, "ha": "right"} if len(panel.target.strata_names) > 5 else {}
+    )
+    axes.set_xticks(
+        (edges[:-1] + edges[1:] - 1) / 2,
+        [short(c, 18) for c in panel.target.strata_names],
+        **turned,
+    )
+    axes.set_yticks(range(len(order)), [short(_names(panel)[i], 24) for i in order])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    figure.colorbar(image, label="z-score", aspect=max(6, len(order)), pad=0.02)
+    return figure
+
+
+def panel_figures(summary: dict[str, Any], panel: Panel, embedding: Map) -> dict[str, Figure]:
+    with house_style():
+        return {
+            "distributions": _distributions(panel),
+            "heatmap": _heat_map(panel),
+            "panel_size": size_figure(summary),
+            "embedding": embedding_figure([embedding], panel.target.strata_names, ""),
+        }

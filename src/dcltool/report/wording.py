@@ -1,0 +1,135 @@
+"""An evaluation in plain words, for the terminal and the report."""
+
+from collections.abc import Sequence
+from textwrap import fill
+from types import ModuleType
+from typing import Any
+
+from dcltool.engine.targets import target_of
+from dcltool.errors import counted, short
+from dcltool.report.result import target_part
+from dcltool.validation.verdict import stability_verdict
+
+
+def _own(summary: dict[str, Any]) -> ModuleType:
+    return target_part(target_of(summary).kind, "wording")
+
+
+def with_interval(score: dict[str, Any]) -> str:
+    return "{:.3f} ({:.2f} to {:.2f})".format(score["value"], *score["ci"])
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """Lines of a table, whose first `left` columns are text and the others numbers."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(width) if i < left else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def warning_lines(summary: dict[str, Any]) -> list[str]:
+    return [f"Warning: {c['text']}" for c in summary["checks"] if c["status"] == "warning"]
+
+
+def scheme_text(validation: dict[str, Any]) -> str:
+    return {
+        "kfold": f"{validation['folds']}-fold cross-validation by subject, "
+        f"{counted(validation['repeats'], 'repeat')},",
+        "loso": "Leave-one-subject-out cross-validation",
+        "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
+    }[validation["scheme"]]
+
+
+def protocol(summary: dict[str, Any]) -> str:
+    validation, training, test = summary["validation"], summary["input"], summary["test"]
+    size = f"{counted(training['samples'], 'sample')} of {counted(training['subjects'], 'subject')}"
+    if validation["protocol"] == "frozen-model":
+        return (
+            f"One frozen model, fitted on {size}, was applied to a separate cohort: "
+            f"{counted(test['samples'], 'sample')} of {counted(test['subjects'], 'subject')}."
+        )
+    scheme = scheme_text(validation)
+    if validation["protocol"] == "carried-features":
+        return (
+            f"Only the {counted(len(validation['carried_features']), 'feature')} selected on "
+            f"{size} were carried over; this is not a frozen model. {scheme} then retrained the "
+            f"rest in the test cohort: {counted(test['samples'], 'sample')} of "
+            f"{counted(test['subjects'], 'subject')}."
+        )
+    fixed = "the list of candidates" if "discovery" in summary else "the choice of the panel"
+    steps = f"Every step but {fixed}" if summary["panel"] else "Every step"
+    return f"{scheme} on {size}. {steps} was refitted without the held-out subjects."
+
+
+def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]:
+    """Name, value, interval, chance and p, as text, for every metric that is one number."""
+    metrics = summary["metrics"]
+    names, rows = _own(summary).metric_names(summary), []
+    for key in dict.fromkeys([*names, *metrics]):
+        if isinstance(metric := metrics.get(key), dict) and "value" in metric:
+            chance, p = metric.get("chance"), metric.get("p_value")
+            rows.append(
+                (
+                    names.get(key, key),
+                    f"{metric['value']:.3f}",
+                    "{:.3f}–{:.3f}".format(*metric["ci"]) if "ci" in metric else "",
+                    "" if chance is None else f"{chance:.3f}",
+                    "" if p is None else f"{p:.3g}",
+                )
+            )
+    return rows
+
+
+def tuning_lines(summary: dict[str, Any]) -> list[str]:
+    return [
+        f"Tuned {name}: " + ", ".join(f"{v} in {counted(n, 'fold')}" for v, n in counts.items())
+        for name, counts in summary["validation"]["tuned"].items()
+    ]
+
+
+def _panel_lines(summary: dict[str, Any]) -> list[str]:
+    if not (discovery := summary.get("discovery")):
+        return []
+    rows = [
+        (
+            short(row["name"]),
+            row["direction"] + (f" in {short(row['class'])}" if "class" in row else ""),
+            f"{row['effect_size']:+.2f}",
+            f"{row['frequency']:.0%}",
+        )
+        for row in discovery["panel"]
+    ]
+    table = aligned([("Panel", "", "effect size", "of folds"), *rows], left=2)
+    return [*table, "", fill(stability_verdict(summary), 100), ""]
+
+
+def plain_summary(summary: dict[str, Any]) -> str:
+    own = _own(summary)
+    rows = [
+        ("", "value", "95% interval", "chance", "p"),
+        *metric_rows(summary),
+        *own.detail_rows(summary),
+    ]
+    shown = 5 if summary["validation"]["permutations"] else 4
+    opening = ["{headline}. {evidence}".format(**summary["verdict"]), *warning_lines(summary)]
+    lines = [f"{fill(text, 100)}\n" for text in opening]
+    lines += [*aligned([row[:shown] for row in rows]), ""]
+    lines += [f"{fill(text, 100)}\n" for text in own.clinical_lines(summary["metrics"])]
+    lines += _panel_lines(summary)
+    lines += own.setting_lines(summary)
+    lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))
+    lines += tuning_lines(summary)
+    if not summary["roles"]["subject"]:
+        lines.append("Subjects: no column, so each sample counts as a different person")
+    if correction := summary["recipe"]["correction"]:
+        columns = [summary["roles"]["batch"], *correction["params"].get("covariates", ())]
+        lines.append(f"Corrected for: {', '.join(columns)}")
+    if summary["panel"]:
+        lines.append(
+            f"Panel: {counted(len(summary['panel']['features']), 'feature')}, chosen elsewhere"
+        )
+    return "\n".join([*lines, fill(protocol(summary), 100)])

@@ -1,0 +1,1 @@
+"""Protocols, checks and the verdict, with shards and resuming."""

@@ -1,0 +1,1 @@
+"""What is measured only where the outcome is a class."""

@@ -1,0 +1,199 @@
+"""For clinical use: a threshold for a given specificity, and a baseline of covariates."""
+
+import math
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+from dcltool.data.analysis import Analysis
+from dcltool.data.cohort import Cohort
+from dcltool.data.covariates import extract
+from dcltool.data.gap_codes import UNKNOWN, literals
+from dcltool.data.other_cohort import in_test_cohort
+from dcltool.engine.classes.metrics import rate
+from dcltool.engine.classes.target import Classes
+from dcltool.engine.model import Model
+from dcltool.engine.splits import comparable
+from dcltool.engine.target import Target
+from dcltool.engine.tuning import inner_scores
+from dcltool.engine.workers import run_one
+from dcltool.errors import DclError, counted, listing
+from dcltool.io.saved_model import SavedModel
+from dcltool.plugin.held_out import HeldOut, evidence
+from dcltool.plugin.registry import registry
+from dcltool.preprocessing.covariates import encode, learn_encoding
+from dcltool.validation.folds import Extra, FoldFit
+from dcltool.validation.protocols import Validation
+
+
+def clinical_extras(validation: Validation, options: Mapping[str, Any]) -> dict[str, Extra]:
+    """Those that `specificity` and `covariates` ask for."""
+    extras: dict[str, Extra] = {}
+    if options["specificity"] is not None:
+        _to_detect(validation.samples.target)
+        extras["specificity"] = AtSpecificity(options["specificity"])
+    if names := options["covariates"]:
+        if (label := _classes(validation.samples.target, "--covariates").label) in names:
+            raise DclError(f"{label!r} is the label. Leave it out of --covariates.")
+        parts = []
+        for cohort in validation.cohorts:
+            with in_test_cohort(cohort is validation.test):
+                parts.append(_covariates(cohort, names))
+        extras["covariates"] = Baseline(names, np.vstack(parts))
+    return extras
+
+
+def _classes(target: Target, option: str) -> Classes:
+    if not isinstance(target, Classes):
+        raise DclError(f"{option} needs an outcome that is a class. Leave it out.")
+    return target
+
+
+def _to_detect(target: Target) -> Classes:
+    """Refuse a specificity where the class that it would protect is only a guess."""
+    if (classes := _classes(target, "--specificity")).guessed:
+        first, second = (f"--positive {shlex.quote(name)}" for name in classes.names)
+        raise DclError(
+            f"--specificity needs the class to detect, and the names {listing(classes.names)} do "
+            f"not tell which that is. Add {first} or {second}."
+        )
+    return classes
+
+
+def _covariates(cohort: Cohort, names: Sequence[str]) -> np.ndarray:
+    samples, roles = cohort.samples, replace(cohort.roles, batch=None)
+    values = np.asarray(extract(cohort.obs, names, roles, literals(cohort.source), UNKNOWN))
+    for c, name in enumerate(samples.target.strata_names):
+        own, complete = samples.strata == c, (values != "").all(axis=1)
+        count = len(set(samples.subjects[own & complete]))
+        if count < min(3, len(set(samples.subjects[own]))):
+            raise DclError(
+                f"The class {name!r} has {counted(count, 'subject')} with a value for all of "
+                f"{listing(names)}, and a comparison needs three. Leave the column with the most "
+                "gaps out of --covariates."
+            )
+    return values
+
+
+def final_thresholds(analysis: Analysis, model: Model, specificity: float) -> dict[str, np.ndarray]:
+    """A model's array of them. Above n controls, one reaches n / (n + 1) and no more."""
+    samples = analysis.cohort.samples
+    for c in (classes := _to_detect(samples.target)).detected:
+        if (count := int((classes.y != c).sum())) / (count + 1) < specificity - 1e-9:
+            raise DclError(
+                f"With {counted(count, 'sample')} of other classes than {classes.names[c]!r}, no "
+                f"threshold can promise a specificity of {specificity:g}. Use --specificity "
+                f"{100 * count // (count + 1) / 100:g} or less."
+            )
+    rows, scores = run_one(inner_scores, model, samples, analysis.seed, notes=analysis.notes)
+    return {"thresholds": thresholds(classes.y[rows], scores, specificity)}
+
+
+def passes(saved: SavedModel, scores: np.ndarray) -> dict[str, np.ndarray]:
+    """Columns that say which samples pass a model's thresholds, if it has any."""
+    if (limits := saved.arrays.get("thresholds")) is None:
+        return {}
+    classes = _classes(saved.target, "A threshold")
+    return {f"passes_{classes.names[c]}": scores[:, c] > limits[c] for c in classes.detected}
+
+
+def thresholds(y: np.ndarray, scores: np.ndarray, specificity: float) -> np.ndarray:
+    """For each class, the score that `specificity` of the other classes' samples do not exceed.
+
+    A model scores its own training samples too well, so these must come from inner folds. Taking
+    the rank among one more sample than there are makes the expected specificity reach its target.
+    """
+    others = (np.sort(scores[y != c, c]) for c in range(scores.shape[1]))
+    return np.array([s[min(len(s), math.ceil(specificity * (len(s) + 1))) - 1] for s in others])
+
+
+@dataclass(frozen=True)
+class AtSpecificity:
+    specificity: float
+
+    def __call__(self, fit: FoldFit) -> np.ndarray:
+        """Samples × classes: whether the sample passes the class's threshold."""
+        rows, scores = fit.inner
+        limits = thresholds(fit.train.target.y[rows], scores, self.specificity)
+        return fit.scores > limits
+
+    def metrics(self, target: Target, held_out: HeldOut, passed: np.ndarray) -> dict[str, Any]:
+        y, passed = held_out.y, passed[1:]
+        per_class = {
+            held_out.classes[c]: {
+                "sensitivity": rate(held_out, passed[:, :, c], [y == c]),
+                "specificity": rate(held_out, ~passed[:, :, c], [y != c]),
+            }
+            for c in held_out.targets
+        }
+        return {"at_specificity": {"target": self.specificity, "per_class": per_class}}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Logistic models of the covariates, alone and with the recipe's score.
+
+    That score is from inner folds in training. The recipe's own fit would crowd the covariates out.
+    Only samples with every covariate take part: a filled gap would weaken the covariates, and the
+    recipe would seem to add what they already know.
+    """
+
+    names: Sequence[str]
+    covariates: np.ndarray
+
+    def __call__(self, fit: FoldFit) -> np.ndarray:
+        """Samples × (alone, together) × classes, with NaN for a sample that lacks a covariate."""
+        known, new = self.covariates[fit.fold.train], self.covariates[fit.new_rows]
+        complete, lacking = (known != "").all(axis=1), (new == "").any(axis=1)
+        encoding = learn_encoding(known[complete], self.names)
+        known, new = encode(known, encoding), encode(new, encoding)
+        (rows, inner), target = fit.inner, fit.train.target
+        own = evidence(np.vstack([inner, fit.scores]))
+        both = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
+        alone = _scores(known, new, target, complete)
+        scores = np.stack([alone, _scores(*both, target.take(rows), complete[rows])], axis=1)
+        return np.where(lacking[:, None, None], np.nan, scores)
+
+    def metrics(self, target: Target, held_out: HeldOut, scores: np.ndarray) -> dict[str, Any]:
+        rows = np.flatnonzero(~np.isnan(scores[-1, :, 0, 0]))
+        compared = held_out.take(rows)
+        if not comparable(compared.y, compared.blocks):
+            compared = replace(compared, blocks=np.zeros_like(compared.blocks))
+
+        def with_scores(own: np.ndarray) -> HeldOut:
+            ranking = own[:1] if held_out.ranking_basis == "matched" else own[1:]
+            predicted = own[1:].argmax(axis=2)
+            return replace(compared, predicted=predicted, scores=own[1:], ranking_scores=ranking)
+
+        alone, together = (with_scores(scores[:, rows, i]) for i in (0, 1))
+        return {
+            "covariates": {
+                "columns": list(self.names),
+                "samples": len(rows),
+                "subjects": int(compared.subjects.max()) + 1,
+                "left_out": len(held_out.y) - len(rows),
+                "alone": {each.name: each.estimate(alone) for each in target.metrics},
+                "together": {each.name: each.estimate(together) for each in target.metrics},
+                "added": {each.name: each.lead(together, alone) for each in target.metrics},
+            }
+        }
+
+
+def _scores(known: np.ndarray, new: np.ndarray, target: Target, usable: np.ndarray) -> np.ndarray:
+    if set(target.y[usable]) != set(target.y):
+        raise DclError(
+            "A training fold has a class in which no sample has every covariate. Leave the "
+            "column with the most gaps out of --covariates."
+        )
+    if not known.shape[1]:
+        return target.guess().predict_proba(new)
+    scaler, model = (
+        StandardScaler().fit(known[usable]),
+        registry().build("classifier", "logistic", {}),
+    )
+    model.fit(scaler.transform(known[usable]), target.y[usable])
+    return model.predict_proba(scaler.transform(new))

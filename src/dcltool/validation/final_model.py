@@ -1,0 +1,77 @@
+"""One model on all samples, with what `predict` needs to judge new ones."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dcltool.data.analysis import Analysis
+from dcltool.data.matrix import fingerprints
+from dcltool.engine import portable
+from dcltool.engine.model import Model
+from dcltool.engine.reliance import gap_shares
+from dcltool.engine.workers import run_one
+from dcltool.errors import DclError
+from dcltool.io.saved_model import SavedModel
+from dcltool.plugin.registry import versions
+from dcltool.validation.checks import Check
+from dcltool.validation.classes.clinical import final_thresholds
+from dcltool.validation.verdict import failed_checks
+
+_CLAIMED = ("value", "ci", "chance", "per_class")
+
+
+def fit_all(
+    analysis: Analysis, model: Model, specificity: float | None
+) -> tuple[SavedModel, Model]:
+    cohort, recipe = analysis.cohort, analysis.recipe
+    samples, roles = cohort.samples, cohort.roles
+    limits = {} if specificity is None else final_thresholds(analysis, model, specificity)
+    fitted, _ = run_one(model.fit, samples, analysis.seed, notes=analysis.notes)
+    if not fitted.used.any():
+        raise DclError("The selector chose no feature, so there is no model to save.")
+
+    batches = None if recipe.correction is None else samples.batch
+    prepared, measured = fitted.selected(**samples.inputs), samples.X[:, fitted.used]
+    needed = samples.X if recipe.normalizes else measured
+    arrays: dict[str, Any] = portable.to_arrays(fitted, batches) | {
+        "panel": np.flatnonzero(fitted.used),
+        "range": np.array([prepared.min(axis=0), prepared.max(axis=0)]),
+        "deviation": prepared.std(axis=0),
+        "gap_share": gap_shares(samples),
+        "trained_on": np.unique(fingerprints(measured)),
+        "most_missing": np.isnan(needed).mean(axis=1).max(),
+        **({} if batches is None else {"batches": np.unique(portable.masked(batches))}),
+        **limits,
+    }
+    header = {
+        "recipe": recipe.to_dict(),
+        "fitted_recipe": next(r for c, r in recipe.variants() if c == fitted.chosen).to_dict(),
+        **{role: getattr(roles, role) for role in ("label", "bins", "subject", "batch")},
+        **samples.target.stored(),
+        "specificity": specificity,
+        "features": cohort.features.tolist(),
+        "samples": len(samples.X),
+        "subjects": int(samples.subjects.max()) + 1,
+        "seed": analysis.seed,
+        "versions": versions(),
+    }
+    return SavedModel(json.loads(json.dumps(header)), arrays), fitted
+
+
+def with_doubts(
+    saved: SavedModel, checks: list[Check], summary: dict[str, Any] | None = None
+) -> SavedModel:
+    """The model with its failed checks, and with the score and verdict of its validation."""
+    # That check's own text names samples.
+    texts = {"duplicates": "Some training samples were near-duplicates, and others may have been."}
+    failed = [
+        {"name": check["name"], "text": texts.get(check["name"], check["text"])}
+        for check in failed_checks(checks)
+    ]
+    header, name = saved.header | {"failed_checks": failed}, saved.target.primary.name
+    if summary:
+        claim = {k: v for k, v in summary["metrics"][name].items() if k in _CLAIMED}
+        header |= {name: claim, "verdict": summary["verdict"]["headline"]}
+    return replace(saved, header=header)

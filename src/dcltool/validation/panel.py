@@ -1,0 +1,73 @@
+"""The table of a discovered panel, and the values behind its figures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcltool.data.cohort import Cohort
+from dcltool.data.panel_source import source_mark, with_source
+from dcltool.data.selection import annotated, display_names
+from dcltool.engine.model import Model
+from dcltool.engine.target import Target
+from dcltool.validation.panel_stability import stability_index, stand_ins
+from dcltool.validation.scoring import Score
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`table` is panel.tsv, and `summary` the entry `discovery` of metrics.json.
+
+    `values` is samples × its features, prepared but unscaled, with NaN for each gap.
+    """
+
+    table: pd.DataFrame
+    summary: dict[str, Any]
+    values: np.ndarray
+    target: Target
+
+
+def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
+    """`fitted` is the model of all samples, and `found` the score of the same search."""
+    adata, preparing = cohort.source, fitted.preprocessor
+    samples, kept = cohort.samples, np.flatnonzero(preparing.kept_)
+    panel = np.argsort(fitted.selector.ranking_)[: fitted.used.sum()]
+    X = preparing.transform(**samples.inputs) * preparing.spread_ + preparing.center_
+    unmeasured = np.isnan(samples.X[:, kept[panel]])
+    # A low fill says that the value was low. A median says nothing, and would narrow the spread.
+    idle = unmeasured & (preparing.fill_ == preparing.mid_)[panel]
+    folds = [each for each in found.folds if each.fold.repeat]
+    chosen = np.array([np.isin(np.arange(len(cohort.features)), fold.used) for fold in folds])
+    others = stand_ins(X, panel)
+    shown = np.array(
+        display_names(annotated(pd.DataFrame({"feature": cohort.features[kept]}), adata))
+    )
+
+    table = pd.DataFrame(
+        {
+            "feature": cohort.features[kept[panel]],
+            "rank": np.arange(len(panel)) + 1,
+            "frequency": chosen[:, kept[panel]].mean(axis=0),
+            **samples.target.effects(X[:, panel], idle, samples.subjects),
+            "missing": unmeasured.mean(axis=0),
+            "stand_ins": [
+                "; ".join(f"{cohort.features[kept[i]]} (r={r:.2f})" for i, r in each.items())
+                for each in others
+            ],
+            "frequency_with_stand_ins": [
+                chosen[:, kept[[own, *each]]].any(axis=1).mean()
+                for own, each in zip(panel, others, strict=True)
+            ],
+        }
+    )
+    rows = table.assign(name=shown[panel], stand_ins=[[str(shown[i]) for i in e] for e in others])
+    summary = {
+        "panel": rows.to_dict("records"),
+        "stability_index": stability_index(chosen),
+        "fold_sizes": chosen.sum(axis=1).tolist(),
+        "log": preparing.describe_log(),
+    }
+    ranked = cohort.features[kept[np.argsort(fitted.selector.ranking_, kind="stable")]]
+    table = with_source(annotated(table, adata), source_mark(cohort, ranked))
+    return Panel(table, summary, np.where(unmeasured, np.nan, X[:, panel]), samples.target)

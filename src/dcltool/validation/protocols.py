@@ -1,0 +1,177 @@
+"""Which samples a validation scores, how it splits them, and what it refits."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dcltool.data.analysis import Analysis
+from dcltool.data.batches import check_batches, check_confounding
+from dcltool.data.classes.selection import carried_pairs
+from dcltool.data.cohort import Cohort, check_enough
+from dcltool.data.covariates import check_covariates
+from dcltool.data.given_panel import GivenPanel
+from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other_scale
+from dcltool.engine.model import Model
+from dcltool.engine.reliance import UNCALLED, Reliance, check_known_batches, gap_shares
+from dcltool.engine.samples import Samples
+from dcltool.engine.splits import Fold, Splitter, most_folds
+from dcltool.engine.workers import run_one
+from dcltool.errors import DclError, counted, listing
+
+logger = logging.getLogger("dcltool")
+
+# In a smaller test cohort, age or sex often follows the outcome by chance.
+_TELLING_SUBJECTS = 10
+
+
+@dataclass
+class Validation:
+    """A model for each recipe, to be fitted in each fold of `samples`, those of the `cohorts`.
+
+    `protocol` is `cross-validation`, `frozen-model` or `carried-features`. `test` is the second
+    file's cohort, if there is one, and `carried` the features that were selected for it.
+    """
+
+    protocol: str
+    models: list[Model]
+    splitter: Splitter
+    samples: Samples
+    cohorts: list[Cohort]
+    panel: GivenPanel | None
+    test: Cohort | None = None
+    other_scale: bool = False
+    carried: list[str] | None = None
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return self.splitter.split(self.samples)
+
+    @property
+    def scored(self) -> Cohort:
+        return self.cohorts[self.splitter.cohort]
+
+
+def _splitter(
+    analysis: Analysis, samples: Samples, name: str, options: Mapping[str, Any]
+) -> Splitter:
+    if name == "batch" and (samples.batch is None or len(set(samples.batch)) < 2):
+        raise DclError("--cv batch needs a column with two or more batches. Name it with --batch.")
+    if name != "kfold":
+        return Splitter(name, analysis.seed)
+    if (most := most_folds(samples.strata, samples.subjects)) < (folds := options["folds"]):
+        analysis.notes.add(
+            f"Using {most} folds, not {folds}: the smallest {samples.target.stratum} has {most} "
+            "subjects."
+        )
+    return Splitter(name, analysis.seed, min(folds, most), options["repeats"])
+
+
+def cross_validation(
+    analysis: Analysis, options: Mapping[str, Any], panel: GivenPanel | None = None
+) -> Validation:
+    """`options` holds `cv`, `folds` and `repeats`."""
+    cohort, mask = analysis.cohort, panel.mask if panel else None
+    splitter = _splitter(analysis, cohort.samples, options["cv"] or "kfold", options)
+    models = [analysis.model(mask, recipe) for recipe in analysis.recipes.values()]
+    return Validation("cross-validation", models, splitter, cohort.samples, [cohort], panel)
+
+
+def frozen_model(
+    analysis: Analysis, test: Cohort, max_absent: float, panel: GivenPanel | None = None
+) -> Validation:
+    cohort, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
+    samples = joined(cohort, [test], recipe.normalizes, notes)
+    training, new = (samples.take(np.flatnonzero(samples.cohort == each)) for each in (0, 1))
+    other_scale = on_other_scale(training.X, new.X, notes)
+    # Batches seen in training get their training offset, whatever patients they hold here.
+    known = np.zeros(len(new.X), bool)
+    if new.batch is not None:
+        known = np.isin(new.batch, np.asarray(training.batch))
+        with in_test_cohort():
+            check_confounding(test, not known.any(), notes)
+            if test.samples.subjects.max() + 1 >= _TELLING_SUBJECTS:
+                check_covariates(test.samples, recipe.covariates)
+    model, uncalled = analysis.model(panel.mask if panel else None), np.zeros_like(known)
+    if known.any() or np.isnan(new.X).any():
+        uncalled = run_one(
+            _uncalled, analysis, model, training, new, known, max_absent, notes=notes
+        )
+    if uncalled.any():
+        said = f"{counted(int(uncalled.sum()), 'sample')} {UNCALLED}"
+        if len(set(new.strata[~uncalled])) < 2:
+            raise DclError(
+                f"The test cohort has {said}, and the others are all of one {new.target.stratum}. "
+                "Fit a model on the features that both cohorts measure well: list those for "
+                "--features."
+            )
+        notes.add(f"In the test cohort: Left out {said}: {listing(test.names[uncalled])}.")
+        dropped, test = (
+            np.flatnonzero(samples.cohort == 1)[uncalled],
+            test.without(uncalled, UNCALLED),
+        )
+        samples = samples.take(np.delete(np.arange(len(samples.X)), dropped))
+    splitter = Splitter("test", analysis.seed, cohort=1)
+    return Validation(
+        "frozen-model", [model], splitter, samples, [cohort, test], panel, test, other_scale
+    )
+
+
+def _uncalled(
+    analysis: Analysis,
+    model: Model,
+    training: Samples,
+    new: Samples,
+    known: np.ndarray,
+    most: float,
+) -> np.ndarray:
+    """Mask of the new samples that `predict` would not call, whatever their outcome."""
+    fitted, _ = model.fit(training, analysis.seed)
+    if new.batch is not None:
+        check_known_batches(fitted, new, known, new.batch)
+    deviation = fitted.selected(**training.inputs).std(axis=0)
+    reliance = Reliance(fitted, analysis.cohort.features, gap_shares(training), deviation)
+    return reliance.uncalled(new, most, "The test cohort", analysis.notes)
+
+
+def carried_features(
+    analysis: Analysis, test: Cohort, options: Mapping[str, Any], panel: GivenPanel | None = None
+) -> Validation:
+    """Sharma et al.'s protocol: select in one study, and cross-validate the rest in the other."""
+    training, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
+    if recipe.selector is None:
+        raise DclError("--retrain carries a selection over. Name a selector with --selector.")
+    empty = np.isnan(lined_up(training, test)[0]).all(axis=0)
+    with in_test_cohort():
+        check_enough(test)
+        check_batches(test, recipe.correction is not None, notes)
+        check_covariates(test.samples, recipe.covariates)
+    splitter = _splitter(analysis, test.samples, options["cv"] or "loso", options)
+    found = Validation("carried-features", [], splitter, test.samples, [test], panel, test)
+    assert found.folds  # An impossible split is refused before the selection runs.
+
+    if empty.any():
+        notes.add(
+            f"The test cohort has no values for {counted(int(empty.sum()), 'feature')}, which the "
+            "selector therefore did not consider."
+        )
+    shared = replace(training.samples, X=np.where(empty, np.nan, training.samples.X))
+    model = analysis.model(panel.mask if panel else None, recipe.without("reducer", "classifier"))
+    fitted, _ = run_one(model.fit, shared, analysis.seed, notes=notes)
+    carried = training.features[fitted.used]
+    logger.info("Carrying %s over to the test cohort.", counted(len(carried), "feature"))
+    if chosen := ", ".join(f"{name}={value}" for name, value in fitted.chosen.items()):
+        judge = shared.target.model
+        notes.add(f"In the first study, tuning with the classifier {judge} chose {chosen}.")
+    if ("log1p" in training.source.uns) != (logged := "log1p" in test.source.uns):
+        recipe = recipe.with_steps(recipe.preprocess.updated({"log": "none" if logged else "auto"}))
+
+    pair_support = carried_pairs(fitted, training, test)
+    model = replace(analysis, cohort=test).model(
+        test.features.isin(carried), recipe.without("selector"), pair_support=pair_support
+    )
+    found.models, found.carried = [model], carried.tolist()
+    return found

@@ -1,0 +1,200 @@
+"""Runs a validation: its folds, its evaluators and its permutations."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dcltool.data.analysis import Analysis
+from dcltool.engine.metric import Estimate
+from dcltool.engine.model import Model
+from dcltool.engine.notes import Notes
+from dcltool.engine.recipe import Step
+from dcltool.engine.samples import Samples
+from dcltool.engine.splits import Fold
+from dcltool.engine.target import Target
+from dcltool.engine.workers import run_one, worker_count
+from dcltool.errors import DclError, counted, duration, listing
+from dcltool.plugin.held_out import HeldOut
+from dcltool.plugin.registry import versions
+from dcltool.validation.classes.phases import early_late
+from dcltool.validation.folds import Extra, FoldResult, gathered, pool, run_fold
+from dcltool.validation.ledger import Sharing
+from dcltool.validation.permutation import null_distribution, p_value
+from dcltool.validation.protocols import Validation
+from dcltool.validation.shards import Shard
+
+logger = logging.getLogger("dcltool")
+
+
+@dataclass(frozen=True)
+class Score:
+    """One recipe's held-out predictions for one cohort, and its entries of `metrics`.
+
+    `evaluate` and `discover` report one, `compare` ranks several, and `collect` reads them back,
+    without their `folds`. `features` is the median number that a fold's model used.
+    """
+
+    name: str
+    target: Target
+    held_out: HeldOut
+    metrics: dict[str, Any]
+    features: int
+    folds: Sequence[FoldResult] = ()
+
+    @property
+    def row(self) -> dict[str, Any]:
+        """What a comparison shows of it."""
+        found = {metric.name: self.metrics[metric.name] for metric in self.target.metrics}
+        main = {k: {"value": float(v["value"]), "ci": [*v["ci"]]} for k, v in found.items()}
+        return {"name": self.name, "features": self.features, **main}
+
+    def lead_over(self, other: "Score") -> dict[str, Estimate]:
+        return {m.name: m.lead(self.held_out, other.held_out) for m in self.target.metrics}
+
+
+def best_first(scores: Sequence[Score]) -> list[int]:
+    metric = scores[0].target.primary
+    merits = [metric.merit(each.metrics[metric.name]["value"]) for each in scores]
+    return sorted(range(len(scores)), key=lambda i: -merits[i])
+
+
+def score(
+    analysis: Analysis,
+    validation: Validation,
+    sharing: Sharing,
+    evaluators: Sequence[Step] = (),
+    extras: Mapping[str, Extra] | None = None,
+    permutations: int = 0,
+) -> list[Score] | Shard:
+    """Each recipe's score, or this process's shard of the work. The permutations are of the first.
+
+    Without `evaluators`, a score has only the target's own metrics.
+    """
+    notes, samples, folds, extras = (
+        analysis.notes,
+        validation.samples,
+        validation.folds,
+        extras or {},
+    )
+    ledger = sharing.ledger(
+        lambda: _identity(analysis, validation, evaluators, extras, permutations)
+    )
+    built = _build(evaluators, notes) | early_late(validation) if evaluators else {}
+    tested = [each for each in built.values() if hasattr(each, "statistics")]
+    shuffle = partial(null_distribution, validation, tested, permutations, ledger)
+    if not ledger.merging:
+        recipes = (
+            counted(count, "recipe") if (count := len(analysis.recipes)) > 1 else analysis.recipe
+        )
+        logger.info("Refitting in %s: %s", counted(len(folds), "fold"), recipes)
+    timed, started = not (ledger.done or extras), time.perf_counter()
+    done = ledger.run(
+        "fold", partial(_run_together, validation.models, samples, extras), folds, notes
+    )
+    work = (time.perf_counter() - started) * worker_count(ledger.jobs, len(folds))
+    if ledger.share:
+        shuffle()
+        return ledger.shard()
+
+    scores, target = [], samples.target.take(samples.cohort == validation.splitter.cohort)
+    for name, said in zip(analysis.recipes, zip(*done, strict=True), strict=True):
+        results = [FoldResult(fold, **each) for fold, each in zip(folds, said, strict=True)]
+        held_out = pool(samples, validation.splitter, results)
+        metrics = run_one(_measure, built, target, held_out, extras, results, notes=notes)
+        size = int(np.median([len(each.used) for each in results if each.fold.repeat]))
+        scores.append(Score(name, target, held_out, metrics, size, results))
+    if permutations and timed:
+        seconds = work * permutations / worker_count(ledger.jobs, permutations)
+        logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
+    _add_p_values(scores[0], tested, shuffle())
+    return scores
+
+
+def _run_together(
+    models: list[Model], samples: Samples, extras: Mapping[str, Extra], folds: list[Fold]
+) -> list[list[dict[str, Any]]]:
+    """Steps that a model shares with the one before it are fitted once."""
+    (fold,), memo = folds, dict[str, Any]() if len(models) > 1 else None
+    results = (run_fold(model, samples, fold, memo, extras) for model in models)
+    return [[{k: v for k, v in vars(each).items() if k != "fold"} for each in results]]
+
+
+def _identity(
+    analysis: Analysis,
+    validation: Validation,
+    evaluators: Sequence[Step],
+    extras: Mapping[str, Extra],
+    permutations: int,
+) -> dict[str, Any]:
+    """All that the result of a fold or a permutation depends on."""
+    cohorts, recipes = filter(None, (analysis.cohort, validation.test)), analysis.recipes.values()
+    # A method may run a user's script, which no version number covers.
+    settings = (step.build().get_params() for recipe in recipes for step in recipe.steps)
+    files = (value for each in settings for value in each.values() if isinstance(value, Path))
+    scripts = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    samples, models = validation.samples, validation.models
+    return {
+        "software": {k: v for k, v in versions().items() if k != "python"},
+        "input": [[each.checksum for each in cohorts], models[0].preprocessor.label_free],
+        "recipe": [
+            [[recipe.to_dict() for recipe in recipes], scripts],
+            [[model.lineage, model.preprocessor.panel, model.pair_support] for model in models],
+        ],
+        "validation": [
+            [
+                validation.protocol,
+                vars(validation.splitter),
+                samples.target.stored(),
+                samples.absent,
+            ],
+            [[vars(step) for step in evaluators], validation.scored.roles.cut, permutations],
+            {name: vars(extra) for name, extra in extras.items()},
+        ],
+    }
+
+
+def _build(steps: Sequence[Step], notes: Notes) -> dict[str, Any]:
+    """Every installed evaluator runs, so one that cannot be loaded must not stop the rest."""
+    evaluators = {}
+    for step in steps:
+        try:
+            evaluators[step.method] = step.build()
+        except DclError as error:
+            notes.add(f"Skipped an evaluator. {error}")
+    return evaluators
+
+
+def _measure(
+    evaluators: Mapping[str, Any],
+    target: Target,
+    held_out: HeldOut,
+    extras: Mapping[str, Extra],
+    results: Sequence[FoldResult],
+) -> dict[str, Any]:
+    metrics = {} if evaluators else {each.name: each.estimate(held_out) for each in target.metrics}
+    for name, evaluator in evaluators.items():
+        found = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
+        if taken := found.keys() & metrics.keys():
+            raise DclError(f"The evaluator {name!r} redefines {listing(taken)}. Uninstall it.")
+        metrics |= found
+    for name, extra in extras.items():
+        answers = gathered(results, [each.extras[name] for each in results])
+        metrics |= extra.metrics(target, held_out, answers)
+    return metrics
+
+
+def _add_p_values(found: Score, evaluators: list[Any], nulls: list[dict[str, float]]) -> None:
+    directions = {metric.name: metric.direction for metric in found.target.metrics}
+    for evaluator in evaluators:
+        for name, observed in evaluator.statistics(found.held_out).items():
+            entry, null = found.metrics[name], [values[name] for values in nulls]
+            entry["p_value"] = p_value(observed, null, directions.get(name, 1)) if null else None
+            entry |= {"null": null} if null else {}

@@ -1,0 +1,172 @@
+"""The content of metrics.json, comparison.json and predictions.tsv."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcltool.data.analysis import Analysis
+from dcltool.data.cohort import Cohort
+from dcltool.errors import counted
+from dcltool.io.results import FORMAT
+from dcltool.plugin.registry import versions
+from dcltool.validation.checks import Check, run_checks
+from dcltool.validation.classes.phases import early_late
+from dcltool.validation.protocols import Validation
+from dcltool.validation.scoring import Score, best_first
+from dcltool.validation.verdict import verdict
+
+logger = logging.getLogger("dcltool")
+
+
+def _describe(cohort: Cohort) -> dict[str, Any]:
+    samples = cohort.samples
+    return {
+        "data_sha256": cohort.checksum,
+        "samples": len(samples.X),
+        "subjects": int(samples.subjects.max()) + 1,
+        "features": len(cohort.features),
+        "missing_share": float(np.isnan(samples.X).mean()),
+        **samples.target.describe(samples.subjects),
+        "left_out": cohort.left_out,
+        "subject_numbers": samples.subjects.tolist(),
+    }
+
+
+def _splitting(validation: Validation) -> dict[str, Any]:
+    folds = max(fold.number for fold in validation.folds if fold.repeat)
+    return {
+        "scheme": validation.splitter.name,
+        "folds": folds,
+        "repeats": validation.splitter.repeats,
+    }
+
+
+def _finished(summary: dict[str, Any], analysis: Analysis) -> dict[str, Any]:
+    more = {"notes": analysis.notes.texts, "seed": analysis.seed, "versions": versions()}
+    return json.loads(json.dumps({"format": FORMAT, **summary, **more}))
+
+
+def summarize(
+    analysis: Analysis, validation: Validation, found: Score, checks: list[Check], **more: Any
+) -> dict[str, Any]:
+    cohort, recipe, panel, test = (
+        analysis.cohort,
+        analysis.recipe,
+        validation.panel,
+        validation.test,
+    )
+    scored = [each for each in found.folds if each.fold.repeat]
+    logs, sizes = Counter(each.log for each in scored), [len(each.used) for each in scored]
+    _comment(analysis, validation, found, logs)
+    summary = {
+        "name": found.name,
+        "recipe": recipe.to_dict(),
+        "metrics": found.metrics,
+        **found.target.stored(),
+        "roles": asdict(cohort.roles) | {"subject": cohort.roles.subject or None},
+        "validation": {
+            "protocol": validation.protocol,
+            **_splitting(validation),
+            "permutations": len(found.metrics[found.target.primary.name].get("null", ())),
+            "features_used": [min(sizes), max(sizes)],
+            "median_features": found.features,
+            "log": logs,
+            "tuned": {
+                key: Counter(each.chosen[key] for each in scored) for key in scored[0].chosen
+            },
+            "carried_features": validation.carried,
+        },
+        "panel": panel
+        and {
+            "chosen_elsewhere": True,
+            "blind": panel.blind,
+            "features": [*cohort.features[panel.mask]],
+        },
+        "methods": [
+            {
+                "slot": step.kind,
+                "name": str(step),
+                "summary": step.declaration.summary,
+                "citation": step.declaration.citation,
+            }
+            for step in recipe.steps
+        ],
+        "input": _describe(cohort) | {"label_free": cohort.label_free},
+        "test": test and _describe(test) | {"other_scale": validation.other_scale},
+        "checks": checks,
+        **more,
+    }
+    return _finished(summary | {"verdict": verdict(summary)}, analysis)
+
+
+def _comment(analysis: Analysis, validation: Validation, found: Score, logs: Counter[str]) -> None:
+    notes, target = analysis.notes, found.target
+    if empty := sum(not each.used.size for each in found.folds):
+        notes.add(
+            f"The selector chose no feature in {empty} of {counted(len(found.folds), 'fold')}. "
+            f"Those predict the same {target.noun} for everyone, which scores chance."
+        )
+    if validation.splitter.name == "batch" and found.held_out.ranking_basis == "pooled":
+        notes.add(
+            *(
+                f"A {target.stratum} shares no batch with another, so {metric.name.upper()} "
+                "compares scores from different folds' models, which can bias it."
+                for metric in target.metrics
+                if metric.ranks
+            )
+        )
+    decided = ", ".join(f"{log} in {count} of {logs.total()} folds" for log, count in logs.items())
+    logger.info("Preprocessing took %s.", decided)
+    if len(logs) > 1 and "no logarithm" in logs:
+        notes.add(f"--log auto took {decided}. Settle it with preprocess --log 2 or --log none.")
+    notes.add(*target.cautions(found.metrics))
+
+
+def summarize_comparison(
+    analysis: Analysis, validation: Validation, scores: Sequence[Score]
+) -> dict[str, Any]:
+    ranked, target = [scores[i] for i in best_first(scores)], scores[0].target
+    rows = [each.row | {"recipe": analysis.recipes[each.name].to_dict()} for each in ranked]
+    pairs = [
+        {"first": a.name, "second": b.name, **a.lead_over(b)} for a, b in combinations(ranked, 2)
+    ]
+    for row, pair in zip(rows[1:], pairs, strict=False):
+        row["behind_best"] = pair[target.primary.name]
+    summary = {
+        "recipes": rows,
+        "differences": pairs,
+        "target": target.kind,
+        "chance": target.primary.chance(scores[0].held_out),
+        "label": target.label,
+        "validation": _splitting(validation),
+        "input": _describe(analysis.cohort),
+        "checks": run_checks(analysis.cohort, analysis.seed),
+    }
+    return _finished(summary, analysis)
+
+
+def prediction_tables(
+    validation: Validation, found: Score
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The predictions in the file's order, and the scores that were ranked, if those are others."""
+    cohort, target, held_out = validation.scored, found.target, found.held_out
+
+    def table(predicted: np.ndarray | None, scores: np.ndarray, **first: Any) -> pd.DataFrame:
+        columns = first | target.observed() | target.columns(predicted, scores)
+        return pd.DataFrame({"sample": cohort.names, **columns}).iloc[np.argsort(cohort.rows)]
+
+    repeats = enumerate(zip(held_out.predicted, held_out.scores, held_out.folds, strict=True), 1)
+    tables = [table(*said, repeat=repeat, fold=folds) for repeat, (*said, folds) in repeats]
+    predictions = pd.concat(tables, ignore_index=True)
+    for phases in early_late(validation).values() if "early_late" in found.metrics else ():
+        predictions = phases.added_to(predictions)
+    if held_out.ranking_basis != "matched":
+        return predictions, None
+    return predictions, table(None, held_out.ranking_scores[0]).reset_index(drop=True)
