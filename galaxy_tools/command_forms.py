@@ -57,7 +57,7 @@ _FIELDS, _LISTS = {"samples": "sheet"}, {"only": "subsets", "pattern": "patterns
 
 
 def add_commands(macros: Element) -> None:
-    labels = {}
+    labels: dict[str, str] = {}
     for name, form in FORMS.items():
         with speaking(command := COMMANDS[name], "fields"):
             _add_command(macros, command, form)

@@ -72,7 +72,7 @@ def render(methods: Catalogue) -> str:
     macros = Element("macros")
     macros.append(Comment(" Written by generate.py. Change the declarations, not this file. "))
     SubElement(macros, "token", name="@TOOL_VERSION@").text = dcltool.__version__
-    add_fields(SubElement(macros, "xml", name="preprocess_fields"), PREPROCESS, methods, True)
+    add_fields(SubElement(macros, "xml", name="preparing_fields"), PREPROCESS, methods, True)
     table = SubElement(macros, "xml", name="table_fields")
     for param in TABLE.params:
         add_field(table, param, methods)

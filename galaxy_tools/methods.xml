@@ -1,7 +1,7 @@
 <macros>
     <!-- Written by generate.py. Change the declarations, not this file. -->
     <token name="@TOOL_VERSION@">0.1.0</token>
-    <xml name="preprocess_fields">
+    <xml name="preparing_fields">
         <param name="max_missing" type="float" label="Largest share of gaps" help="Keep a feature missing in at most this share of any one class. Takes a number, at least 0, at most 1. (max_missing)" value="0.5" min="0.0" max="1.0" />
         <param name="log" type="select" label="Logarithm" help="Its base. auto takes log2 of values that look unlogged. (log)">
             <option value="auto" selected="true">auto</option>

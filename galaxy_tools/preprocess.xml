@@ -19,7 +19,7 @@ $step('--correct', 'correction', $correction)
         <expand macro="cohort_input"/>
         <expand macro="preprocess_fields"/>
         <section name="preprocess" title="How values are prepared" expanded="true">
-            <expand macro="preprocess_fields"/>
+            <expand macro="preparing_fields"/>
         </section>
         <expand macro="optional_method" kind="correction" title="@LABEL_CORRECT@"/>
         <expand macro="preprocess_samples"/>

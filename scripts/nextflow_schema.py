@@ -18,6 +18,22 @@ OWN = {
     *("output", "jobs", "shard", "merge", "test", "retrain", "features"),
     *("recipe", *SLOTS, "n_features", "params", "tune"),
 }
+# The title and description of each group that is written here. The others are the pipeline's own.
+GROUPS = {
+    "data": None,
+    "columns": ("Columns", "Each is the default for the sample sheet's column of that name."),
+    "recipes": None,
+    "methods": ("Methods, each combination of which is a recipe", "Lists with commas."),
+    "preprocessing": (
+        "Preprocessing, in place of the file's",
+        "If any is given, dcltool preprocess runs first, with its defaults for the others.",
+    ),
+    "splitting": ("Cross-validation", "How the patients of a data set are split."),
+    "scoring": ("Scoring", "For every recipe."),
+    "evaluate": ("Recipes other than discover", "As for dcltool evaluate."),
+    "discover": ("The recipe discover", "As for dcltool discover."),
+    "running": None,
+}
 
 
 def methods(kind: Kind) -> list[Method]:
@@ -74,9 +90,12 @@ def group_of(name: str) -> str:
 
 def schema_text() -> str:
     schema = json.loads(SCHEMA.read_text())
-    groups = schema["$defs"]
-    for name in ("columns", "splitting", "scoring", "evaluate", "discover", "preprocessing"):
-        groups[name]["properties"] = {}
+    groups = {
+        name: {"title": about[0], "type": "object", "description": about[1], "properties": {}}
+        if about
+        else schema["$defs"][name]
+        for name, about in GROUPS.items()
+    }
     for name, option in (PREPROCESSING.options | DISCOVER.options | EVALUATE.options).items():
         if name not in OWN:
             groups[group_of(name)]["properties"][name] = parameter(option)
@@ -85,6 +104,8 @@ def schema_text() -> str:
         "help_text": described("correction"),
         "enum": [method.name for method in methods("correction")],
     }
+    schema["$defs"] = {name: group for name, group in groups.items() if group["properties"]}
+    schema["allOf"] = [{"$ref": f"#/$defs/{name}"} for name in schema["$defs"]]
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 

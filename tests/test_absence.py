@@ -56,7 +56,7 @@ def test_the_limit_goes_by_weight(classifier):
 
 def test_a_linear_models_weight_is_that_of_its_squared_coefficients():
     saved = dcltool.fit(study(0, 400, [1.5, 1, 0.7, 0.3, 0]), label="label")
-    squares = np.square(saved.model().classifier.coef_).sum(axis=0)
+    squares = np.square(saved.reliance().fitted.classifier.coef_).sum(axis=0)
     for lost in np.array([[1, 0, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 0, 1, 1]], dtype=bool):
         expected = squares[lost].sum() / squares.sum()
         assert saved.reliance().weight(lost) == pytest.approx(expected, abs=0.06)

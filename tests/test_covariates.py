@@ -54,12 +54,12 @@ def test_columns_are_parsed_from_text_and_from_lists():
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        (GRADE, "tells the classes"),
-        (np.array(["x", "y", "y"])[GRADE], "tells the classes"),
-        ([f"type {i % 6}" for i in range(N)], "tells the classes"),
-        (np.where(np.arange(N) == 0, 1, GRADE), "tells the classes"),
-        (np.where(np.arange(N) < 30, np.nan, GRADE), "tells the classes"),
-        (GRADE * 100 + np.arange(N), "tells the classes"),
+        (GRADE, "gives 'label' away"),
+        (np.array(["x", "y", "y"])[GRADE], "gives 'label' away"),
+        ([f"type {i % 6}" for i in range(N)], "gives 'label' away"),
+        (np.where(np.arange(N) == 0, 1, GRADE), "gives 'label' away"),
+        (np.where(np.arange(N) < 30, np.nan, GRADE), "gives 'label' away"),
+        (GRADE * 100 + np.arange(N), "gives 'label' away"),
         ([f"id{i}" for i in range(N - 2)] + ["id0", "id1"], "level of its own"),
         ([*map(str, range(N - 1)), "unknown"], "mostly numbers.*'unknown'"),
         ([f"{i % 7},5" for i in range(N)], "mostly numbers.*decimal point"),
@@ -87,7 +87,7 @@ def test_unusable_covariates_are_refused(correct, extra, message):
 
 def test_a_value_that_only_one_class_has_is_refused(correct):
     adata = study(np.where(GRADE == 0, np.arange(N), np.nan))
-    with pytest.raises(dcltool.DclError, match="tells the classes"):
+    with pytest.raises(dcltool.DclError, match="gives 'label' away"):
         correct(adata, covariates="extra", label="label", only="label=a,b")
 
 
@@ -100,7 +100,7 @@ def test_a_covariate_may_differ_between_the_classes(correct):
 @pytest.mark.parametrize("retrain", [False, True])
 def test_the_test_cohorts_covariates_are_checked(correct, retrain):
     train = correct(study(np.arange(N) % 4), covariates="extra", label="label")
-    with pytest.raises(dcltool.DclError, match=r"In the test cohort.*tells the classes"):
+    with pytest.raises(dcltool.DclError, match=r"In the test cohort.*gives 'label' away"):
         dcltool.evaluate(train, test=study(GRADE, seed=1), selector="anova", retrain=retrain)
 
 

@@ -112,7 +112,7 @@ def test_subject_centring_removes_personal_offsets_in_both_studies():
 
 def test_a_remembered_cut_can_be_forgotten():
     adata = dcltool.preprocess(study(0), cut=20, copy=True, **TIMES)
-    with pytest.raises(dcltool.DclError, match="--cut none"):
+    with pytest.raises(dcltool.DclError, match="cut='none'"):
         dcltool.evaluate(adata, only="hours=5,20")
     assert "early_late" not in dcltool.evaluate(adata, only="hours=5,20", cut="none").metrics
 

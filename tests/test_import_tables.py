@@ -134,7 +134,7 @@ def test_a_number_reads_back_under_either_mark(value, form):
 
 def test_an_ambiguous_mark_is_asked_about(load):
     table = "Protein\ta\tb\nALB\t1,234\t850\nHP\t2,500\t12,000\n"
-    with pytest.raises(dcltool.DclError, match=r"line 2: '1,234'.*--decimal"):
+    with pytest.raises(dcltool.DclError, match=r"line 2: '1,234'.*decimal="):
         load(table)
     assert load(table, decimal="point").X.tolist() == [[1234, 2500], [850, 12000]]
     assert load(table, decimal="comma").X.tolist() == [[1.234, 2.5], [850, 12]]
@@ -193,7 +193,7 @@ def wide(**clinical):
 )
 def test_a_clinical_number_never_becomes_a_feature_silently(load, name, position, values):
     table = wide(**{name: (position, values)}).to_csv()
-    with pytest.raises(dcltool.DclError, match=f"--annotations '?{name}"):
+    with pytest.raises(dcltool.DclError, match=f"annotations='{name}"):
         load(table)
     adata = load(table, annotations=name)
     assert adata.shape == (12, 60) and list(adata.obs) == [name]
@@ -217,14 +217,14 @@ def test_statistics_never_become_samples(load):
     frame.columns = [f"S{i} Area" for i in range(12)]
     extra = {"Mol. weight [kDa]": 55.12345, "p-value": 0.01234, "Mean": frame.mean(axis=1)}
     assert load(frame.assign(**extra).to_csv()).obs_names.equals(frame.columns)
-    with pytest.raises(dcltool.DclError, match="--annotations hits"):
+    with pytest.raises(dcltool.DclError, match="annotations='hits'"):
         load(frame.assign(hits=np.arange(60) % 7 + 1).to_csv())
     assert load(frame.assign(hits=3).to_csv(), values="* Area").obs_names.equals(frame.columns)
 
 
 def test_orientation_is_never_guessed_from_the_shape(load, tmp_path):
     frame = wide().rename(columns=lambda name: f"m{name[-2:]}").rename_axis(None)
-    with pytest.raises(dcltool.DclError, match="--samples-in rows or --samples-in columns"):
+    with pytest.raises(dcltool.DclError, match="samples_in='rows' or samples_in='columns'"):
         load(frame.to_csv())
     assert load(frame.to_csv(), samples_in="rows").shape == (12, 60)
     assert load(frame.to_csv(), samples_in="columns").shape == (60, 12)
@@ -232,7 +232,7 @@ def test_orientation_is_never_guessed_from_the_shape(load, tmp_path):
     for table in (frame, frame.T):
         assert_array_equal(load(table.to_csv(), samples=sheet).X, frame)
     # A transposed table keeps its first heading, which is then wrong.
-    with pytest.raises(dcltool.DclError, match="--samples-in"):
+    with pytest.raises(dcltool.DclError, match="samples_in="):
         load(frame[:6].T.rename_axis("sample").to_csv())
 
 
@@ -242,7 +242,7 @@ def test_orientation_is_never_guessed_from_the_shape(load, tmp_path):
 def test_stacked_tables_are_never_read_as_one(load, between, header, save):
     second = [[f"Q{j}", "other", *X[:4, j]] for j in range(5)]
     content = save([*in_columns(), *between, header, *second])
-    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*--table NUMBER"):
+    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*table='NUMBER'"):
         load(content)
     assert is_the_matrix(load(content, table=1))
     assert_array_equal(load(content, table=2, samples_in="columns").X, X[:4, :5])
@@ -264,7 +264,7 @@ def edited(row, column, value):
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
-        (edited(3, 4, "<LOD"), "line 4, column 'A-1': '<LOD'.*--missing '<LOD'"),
+        (edited(3, 4, "<LOD"), "line 4, column 'A-1': '<LOD'.*missing='<LOD'"),
         (edited(3, 4, "-Inf"), "'-Inf' is no finite number"),
         (edited(3, 4, "12,5"), "another decimal mark"),
         (edited(3, 0, "P1;P2"), "duplicate feature names: 'P1;P2'"),
@@ -275,8 +275,8 @@ def edited(row, column, value):
         (text(in_columns()[1:]), "where the header should be"),
         (text([[*row, "", *row] for row in in_columns()]), "second table beside"),
         ("sample,protein,value\ns1,A,1.5\ns1,B,2.5\ns2,A,3.5\n", "must be pivoted"),
-        (edited(2, 1, "µ").encode("cp1252"), "not UTF-8.*--encoding"),
-        (text(in_columns()).encode("utf-16"), "--encoding"),
+        (edited(2, 1, "µ").encode("cp1252"), "not UTF-8.*encoding="),
+        (text(in_columns()).encode("utf-16"), "encoding"),
         (gzip.compress(text(in_columns()).encode())[:-40], "truncated"),
         (workbook(data=in_columns())[:-500], "truncated"),
     ],
@@ -298,7 +298,7 @@ def test_the_options_that_messages_name(load):
 def test_zero_is_a_value_unless_the_table_is_label_free(load):
     table = "sample,label,ALB,HP\ns1,0,0,5.5\ns2,1,7.5,0\n"
     assert load(table).X.tolist() == [[0, 5.5], [7.5, 0]]
-    assert "add --label-free" in dcltool.describe_import(load(table))
+    assert "add label_free=True" in dcltool.describe_import(load(table))
     for options in ({"label_free": True}, {"missing": "0"}):
         adata = load(table, **options)
         assert_array_equal(adata.X, [[np.nan, 5.5], [7.5, np.nan]])
@@ -353,27 +353,27 @@ def test_a_clinical_row_never_becomes_a_feature_silently(load):
         frame = wide(**{name: (0, np.linspace(312.345, 867.891, 12))}).T
         return frame.rename(index=lambda name: name.replace("P0", "G")).rename_axis("Gene").to_csv()
 
-    with pytest.raises(dcltool.DclError, match=r"--annotations OS\.time"):
+    with pytest.raises(dcltool.DclError, match=r"annotations='OS\.time"):
         load(table("OS.time"))
     assert "Took 'G9' as measured" in dcltool.describe_import(load(table("G9")))
 
 
 def test_means_and_second_quantities_never_become_samples(load):
     frame = wide().T.rename_axis("Accession")
-    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*--values"):
+    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*`values`"):
         load(frame.join(frame, rsuffix=" LFQ").to_csv())
     frame.insert(5, "Mean mild", frame.iloc[:, :5].mean(axis=1))
-    with pytest.raises(dcltool.DclError, match="--annotations 'Mean mild'"):
+    with pytest.raises(dcltool.DclError, match="annotations='Mean mild'"):
         load(frame.to_csv())
 
 
 def test_a_feature_that_is_mostly_below_detection_stays_a_feature(load):
     table = wide(P99999=(60, ["<LOD"] * 11 + [20.12345])).to_csv()
-    with pytest.raises(dcltool.DclError, match="--missing '<LOD'"):
+    with pytest.raises(dcltool.DclError, match="missing='<LOD'"):
         load(table)
     assert load(table, missing="<LOD").n_vars == 61
 
 
 def test_a_table_of_clinical_numbers_alone_is_refused(load):
-    with pytest.raises(dcltool.DclError, match="sample sheet goes to --samples"):
+    with pytest.raises(dcltool.DclError, match="sample sheet goes to `samples`"):
         load("Sample,Age,BMI\na,61,21.5\nb,45,30.1\nc,50,22.2\nd,70,25.0\n")

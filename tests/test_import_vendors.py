@@ -134,9 +134,9 @@ def test_geo(raw):
     ("name", "phrase"),
     [
         ("geo/GSE201926_series_matrix.txt.gz", "is empty.*supplementary file"),
-        ("geo/GPL571.csv", "probe map to --map"),
-        ("peaks/patients.xlsx", "sample sheet goes to --samples"),
-        ("olink/serum_sample_level.csv", "sample sheet goes to --samples"),
+        ("geo/GPL571.csv", "probe map to `gene_map`"),
+        ("peaks/patients.xlsx", "sample sheet goes to `samples`"),
+        ("olink/serum_sample_level.csv", "sample sheet goes to `samples`"),
         ("covid/Shu_S3.xlsx", "'Cohort 1', 862 rows.*'Cohort 2', 911 rows"),
     ],
 )

@@ -116,7 +116,7 @@ def test_a_recipe_that_needs_a_pickle_is_refused_before_training(cohort, monkeyp
 def test_absent_features(model, new, caplog):
     assert len(dcltool.predict(model, new[:, model.panel[2:]])) == 48
     assert "lacks 2 of the model's 8 features" in caplog.text
-    with pytest.raises(dcltool.DclError, match=r"lacks 4 of the model's 8.*--max-absent"):
+    with pytest.raises(dcltool.DclError, match=r"lacks 4 of the model's 8.*max_absent"):
         dcltool.predict(model, new[:, model.panel[4:]])
     assert len(dcltool.predict(model, new[:, model.panel[4:]], max_absent=0.7)) == 48
     new.X[:, new.var_names.get_indexer(model.panel[:4])] = np.nan

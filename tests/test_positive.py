@@ -47,7 +47,7 @@ def test_the_common_names(case, control):
 def test_specificity_rests_on_no_guess(classes):
     adata = table(np.random.default_rng(0).normal(size=(40, 5)), label=classes * 20)
     for command in (dcltool.evaluate, dcltool.discover, dcltool.fit):
-        with pytest.raises(dcltool.DclError, match=r"Add --positive \S+ or --positive"):
+        with pytest.raises(dcltool.DclError, match=r"Add positive=\S+ or positive="):
             command(adata, label="label", specificity=0.9)
     assert "(a guess" in str(dcltool.evaluate(adata, label="label", repeats=1))
     found = dcltool.evaluate(adata, label="label", specificity=0.9, positive=classes[0], repeats=1)
@@ -65,6 +65,6 @@ def test_each_rate_names_its_class(tmp_path):
 
 def test_no_model_promises_a_specificity_that_its_controls_cannot_give():
     adata = table(np.random.default_rng(0).normal(size=(40, 5)), label=["AD", "CTL"] * 20)
-    with pytest.raises(dcltool.DclError, match=r"20 samples .* --specificity 0\.95 or less"):
+    with pytest.raises(dcltool.DclError, match=r"20 samples .* specificity=0\.95 or less"):
         dcltool.fit(adata, label="label", specificity=0.99)
     assert dcltool.fit(adata, label="label", specificity=0.95).header["specificity"] == 0.95

@@ -29,7 +29,7 @@ def scores(centred: bool) -> list[list[object]]:
         recipe, options["batch"] = recipe.with_steps(Step.of("correction", "center", {})), "subject"
     rows = []
     for name, held in held_out(load("flu_h3n2"), recipe, CLASSIFIERS, "loso", **options).items():
-        phases = EarlyLate(48, np.array(BINS[:-1]) >= 48).evaluate(held)["early_late"]
+        phases = EarlyLate(48, held.classes, np.array(BINS[:-1]) >= 48).evaluate(held)["early_late"]
         interval = "{:.2f}–{:.2f}".format(*phases["ci"])
         nine = BSR.value(held)
         rows.append([f"`{name}`", "yes" if centred else "no", nine, phases["value"], interval])

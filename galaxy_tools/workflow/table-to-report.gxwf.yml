@@ -79,7 +79,7 @@ steps:
         cut: null
         seed: null
       extras: {permutations: 0, specificity: null, covariates: null, max_absent: 0.4,
-        allow_patient_data: false}
+        params_list: [], allow_patient_data: false}
       figure_format: png
     out:
       metrics: {rename: Metrics}

@@ -41,9 +41,9 @@ def optionsOf(values, names) {
     }
 }
 
-// The names in a group of the schema.
+// The names in a group of the schema, which leaves out a group that has none.
 def namesIn(group) {
-    return parameterGroups()[group]['properties'].keySet().toList()
+    return parameterGroups()[group]?.get('properties')?.keySet()?.toList() ?: []
 }
 
 // The groups of the schema, each with its title and its properties.
@@ -53,7 +53,7 @@ def parameterGroups() {
 }
 
 def usage() {
-    def sections = parameterGroups().values().findAll { group -> group['properties'] }.collect { group ->
+    def sections = parameterGroups().values().collect { group ->
         def lines = group['properties'].collect { name, rule ->
             "  --${name.padRight(20)}${rule.description}${rule['enum'] ? " One of ${rule['enum'].join(', ')}." : ''}"
         }

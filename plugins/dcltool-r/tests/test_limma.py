@@ -84,7 +84,7 @@ def test_equal_features_are_ranked_by_name():
 def test_a_trend_over_z_scores_is_left_out(cohort, caplog):
     plain = dcltool.select(cohort, "limma", label="label", copy=True)
     dcltool.select(cohort, "limma", label="label", trend=True)
-    assert "trend needs --scale none" in caplog.text
+    assert "trend needs scale='none'" in caplog.text
     assert cohort.var["score_limma"].equals(plain.var["score_limma"])
 
 

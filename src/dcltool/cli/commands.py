@@ -43,7 +43,7 @@ def _option(option: Option) -> click.Option:
         help=said,
         metavar="FILE" if option.file and not option.metavar else metavar,
         type=_FILE if option.file else None,
-        is_flag=option.type == "bool",
+        is_flag=option.type == "bool" or None,
         multiple=option.repeatable,
         required=option.required,
         callback=_pairs if option.metavar.startswith("NAME=") else None,
@@ -76,8 +76,8 @@ class DeclaredCommand(click.Command):
             click.echo(worded(self._run)(given))
 
     def _run(self, given: dict[str, Any]) -> str:
-        for name in given.keys() & self.declared.options.keys():
-            self.declared.options[name].parse(given[name])
+        declared = self.declared.options
+        given = {k: declared[k].parse(v) if k in declared else v for k, v in given.items()}
         return import_module("dcltool.cli.running").run(self.declared, given)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -45,7 +45,7 @@ class Step:
             candidates[name] = [*dict.fromkeys(method.resolve({name: v})[name] for v in listed)]
             if len(candidates[name]) < 2 or name in params:
                 raise DclError(
-                    f"--tune {name} needs two or more values, such as {name}=A,B, and no -p {name}."
+                    f"Tuning {name} needs two or more values, such as {name}=A,B, and no fixed one."
                 )
         return replace(
             self, params=method.resolve({**self.params, **params}), candidates=candidates

@@ -63,6 +63,6 @@ def one_format(paths: list[Path], format: str | None, given: Mapping[str, Any]) 
 def built_reader(method: Method, given: Mapping[str, Any]) -> Any:
     declared = [param.name for param in method.params]
     for name in sorted(given.keys() - {*declared, *(param.name for param in TEXT)}):
-        hint = " --format table reads any file as a plain table." if method.name != "table" else ""
+        hint = " To read it as a plain table, add --format table." if method.name != "table" else ""
         raise DclError(f"{unknown(f'option of the format {method.name}:', name, declared)}{hint}")
     return registry().build("reader", method.name, {k: given[k] for k in declared if k in given})

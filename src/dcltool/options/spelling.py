@@ -50,35 +50,30 @@ def spelt(text: str) -> str:
 
 
 def _respelt(found: re.Match[str]) -> str:
-    command, style = _speaker.get()
-    commands = filter(None, (command, *COMMANDS.values()))
-    known = (
-        o for each in commands for o in each.options.values() if found["flag"] in (o.flag, *o.flags)
-    )
-    if not found["flag"] or (option := next(known, None)) is None:
+    (command, style), flag, value = _speaker.get(), found["flag"], found["value"]
+    options = (o for each in (command, *COMMANDS.values()) if each for o in each.options.values())
+    if not (option := flag and next((o for o in options if flag in (o.flag, *o.flags)), None)):
         return found[0]
-    value, rest = found["value"], ""
-    sure = found["gap"] == "=" or found["advised"] or found["flag"] == "-p"
-    if value and (
-        option.type == "bool" or not (sure or value in option.choices or _VALUE.fullmatch(value))
-    ):
-        value, rest = None, f" {value}"
-    typed = value and "".join(shlex.split(value))
-    if found["flag"] == "-p" and typed and typed not in ("and", "or"):
-        name = f"the parameter {typed}"
+    # The next word is the option's value if it looks like one, or if the option is advised.
+    taken = found["gap"] == "=" or found["advised"] or flag == "-p" or value in option.choices
+    taken = value and option.type != "bool" and (taken or _VALUE.fullmatch(value))
+    typed, rest = ("".join(shlex.split(value)), "") if taken else ("", f" {value}" * bool(value))
+    name, equals, setting = typed.partition("=")
+    if flag == "-p" and typed:
+        said = (
+            f"params={ {name: setting} }" if equals and style != "fields" else f"parameter {typed}"
+        )
     elif style == "fields":
-        name = f"{f'“{typed}” in ' if typed else ''}the field “{option.label}”"
-    elif typed or option.type == "bool":
-        shown = "True" if not typed else typed if option.type in ("int", "float") else repr(typed)
-        name = f"{option.name}={shown}"
+        said = f"“{typed}” in " * bool(typed) + f"“{option.label}”"
+    elif option.type in ("int", "float") and typed:
+        said = f"{option.name}={typed}"
     else:
-        name = f"`{option.name}`"
-    opens = (
-        not found["advised"]
-        and name.startswith("the ")
-        and re.search(r"(^|\. )$", found.string[: found.start()])
-    )
-    return f"{found['advised'] or ''}{'T' + name[1:] if opens else name}{rest}"
+        said = (
+            f"{option.name}={typed or True!r}"
+            if typed or option.type == "bool"
+            else f"`{option.name}`"
+        )
+    return f"{found['advised'] or ''}{said}{rest}"
 
 
 def spelt_within(summary: Any, key: str = "") -> Any:
