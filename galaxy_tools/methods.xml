@@ -46,7 +46,7 @@
         <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
         <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
         <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-        <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+        <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
         <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
             <option value="auto" selected="true">auto</option>
             <option value="point">point</option>
@@ -584,7 +584,7 @@
     <xml name="reader_cases">
         <when value="h5ad" />
         <when value="geo">
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -633,7 +633,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -666,7 +666,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -697,7 +697,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -729,7 +729,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -754,7 +754,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -784,7 +784,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -813,7 +813,7 @@
             <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
             <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing values" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>

@@ -1,6 +1,7 @@
-"""Rewrite the groups of nextflow_schema.json that follow from the declarations."""
+"""Rewrite the pipeline's parameters that follow from the declarations, in both of their files."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from dcltool.plugin.declaration import SLOTS, Kind, Method
 from dcltool.plugin.registry import registry
 
 SCHEMA = Path(__file__).parents[1] / "nextflow" / "nextflow_schema.json"
+CONFIG = SCHEMA.with_name("nextflow.config")
 PACKAGES = ("dcltool", "dcltool-r")
 # The pipeline sets these itself, or has its own parameter for them. Every other option of its three
 # commands is a parameter.
@@ -109,7 +111,17 @@ def schema_text() -> str:
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
+def config_text(schema: str) -> str:
+    """nf-core's linter wants every parameter in the configuration, with the schema's default."""
+    groups = json.loads(schema)["$defs"].values()
+    rules = {name: rule for group in groups for name, rule in group["properties"].items()}
+    lines = "".join(f"    {name} = {rule.get('default')!r}\n" for name, rule in rules.items())
+    lines = lines.replace("= None", "= null")
+    return re.sub(r"(?ms)^params \{\n.*?^\}", f"params {{\n{lines}}}", CONFIG.read_text())
+
+
 if __name__ == "__main__":
     if not any(entry.package == "dcltool-r" for entry in registry().entries.values()):
         raise SystemExit("The schema lists the R plugin's methods. Run scripts/setup --with-r.")
     SCHEMA.write_text(schema_text())
+    CONFIG.write_text(config_text(schema_text()))

@@ -93,8 +93,7 @@ def test_bad_options(options, phrase):
 
 def test_further_measures_see_no_held_out_label_and_no_other_held_out_row():
     adata = noise(0, subjects=24, features=60)
-    splitting = {"cv": None, "folds": 5, "repeats": 1}
-    validation = cross_validation(analysis_of(adata, selector="anova"), splitting)
+    validation = cross_validation(analysis_of(adata, selector="anova", repeats=1))
     (model,), samples, fold = validation.models, validation.samples, validation.folds[0]
     ages = np.random.default_rng(0).normal(size=(72, 1)).astype(str)
 

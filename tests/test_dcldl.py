@@ -3,8 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_iris
 from sklearn.metrics import balanced_accuracy_score

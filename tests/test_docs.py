@@ -15,7 +15,7 @@ def test_the_reference_is_current(capsys):
     assert capsys.readouterr().out == (ROOT / "docs" / "reference.md").read_text()
 
 
-@pytest.mark.parametrize("hook", [name for name in vars(hooks) if name.startswith("dcltool_")])
+@pytest.mark.parametrize("hook", vars(hooks.SPECIFICATIONS))
 def test_every_hook_is_documented_and_tested(hook):
     assert f"`{hook}`" in (ROOT / "docs" / "plugins.md").read_text()
     assert f"{hook}=" in (ROOT / "tests" / "test_plugins.py").read_text()

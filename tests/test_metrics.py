@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cohorts import noise, table
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import binomtest
 from sklearn import metrics as reference

@@ -86,8 +86,8 @@ class Study:
         recipe = Recipe(Step.of("preprocess", "preprocess", self.preprocess))
         recipe = recipe.with_steps(step) if step else recipe
         record = record_of(self.adata, {"label": "label"})
-        analysis = prepare(self.adata, record, {"": recipe}, {})
-        model = analysis.model(analysis.cohort.features.isin(panel) if panel else None)
+        analysis = prepare(self.adata, record, {"": recipe}, {"device": "auto", "features": panel})
+        model = analysis.model()
         tasks = [
             (model, analysis.cohort.samples, d, s) for s in (False, True) for d in range(DRAWS)
         ]

@@ -6,7 +6,6 @@ from typing import Any
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
-from dcltool.data.given_panel import GivenPanel
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.options.commands import COMPARE
 from dcltool.plugin.held_out import HeldOut
@@ -24,9 +23,8 @@ def held_out(
     **options: Any,
 ) -> dict[str, HeldOut]:
     steps = (Step.of("classifier", name, params) for name, params in classifiers.items())
-    options = COMPARE.parse({"cv": cv, **options})
+    options = COMPARE.parse({"cv": cv, **options}) | {"features": panel}
     recipes = {step.method: recipe.with_steps(step) for step in steps}
     analysis = prepare(adata, record_of(adata, options), recipes, options)
-    given = GivenPanel(analysis.cohort.features.isin(panel), blind=False) if panel else None
-    scores = score(analysis, cross_validation(analysis, options, given), Sharing(jobs=-1))
+    scores = score(cross_validation(analysis), Sharing(jobs=-1))
     return {each.name: each.held_out for each in scores}

@@ -72,6 +72,7 @@ def test_nf_core_schema_lint(nf_core):
 def test_the_schema_is_current(r_plugin):
     script = runpy.run_path(str(ROOT / "scripts" / "nextflow_schema.py"))
     assert script["schema_text"]() == script["SCHEMA"].read_text(), "Run scripts/nextflow_schema.py"
+    assert script["config_text"](script["schema_text"]()) == script["CONFIG"].read_text()
 
 
 def test_each_parameter_is_an_option_of_dcltool_or_is_in_the_manual():

@@ -3,25 +3,18 @@ from .api.compare import compare as compare
 from .api.discover import discover as discover
 from .api.evaluate import evaluate as evaluate
 from .api.example import example as example
-from .api.export import read as read
-from .api.export import write as write
+from .api.export import read as read, write as write
 from .api.fit import fit as fit
 from .api.import_data import import_data as import_data
-from .api.pathways import pathways as pathways
-from .api.pathways import plot_pathways as plot_pathways
+from .api.pathways import pathways as pathways, plot_pathways as plot_pathways
 from .api.predict import predict as predict
-from .api.preprocess import get_recipe as get_recipe
-from .api.preprocess import preprocess as preprocess
-from .api.reduce import plot_embedding as plot_embedding
+from .api.preprocess import get_recipe as get_recipe, preprocess as preprocess
 from .api.reduce import reduce as reduce
-from .api.select import plot_selection as plot_selection
 from .api.select import select as select
 from .data.classes.selection import feature_groups as feature_groups
-from .data.selection import describe_selection as describe_selection
-from .data.selection import feature_table as feature_table
+from .data.selection import describe_selection as describe_selection, feature_table as feature_table
 from .errors import DclError as DclError
-from .io.saved_model import SavedModel as SavedModel
-from .io.saved_model import load_model as load_model
+from .io.saved_model import SavedModel as SavedModel, load_model as load_model
 from .methods.classifiers.ann import ANN as ANN
 from .methods.classifiers.forest import RandomForest as RandomForest
 from .methods.classifiers.gaussian import Gaussian as Gaussian
@@ -31,19 +24,20 @@ from .methods.classifiers.svm import LinearSVM as LinearSVM
 from .methods.corrections.center import BatchCenter as BatchCenter
 from .methods.dcldl.encoder import DCLDLNetwork as DCLDLNetwork
 from .methods.dcldl.estimator import DCLDL as DCLDL
-from .methods.networks.centroid_encoder import CentroidEncoder as CentroidEncoder
 from .methods.networks.centroid_encoder import (
+    CentroidEncoder as CentroidEncoder,
     CentroidEncoderClassifier as CentroidEncoderClassifier,
 )
-from .methods.reducers.manifold import LLE as LLE
-from .methods.reducers.manifold import MDS as MDS
-from .methods.reducers.manifold import TSNE as TSNE
-from .methods.reducers.manifold import UMAP as UMAP
-from .methods.reducers.manifold import Isomap as Isomap
+from .methods.reducers.manifold import (
+    LLE as LLE,
+    MDS as MDS,
+    TSNE as TSNE,
+    UMAP as UMAP,
+    Isomap as Isomap,
+)
 from .methods.reducers.pca import PCA as PCA
 from .methods.selectors.anova import ANOVA as ANOVA
-from .methods.selectors.forest import RFMDG as RFMDG
-from .methods.selectors.forest import RFRFE as RFRFE
+from .methods.selectors.forest import RFMDG as RFMDG, RFRFE as RFRFE
 from .methods.selectors.forward import Forward as Forward
 from .methods.selectors.ifr import IFR as IFR
 from .methods.selectors.stability import Stability as Stability
@@ -53,10 +47,10 @@ from .plugin.registry import plugins as plugins
 from .preprocessing.preprocessor import Preprocessor as Preprocessor
 from .report.collection import Collection as Collection
 from .report.comparison import Comparison as Comparison
-from .report.evaluation import Discovery as Discovery
-from .report.evaluation import Evaluation as Evaluation
+from .report.evaluation import Discovery as Discovery, Evaluation as Evaluation
 from .report.imported import describe_import as describe_import
 from .report.predictions import describe_predictions as describe_predictions
+from .report.step_plots import plot_embedding as plot_embedding, plot_selection as plot_selection
 from .validation.ledger import Progress as Progress
 from .validation.shards import Shard as Shard
 

@@ -1,7 +1,10 @@
-"""The error that users can act on, and help with wording it."""
+"""The error that users can act on, the logger of notes, and help with wording both."""
 
+import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+logger = logging.getLogger("dcltool")
 
 
 class DclError(ValueError):

@@ -77,10 +77,7 @@ def _samples(seed: int, classes: int = 3, subjects: int = 24, features: int = 30
     X = rng.normal(size=(len(y), features))
     X[:, :_MARKERS] += 4 * (y[:, None] == np.arange(_MARKERS) % classes)
     covariates = np.column_stack([rng.integers(20, 80, len(y)), rng.choice(["f", "m"], len(y))])
-    names, batch = (
-        ["BCR/ABL", "NEG", "other"][:classes],
-        np.array(["a", "b"])[np.arange(len(y)) % 2],
-    )
+    names, batch = ["BCR/ABL", "NEG", "other"][:classes], np.resize(["a", "b"], len(y))
     target = Classes(y, "label", names, positive=1 if classes == 2 else None)
     return Samples(X, target, subject, np.zeros_like(y), batch, covariates)
 
@@ -224,15 +221,9 @@ def gives_plain_metrics(entry: Entry) -> None:
         samples = _samples(0, classes)
         logits = np.exp(samples.X[None, :, :classes] / 2 + samples.X[None, :, -classes:])
         scores = logits / logits.sum(axis=2, keepdims=True)
-        folds = samples.subjects[None] % 4 + 1
-        held_out = samples.target.held_out(
-            samples.subjects,
-            0,
-            scores.argmax(axis=2),
-            folds=folds,
-            scores=scores,
-            ranking_scores=scores,
-        )
+        parts = {"scores": scores, "ranking_scores": scores}
+        parts["folds"] = samples.subjects[None] % 4 + 1
+        held_out = samples.target.held_out(samples.subjects, 0, scores.argmax(axis=2), **parts)
         evaluator = _new(entry)
         metrics = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
         assert metrics == _new(entry).evaluate(held_out), "metrics must be repeatable, plain JSON"

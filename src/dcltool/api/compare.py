@@ -6,7 +6,6 @@ from typing import Unpack
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data import provenance
 from dcltool.data.analysis import prepare, record_of
 from dcltool.engine.recipe_text import named_recipes
 from dcltool.options.commands import COMPARE
@@ -32,10 +31,9 @@ def compare(adata: AnnData, recipes: Sequence[str] = (), **options: Unpack[Compa
     """
     record = record_of(adata, options)
     named = named_recipes(record.recipe, record.roles.target, recipes)
-    validation = cross_validation(analysis := prepare(adata, record, named, options), options)
-    provenance.check_intact(adata, record.roles.label)
-    scores = score(analysis, validation, Sharing(options["jobs"], options["progress"]))
+    validation = cross_validation(prepare(adata, record, named, options))
+    scores = score(validation, Sharing(options["jobs"], options["progress"]))
     assert isinstance(scores, list)
     tables = [prediction_tables(validation, each)[0].assign(recipe=each.name) for each in scores]
-    summary = summarize_comparison(analysis, validation, scores)
+    summary = summarize_comparison(validation, scores)
     return Comparison(summary, pd.concat(tables, ignore_index=True))

@@ -4,19 +4,15 @@ from typing import Unpack, overload
 
 from anndata import AnnData
 
-from dcltool.data import provenance
 from dcltool.data.analysis import prepare, record_of
-from dcltool.data.given_panel import given_panel
-from dcltool.data.other_cohort import gather_test
-from dcltool.engine.recipe_text import parse_recipe, recipe_name, recipe_of
+from dcltool.engine.recipe_text import chosen_recipe
 from dcltool.errors import DclError
 from dcltool.options.commands import EVALUATE
 from dcltool.options.keywords import Evaluate
-from dcltool.plugin.declaration import SLOTS
 from dcltool.report.evaluation import Evaluation
 from dcltool.validation import protocols
 from dcltool.validation.checks import run_checks
-from dcltool.validation.classes.clinical import clinical_extras
+from dcltool.validation.classes.clinical import measured
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
@@ -45,20 +41,7 @@ def evaluate(
     """
     sharing = Sharing(options["jobs"], options["progress"], shard, options["merge"])
     record, file, retrain = record_of(adata, options), options["test"], options["retrain"]
-    if options["recipe"] is None:
-        recipe, evaluators = recipe_of(record.recipe, record.roles.target, options)
-        name = recipe_name(recipe, record.recipe)
-    elif any(
-        options.get(key) not in (None, {}) for key in (*SLOTS, "n_features", "params", "tune")
-    ):
-        raise DclError(
-            "--recipe names the methods and their parameters. Move --selector, --reducer, "
-            "--classifier, --n-features, --param and --tune into its text, or leave it out."
-        )
-    else:
-        name, recipe, evaluators = parse_recipe(
-            record.recipe, record.roles.target, options["recipe"]
-        )
+    name, recipe, evaluators = chosen_recipe(record.recipe, record.roles.target, options)
     if retrain and file is None:
         raise DclError("--retrain needs a second study. Name it with --test.")
     if file is not None and not retrain and options["cv"] is not None:
@@ -66,21 +49,12 @@ def evaluate(
             "--test scores one frozen model, so --cv has no part. Leave it out, or add --retrain "
             "to carry only the features over and cross-validate in the test cohort."
         )
-    analysis = prepare(adata, record, {name: recipe}, options)
-    provenance.check_intact(adata, record.roles.label)
-    test = None if file is None else gather_test(analysis, file, options["cv"] == "batch")
-    panel = given_panel(options["features"], analysis, [test or analysis.cohort])
-    if test is None:
-        validation = protocols.cross_validation(analysis, options, panel)
-    elif retrain:
-        validation = protocols.carried_features(analysis, test, options, panel)
-    else:
-        validation = protocols.frozen_model(analysis, test, options["max_absent"], panel)
-    extras = clinical_extras(validation, options)
-    scores = score(analysis, validation, sharing, evaluators, extras, options["permutations"])
+    analysis = prepare(adata, record, {name: recipe}, options, scored=file is None)
+    protocol = protocols.carried_features if retrain else protocols.frozen_model
+    test = analysis.test
+    validation = protocol(analysis, test) if test else protocols.cross_validation(analysis)
+    scores = score(measured(validation, evaluators), sharing, options["permutations"])
     if isinstance(scores, Shard):
         return scores
-    summary = summarize(
-        analysis, validation, scores[0], run_checks(validation.cohorts[0], analysis.seed)
-    )
+    summary = summarize(validation, scores[0], run_checks(validation.cohorts[0], analysis.seed))
     return Evaluation(summary, *prediction_tables(validation, scores[0]))

@@ -1,19 +1,16 @@
 """`read`, and `write`, which is `export`: through the reader and writer plugins."""
 
-import logging
 from pathlib import Path
 
 from anndata import AnnData
 
 from dcltool.data.imported import remember_import
-from dcltool.errors import DclError
+from dcltool.errors import DclError, logger
 from dcltool.io.atomic import PathLike, staged_files
 from dcltool.io.formats import reader_of, reads_text
 from dcltool.options.spelling import worded
 from dcltool.plugin.calls import call
 from dcltool.plugin.registry import registry
-
-logger = logging.getLogger("dcltool")
 
 
 @worded

@@ -75,17 +75,11 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     for each in [pattern] if isinstance(pattern := options["pattern"] or (), str) else pattern:
         adata.obs = sample_sheet.derive(adata.obs, each, notes)
     if sheet:
-        keys: dict[str, Any] = text | {
-            "table": table,
-            "key": key,
-            "match": match,
-            "encoding": of_sheet,
-        }
-        adata.obs = sample_sheet.join(adata.obs, sheet, notes, **keys)
+        keys: dict[str, Any] = text | {"table": table, "key": key, "encoding": of_sheet}
+        adata.obs = sample_sheet.join(adata.obs, sheet, notes, match=match, **keys)
     if genes:
-        imported.add_symbols(
-            adata, genes, Encoding(options["map_encoding"], "--map-encoding"), notes
-        )
+        of_map = Encoding(options["map_encoding"], "--map-encoding")
+        imported.add_symbols(adata, genes, of_map, notes)
     adata.obs = imported.without_codes(adata.obs, missing)
     imported.remember_roles(adata, notes, {k: options[k] for k in ("label", "subject", "batch")})
     typed = reads_text(method) or bool(sheet) or is_from_text(adata)

@@ -1,6 +1,5 @@
 """`pathways`: which gene sets the selected features fall in."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Unpack
@@ -13,14 +12,12 @@ from dcltool.data import provenance
 from dcltool.data.classes.selection import pair_sets
 from dcltool.data.selection import current_selection
 from dcltool.engine.enrichment import Unit, score_sets
-from dcltool.errors import DclError, counted, listing, unknown
+from dcltool.errors import DclError, counted, listing, logger, unknown
 from dcltool.io import genes as gene_files
 from dcltool.io.atomic import PathLike
 from dcltool.options.commands import PATHWAYS
 from dcltool.options.keywords import Pathways
 from dcltool.report.views import heat_map
-
-logger = logging.getLogger("dcltool")
 
 
 def _genes(adata: AnnData, gene_map: PathLike | None, column: str | None) -> dict[str, set[str]]:

@@ -1,6 +1,5 @@
 """`predict`: a saved model applied to new samples."""
 
-import logging
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,15 +10,13 @@ from dcltool.data.new_samples import new_samples, with_batches
 from dcltool.engine.notes import Notes
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.workers import run_one
-from dcltool.errors import counted, listing
+from dcltool.errors import counted, listing, logger
 from dcltool.io.atomic import PathLike
 from dcltool.io.saved_model import SavedModel, load_model
 from dcltool.options.commands import PREDICT
 from dcltool.options.keywords import Predict
 from dcltool.validation.classes.clinical import passes
 from dcltool.validation.outliers import outside_range
-
-logger = logging.getLogger("dcltool")
 
 
 @PREDICT.checks
@@ -35,9 +32,8 @@ def predict(
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
     new = new_samples(saved, reliance := saved.reliance(), adata)
-    uncalled = run_one(
-        reliance.uncalled, new, options["max_absent"], "The file", notes, notes=notes
-    )
+    most = options["max_absent"]
+    uncalled = run_one(reliance.uncalled, new, most, "The file", notes, notes=notes)
     missing = np.isnan(new.X[:, saved.arrays["panel"]]).sum(axis=1)
     new.X[uncalled] = np.nan  # Under --test they have no part in centring a batch either.
     if saved.recipe.correction is not None:
@@ -46,9 +42,8 @@ def predict(
 
     table = pd.DataFrame({"sample": np.array(adata.obs_names, dtype=object)})
     # The last digits of a matrix product depend on how many rows it has.
-    for name, values in (
-        saved.target.columns(predicted, scores.round(10)) | passes(saved, scores)
-    ).items():
+    columns = saved.target.columns(predicted, scores.round(10)) | passes(saved, scores)
+    for name, values in columns.items():
         gap: Any = np.nan if values.dtype.kind == "f" else None
         table[name] = np.where(uncalled, gap, values) if uncalled.any() else values
     table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
@@ -56,13 +51,9 @@ def predict(
     if saved.doubts:
         table["model_doubt"] = doubt = _in_short(saved)
         logger.warning("This model is in doubt. %s", doubt)
-    for mask, what in (
-        (uncalled, f"{UNCALLED}, and so no prediction"),
-        (
-            table["outside_range"] & ~uncalled,
-            "outside the training range, where predictions are not to be trusted",
-        ),
-    ):
+    uncalled_text = f"{UNCALLED}, and so no prediction"
+    outside = "outside the training range, where predictions are not to be trusted"
+    for mask, what in ((uncalled, uncalled_text), (table["outside_range"] & ~uncalled, outside)):
         if mask.any():
             names = listing(table["sample"][mask])
             logger.warning("%s %s: %s.", counted(int(mask.sum()), "sample"), what, names)

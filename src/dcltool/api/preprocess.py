@@ -37,9 +37,8 @@ def preprocess(adata: AnnData, **options: Any) -> AnnData | None:
             )
         steps[-1] = steps[-1].updated({"covariates": options["covariates"]})
     fitted, layer = fit_steps(adata, steps, options), np.full(adata.shape, np.nan)
-    layer[:, fitted.analysis.cohort.columns[fitted.model.preprocessor.kept_]] = (
-        fitted.for_all_samples()
-    )
+    kept = fitted.analysis.cohort.columns[fitted.model.preprocessor.kept_]
+    layer[:, kept] = fitted.for_all_samples()
     if "layer_differs" not in stored(fitted.adata):
         fitted.keep_original("layers", provenance.LAYER)
     provenance.store_layer(fitted.adata, layer)

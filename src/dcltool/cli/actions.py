@@ -72,9 +72,8 @@ def reduce(source: Path, output: Path, plot: Path | None = None, **options: Any)
         _save(dcltool.plot_embedding(adata, options.get("device", "auto")), plot)
     dcltool.write(adata, output)
     key = f"X_{dcltool.get_recipe(adata)['reducer']['method']}"
-    return (
-        f"Wrote {output}, with {counted(adata.obsm[key].shape[1], 'dimension')} in obsm[{key!r}]."
-    )
+    size = counted(adata.obsm[key].shape[1], "dimension")
+    return f"Wrote {output}, with {size} in obsm[{key!r}]."
 
 
 def fit(source: Path, output: Path, **options: Any) -> str:

@@ -18,24 +18,17 @@ _RESULTS = {"evaluate": "Evaluation", "discover": "Discovery", "compare": "Compa
 
 def run(command: Command, given: dict[str, Any]) -> str:
     """Returns what to print."""
-    written = [
-        name for name in given if name in command.options and command.options[name].file == "output"
-    ]
+    written = [name for name, o in command.options.items() if o.file == "output" and name in given]
     values = (given[name] for name in given if name not in (*written, "merge"))
-    inputs = [
-        p for v in values for p in (v if isinstance(v, tuple) else [v]) if isinstance(p, Path)
-    ]
+    listed = (each for v in values for each in (v if isinstance(v, tuple) else [v]))
+    inputs = [each for each in listed if isinstance(each, Path)]
     if command.name in _RESULTS:
         return _score(command.name, inputs, **given)
     if command.name == "collect":
-        return _report(
-            dcltool.collect(given["folders"], given.get("datasets", ())), given["output"]
-        )
+        return _report(given.pop("output"), dcltool.collect(**given))
     # Only an .h5ad file may be updated in place.
     updates = command.name in ("preprocess", "select", "reduce") and H5ad().accepts(given["source"])
-    _check_not_input(
-        inputs, *(given[name] for name in written if not (updates and name == "output"))
-    )
+    _check_not_input(inputs, *(given[n] for n in written if not (updates and n == "output")))
     with staged_files(*(given[name] for name in written)) as stand_ins:
         action = getattr(actions, command.name.replace("import", "import_data"))
         staged = dict(zip(written, stand_ins, strict=True))
@@ -65,13 +58,13 @@ def _score(name: str, inputs: list[Path], source: Path, output: Path, **given: A
         (found := result()).summary["input"] |= _about(source)
         if test:
             found.summary.get("external", found.summary)["test"] |= _about(test)
-        return _report(found, output)
+        return _report(output, found)
 
 
 def _about(path: Path) -> dict[str, str]:
     return {"file": click.format_filename(path.name), "sha256": checksum(path)}
 
 
-def _report(result: Any, folder: Path) -> str:
+def _report(folder: Path, result: Any) -> str:
     result.write(folder)
     return f"{result}\nReport: {folder / 'report.html'}"

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from anndata import AnnData
 
+from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
 from dcltool.data.covariates import check_covariates
+from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
+from dcltool.data.other_cohort import gather_test
 from dcltool.data.record import Record
 from dcltool.data.subjects import check_names
 from dcltool.engine.model import Model
@@ -21,33 +23,33 @@ from dcltool.errors import DclError, listing
 
 @dataclass(frozen=True)
 class Analysis:
-    """A cohort, and the `recipes` to run on it, by name."""
+    """A cohort and the `recipes` to run on it, by name, with all else that a command was given."""
 
     cohort: Cohort
     recipes: dict[str, Recipe]
+    options: Mapping[str, Any]
     seed: int
-    device: str
     notes: Notes
+    test: Cohort | None
+    panel: GivenPanel | None
 
     @property
     def recipe(self) -> Recipe:
         """The first, which is the only one except in a comparison."""
         return next(iter(self.recipes.values()))
 
-    def model(
-        self, panel: np.ndarray | None = None, recipe: Recipe | None = None, **more: Any
-    ) -> Model:
-        settings = {"label_free": self.cohort.label_free, "device": self.device, **more}
-        return Model.build(recipe or self.recipe, self.cohort.samples, panel=panel, **settings)
+    def model(self, recipe: Recipe | None = None, **more: Any) -> Model:
+        settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
+        settings |= {"panel": self.panel.mask if self.panel else None, **more}
+        return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 
 def record_of(adata: AnnData, options: Mapping[str, Any]) -> Record:
     """What the file remembers, with the roles and the seed that a command was given."""
     check_matrix(adata)
-    record, seed = Record.read(adata), options.get("seed")
-    return Record(
-        record.recipe, record.roles.updated(options), record.seed if seed is None else seed
-    )
+    record = Record.read(adata)
+    seed = record.seed if options.get("seed") is None else options["seed"]
+    return Record(record.recipe, record.roles.updated(options), seed)
 
 
 def prepare(
@@ -55,9 +57,13 @@ def prepare(
     record: Record,
     recipes: Mapping[str, Recipe],
     options: Mapping[str, Any],
+    scored: bool = True,
     quiet: bool = False,
 ) -> Analysis:
-    """Check the data against the roles and the recipes, which must share their correction."""
+    """Check the data against the roles and the recipes, which must share their correction.
+
+    `scored` says that the file's own samples will be held out and scored.
+    """
     roles, notes, (recipe, *_) = record.roles, Notes(quiet=quiet), recipes.values()
     labelled = recipe.supervised or recipe.classifier is not None
     if labelled and roles.label is None:
@@ -81,9 +87,19 @@ def prepare(
             f"Corrected for {columns} by {recipe.correction.method}. A held-out sample in a "
             "new batch is corrected with the other samples of that batch, though not their labels."
         )
-    settled = dict(recipes)
+    settled, file = dict(recipes), options.get("test")
     for name, each in recipes.items():
         if "log1p" in adata.uns and each.preprocess.params["log"] == "auto":
             notes.add("scanpy has logged this file already, so --log is none.")
             settled[name] = replace(each, preprocess=each.preprocess.updated({"log": "none"}))
-    return Analysis(cohort, settled, record.seed, options.get("device", "auto"), notes)
+    try:
+        provenance.check_intact(adata, roles.label)
+    except DclError as error:
+        if scored or file is not None:
+            raise
+        notes.add(f"`evaluate` will refuse the result. {error}")
+    batched = recipe.correction is not None or (not scored and options.get("cv") == "batch")
+    test = None if file is None else gather_test(cohort, file, batched, recipe.covariates, notes)
+    whose = [cohort] * scored + ([test] if test else [])
+    panel = given_panel(options.get("features"), cohort, whose, notes)
+    return Analysis(cohort, settled, options, record.seed, notes, test, panel)

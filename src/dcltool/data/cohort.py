@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data import matrix
-from dcltool.data import roles as columns
+from dcltool.data import matrix, roles as columns
 from dcltool.data.classes import labels
 from dcltool.data.covariates import extract
 from dcltool.data.gap_codes import check_values, literals

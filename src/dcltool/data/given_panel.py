@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dcltool.data import matrix, provenance
-from dcltool.data.analysis import Analysis
 from dcltool.data.cohort import Cohort
 from dcltool.data.panel_source import shares_patients
+from dcltool.engine.notes import Notes
 from dcltool.errors import DclError, counted, listing, nearest
 from dcltool.io.atomic import PathLike
 from dcltool.io.panel import SOURCE, read_marks, read_panel
@@ -28,12 +28,11 @@ class GivenPanel:
 
 
 def given_panel(
-    features: Features | None, analysis: Analysis, scored: Sequence[Cohort]
+    features: Features | None, own: Cohort, scored: Sequence[Cohort], notes: Notes
 ) -> GivenPanel | None:
     """`scored` are the cohorts whose samples will be scored: the own, others, both or none."""
     if features is None:
         return None
-    own = analysis.cohort
     names, marks = _read(features, own.features)
     mask, measured = own.features.isin(names), ~np.isnan(own.samples.X).all(axis=0)
     for cohort in scored:
@@ -55,7 +54,7 @@ def given_panel(
     if marks and not any(cohort is own for cohort in scored):
         blind = blind or all(shares_patients(mark, own) for mark in marks)
     if scored and not blind:
-        analysis.notes.add(
+        notes.add(
             f"The panel of {counted(len(set(names)), 'feature')} was chosen elsewhere, and that "
             "choice is not validated here. If the scored samples had a part in it, the score is "
             "too high."

@@ -1,6 +1,5 @@
 """A file of new samples as the arrays that a saved model takes."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +14,8 @@ from dcltool.data.roles import Roles, texts
 from dcltool.engine import portable
 from dcltool.engine.reliance import Reliance, check_known_batches
 from dcltool.engine.samples import Samples
-from dcltool.errors import DclError, counted, listing
+from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.saved_model import SavedModel
-
-logger = logging.getLogger("dcltool")
 
 
 def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Samples:

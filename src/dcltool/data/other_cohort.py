@@ -9,7 +9,6 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data import matrix, provenance
-from dcltool.data.analysis import Analysis
 from dcltool.data.cohort import Cohort, gather
 from dcltool.data.groupings import Profiles
 from dcltool.data.matching import matched
@@ -29,22 +28,21 @@ def in_test_cohort(indeed: bool = True) -> Iterator[None]:
         raise DclError(f"{'In the test cohort: ' if indeed else ''}{error}") from error
 
 
-def gather_test(analysis: Analysis, test: AnnData, batched: bool = False) -> Cohort:
-    """It has batches if the recipe corrects for those, or if `batched` asks for them."""
-    training, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
+def gather_test(
+    training: Cohort, test: AnnData, batched: bool, covariates: Sequence[str], notes: Notes
+) -> Cohort:
+    """`batched` asks for the test cohort's batches."""
     roles, own = training.roles, Notes(prefix="In the test cohort: ")
     with in_test_cohort():
         matrix.check_matrix(test)
         only = {name: values for name, values in roles.only.items() if name in test.obs}
         if unapplied := listing(roles.only.keys() - only.keys()):
             notes.add(f"The test cohort has no column {unapplied}, so --only is not applied.")
-        roles = replace(
-            roles, only=only, batch=roles.batch if batched or recipe.correction else None
-        )
+        roles = replace(roles, only=only, batch=roles.batch if batched else None)
         if roles.subject != "" and roles.subject not in test.obs:
             named = subject_columns(test.obs, roles)
             roles = replace(roles, subject=named[0] if len(named) == 1 else None)
-        cohort = gather(test, roles, own, covariates=recipe.covariates, strict_only=False)
+        cohort = gather(test, roles, own, covariates=covariates, strict_only=False)
         notes.texts += own.texts
         notes.add(*training.samples.target.check_test(cohort.samples.target))
     provenance.check_intact(test, roles.label, "The test cohort")
@@ -66,9 +64,8 @@ def lined_up(training: Cohort, other: Cohort) -> tuple[np.ndarray, np.ndarray, b
 def joined(training: Cohort, others: Sequence[Cohort], normalizes: bool, notes: Notes) -> Samples:
     """All their samples, in the features of the training cohort, which is cohort 0."""
     first, parts = training.samples, [each.samples for each in (training, *others)]
-    values, lacking, can_normalize = zip(
-        *(lined_up(training, each) for each in others), strict=True
-    )
+    lined = [lined_up(training, each) for each in others]
+    values, lacking, can_normalize = zip(*lined, strict=True)
     X, absent = np.vstack([first.X, *values]), np.array([np.zeros_like(lacking[0]), *lacking])
     cohort = np.repeat(np.arange(len(parts)), [len(part.X) for part in parts])
     subjects = np.column_stack([cohort, np.concatenate([part.subjects for part in parts])])

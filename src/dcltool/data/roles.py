@@ -1,6 +1,5 @@
 """Which column of `obs` plays which part, and which samples take part."""
 
-import logging
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -14,9 +13,7 @@ from natsort import natsorted
 
 from dcltool.engine.target import Target
 from dcltool.engine.targets import TARGETS
-from dcltool.errors import DclError, unknown
-
-logger = logging.getLogger("dcltool")
+from dcltool.errors import DclError, logger, unknown
 
 # Matched against the words of a column's name.
 BATCH_NAME = re.compile(

@@ -70,10 +70,7 @@ def _near_pairs(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarra
     distances, (usual, widest) = np.empty(nearest.shape), np.empty((2, len(X)))
     for rows, apart in _distances(X, len(X), slice(None)):
         peers = np.ma.masked_where((y[rows, None] != y) | np.isinf(apart), apart)
-        usual[rows], widest[rows] = (
-            np.ma.median(peers, 1).filled(0),
-            peers.max(1).filled(0),
-        )
+        usual[rows], widest[rows] = np.ma.median(peers, 1).filled(0), peers.max(1).filled(0)
         apart[subjects[rows, None] == subjects] = np.inf
         nearest[rows] = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
         distances[rows] = np.take_along_axis(apart, nearest[rows], axis=1)

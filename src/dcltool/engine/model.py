@@ -1,7 +1,6 @@
 """A recipe as estimators. `fit` is the only place where anything is learned."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import accumulate, takewhile
 from typing import Any
 
@@ -40,39 +39,28 @@ class Model:
 
     @classmethod
     def build(
-        cls,
-        recipe: Recipe,
-        samples: Samples,
-        *,
-        label_free: bool = False,
-        panel: np.ndarray | None = None,
-        pair_support: np.ndarray | None = None,
-        device: str = "auto",
-        threads: int = 1,
+        cls, recipe: Recipe, samples: Samples, pair_support: Any = None, **settings: Any
     ) -> "Model":
-        """Make the estimators, and refuse now what would stop them in the middle of a run."""
+        """Make the estimators, and refuse now what would stop them in the middle of a run.
+
+        `label_free` and `panel` are for the preprocessor, and other `settings` for every step.
+        """
         if any(step.candidates for step in recipe.steps):
-            build = partial(
-                cls.build, label_free=label_free, panel=panel, pair_support=pair_support
-            )
             variants = [
-                replace(build(variant, samples, device=device, threads=threads), chosen=chosen)
+                replace(cls.build(variant, samples, pair_support, **settings), chosen=chosen)
                 for chosen, variant in recipe.variants()
             ]
             return replace(variants[0], variants=tuple(variants))
         for step in recipe.steps:
             _check_fits(step, samples)
-        built = {
-            str(step.kind): configured(step.build(), device=device, threads=threads)
-            for step in recipe.steps
-        }
-        if device == "cuda" and any("device" in each.get_params() for each in built.values()):
+        own = {key: settings.pop(key) for key in ("label_free", "panel")}
+        built = {str(step.kind): configured(step.build(), **settings) for step in recipe.steps}
+        if settings["device"] == "cuda" and any("device" in e.get_params() for e in built.values()):
             from dcltool.engine.device import pick_device
 
-            pick_device(device)
-        preprocessor = built.pop("preprocess").set_params(
-            correction=built.pop("correction", None), label_free=label_free, panel=panel
-        )
+            pick_device("cuda")
+        preprocessor = built.pop("preprocess")
+        preprocessor.set_params(correction=built.pop("correction", None), **own)
         preprocessor.check(samples.X)
         blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
         before = accumulate(map(repr, recipe.steps))
@@ -148,15 +136,9 @@ class Model:
             used[used.copy()] = self.selector.get_support()
         return used
 
-    def selected(
-        self,
-        X: np.ndarray,
-        batch: np.ndarray | None = None,
-        absent: np.ndarray | None = None,
-        covariates: np.ndarray | None = None,
-    ) -> np.ndarray:
+    def selected(self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any) -> np.ndarray:
         """The prepared values of the features that are `used`."""
-        X = self.preprocessor.transform(X, batch, absent, covariates)
+        X = self.preprocessor.transform(X, batch, **more)
         return X if self.selector is None else X[:, self.selector.get_support()]
 
     def embed(self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any) -> np.ndarray:

@@ -1,8 +1,6 @@
 """Decisions and cautions that belong with a result."""
 
-import logging
-
-logger = logging.getLogger("dcltool")
+from dcltool.errors import logger
 
 
 class Notes:

@@ -1,18 +1,15 @@
 """The recipe that a command runs: the file's own, with the slots and parameters that were given."""
 
-import logging
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dcltool.engine.recipe import Recipe, Step, assign
 from dcltool.engine.target import Target
-from dcltool.errors import DclError
+from dcltool.errors import DclError, logger
 from dcltool.limits import MAX_RECIPES
 from dcltool.plugin.declaration import SLOTS
 from dcltool.plugin.registry import registry
-
-logger = logging.getLogger("dcltool")
 
 
 def recipe_of(
@@ -32,9 +29,8 @@ def recipe_of(
             recipe = recipe.without(kind)
         elif name is not None:
             step, current = Step.of(kind, name, {}), getattr(own, kind)
-            recipe = recipe.with_steps(
-                current if current and current.method == step.method else step
-            )
+            same = current and current.method == step.method
+            recipe = recipe if same else recipe.with_steps(step)
     params = dict(given.get("params") or {})
     if given.get("n_features") is not None:
         if recipe.selector is None:
@@ -42,9 +38,8 @@ def recipe_of(
         params["selector.n_features"] = given["n_features"]
     fitting = (method for method in registry().methods("evaluator") if method.takes(target.kind))
     steps = [step.updated({}) for step in recipe.steps]
-    steps = assign(
-        [*steps, *(Step.of("evaluator", m.name, {}) for m in fitting)], params, given.get("tune")
-    )
+    steps += [Step.of("evaluator", method.name, {}) for method in fitting]
+    steps = assign(steps, params, given.get("tune"))
     evaluators = steps[len(recipe.steps) :]
     if any(step.candidates for step in evaluators):
         raise DclError("An evaluator's parameter cannot be tuned. Give it a value with -p.")
@@ -97,3 +92,18 @@ def named_recipes(own: Recipe, target: type[Target], texts: Sequence[str]) -> di
         if named.setdefault(name, recipe) is not recipe:
             raise DclError(f"Two recipes are both {name!r}. Leave one out, or give each a name=.")
     return named
+
+
+def chosen_recipe(
+    own: Recipe, target: type[Target], given: Mapping[str, Any]
+) -> tuple[str, Recipe, list[Step]]:
+    """From the text `recipe`, or else from the options for the single methods."""
+    if given["recipe"] is None:
+        recipe, evaluators = recipe_of(own, target, given)
+        return recipe_name(recipe, own), recipe, evaluators
+    if any(given[key] not in (None, {}) for key in (*SLOTS, "n_features", "params", "tune")):
+        raise DclError(
+            "--recipe names the methods and their parameters. Move --selector, --reducer, "
+            "--classifier, --n-features, --param and --tune into its text, or leave it out."
+        )
+    return parse_recipe(own, target, given["recipe"])

@@ -94,9 +94,8 @@ def matched_folds(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Fold]:
     for i in range(max(map(len, queues))):
         train = ~np.isin(subjects, [queue[i % len(queue)] for queue in queues])
         test = np.isin(subjects, [queue[i] for queue in queues if i < len(queue)])
-        folds.append(
-            Fold(0, i + 1, np.flatnonzero(train), np.flatnonzero(test), np.flatnonzero(~train))
-        )
+        fitted, scored, held = map(np.flatnonzero, (train, test, ~train))
+        folds.append(Fold(0, i + 1, fitted, scored, held))
     return folds if _complete(folds, y) else []
 
 

@@ -38,9 +38,9 @@ def scratch(folder: Path, target: PathLike) -> tempfile.TemporaryDirectory[str]:
         ) from error
 
 
-def is_among(path: Path, others: Iterable[Path | None]) -> bool:
+def is_among(path: Path, others: Iterable[Path]) -> bool:
     """Whether one of the others is this file, under whatever name, link or letter case."""
-    return path.exists() and any(o is not None and o.exists() and path.samefile(o) for o in others)
+    return path.exists() and any(o.exists() and path.samefile(o) for o in others)
 
 
 def put_in_place(stand_in: Path, final: Path) -> None:
@@ -74,15 +74,11 @@ def _check_kind(stand_in: Path, final: Path) -> None:
 
 
 @contextmanager
-def staged_files(*targets: PathLike | None) -> Iterator[list[Path | None]]:
-    """Yield a stand-in for each target given, and move them into place if the block succeeds."""
-    finals = [None if target is None else Path(target).resolve() for target in targets]
+def staged_files(*targets: PathLike) -> Iterator[list[Path]]:
+    """Yield a stand-in for each target, and move them into place if the block succeeds."""
+    finals, stand_ins = [Path(target).resolve() for target in targets], []
     with ExitStack() as stack:
-        stand_ins: list[Path | None] = []
         for target, final in zip(targets, finals, strict=True):
-            if target is None or final is None:
-                stand_ins.append(None)
-                continue
             if finals.count(final) > 1:
                 raise DclError(f"Two outputs are both named {target}. Give each its own file.")
             if final.exists() and not final.is_file():
@@ -90,8 +86,6 @@ def staged_files(*targets: PathLike | None) -> Iterator[list[Path | None]]:
             home = stack.enter_context(scratch(final.parent, target))
             stand_ins.append(Path(home, Path(target).name))
         yield stand_ins
-        moves = [(new, old) for new, old in zip(stand_ins, finals, strict=True) if new and old]
-        for move in moves:
-            _check_kind(*move)
-        for move in moves:
-            put_in_place(*move)
+        for step in (_check_kind, put_in_place):
+            for move in zip(stand_ins, finals, strict=True):
+                step(*move)

@@ -6,17 +6,14 @@ files that still match those.
 
 import hashlib
 import json
-import logging
 import re
 from base64 import b64encode
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from dcltool.errors import DclError, listing
+from dcltool.errors import DclError, listing, logger
 from dcltool.io.atomic import PathLike, is_among, nearest_folder, put_in_place, scratch
-
-logger = logging.getLogger("dcltool")
 
 REPORT = "report.html"
 _RECEIPT = b"<!-- dcltool wrote "

@@ -1,16 +1,13 @@
 """Finds the reader for a file."""
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dcltool.errors import DclError, listing, unknown
+from dcltool.errors import DclError, listing, logger, unknown
 from dcltool.io.readers import TABLE, TEXT
 from dcltool.plugin import Method
 from dcltool.plugin.registry import R_PLUGIN, registry
-
-logger = logging.getLogger("dcltool")
 
 
 def reader_of(path: Path, format: str | None, params: Mapping[str, Any]) -> Method:

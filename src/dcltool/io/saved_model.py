@@ -53,11 +53,8 @@ class SavedModel:
     @property
     def needed(self) -> np.ndarray:
         """The positions, among the header's features, of those that a prediction depends on."""
-        return (
-            np.arange(len(self.header["features"]))
-            if self.recipe.normalizes
-            else self.arrays["panel"]
-        )
+        every = np.arange(len(self.header["features"]))
+        return every if self.recipe.normalizes else self.arrays["panel"]
 
     @property
     def doubts(self) -> list[str]:
@@ -77,7 +74,6 @@ class SavedModel:
 
     def write(self, path: PathLike) -> None:
         with staged_files(path) as (stand_in,):
-            assert stand_in is not None
             write_model(stand_in, self.header, self.arrays)
 
     def __repr__(self) -> str:

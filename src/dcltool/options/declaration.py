@@ -53,7 +53,7 @@ def option(
 
 def from_params(*params: Param) -> dict[str, Option]:
     """A method's parameters, as options of a command."""
-    return {param.name: Option(**vars(param)) for param in params}
+    return {p.name: replace(Option(**vars(p)), label=p.title) for p in params}
 
 
 @dataclass(frozen=True)
@@ -93,15 +93,13 @@ class Command:
         others = {key: value for key, value in given.items() if key not in self._keywords}
         if others and not self.open:
             raise unknown("option", next(iter(others)), self._keywords)
-        values = {
-            name: self.options[name].parse(given.get(name)) if declared else given.get(name)
-            for name, declared in self._keywords.items()
-        }
+        values = {key: given.get(key) for key in self._keywords}
+        values |= {k: self.options[k].parse(values[k]) for k in values if self._keywords[k]}
         return values | ({"params": {**others, **(values["params"] or {})}} if self.open else {})
 
     def checks(self, function: F) -> F:
         """Give a function its keywords checked and complete, and show them in its help."""
-        *named, _ = (signature := inspect.signature(function)).parameters.values()
+        *named, rest = inspect.signature(function).parameters.values()
 
         @wraps(function)
         def run(*args: Any, **given: Any) -> Any:
@@ -111,9 +109,7 @@ class Command:
 
         defaults, kind = self.parse({}), inspect.Parameter.KEYWORD_ONLY
         keywords = [inspect.Parameter(name, kind, default=defaults[name]) for name in defaults]
-        vars(run)["__signature__"] = signature.replace(
-            parameters=[*named, *keywords, *[_] * self.open]
-        )
+        vars(run)["__signature__"] = inspect.Signature([*named, *keywords, *[rest] * self.open])
         shown = (each for name, each in self.options.items() if name in defaults)
         lines = "".join(f"\n{each.name} : {each.label}. {each.help}".rstrip() for each in shown)
         run.__doc__ = f"{inspect.getdoc(function)}\n\nKeywords\n--------{spelt(lines)}"

@@ -59,20 +59,17 @@ def _respelt(found: re.Match[str]) -> str:
     taken = value and option.type != "bool" and (taken or _VALUE.fullmatch(value))
     typed, rest = ("".join(shlex.split(value)), "") if taken else ("", f" {value}" * bool(value))
     name, equals, setting = typed.partition("=")
-    if flag == "-p" and typed:
-        said = (
-            f"params={ {name: setting} }" if equals and style != "fields" else f"parameter {typed}"
-        )
+    if flag == "-p" and equals and style == "keywords":
+        said = f"params={ {name: setting} }"
+    elif flag == "-p" and typed:
+        said = f"the parameter {typed}"
     elif style == "fields":
         said = f"“{typed}” in " * bool(typed) + f"“{option.label}”"
-    elif option.type in ("int", "float") and typed:
-        said = f"{option.name}={typed}"
+    elif typed or option.type == "bool":
+        shown = typed if option.type in ("int", "float") else repr(typed or True)
+        said = f"{option.name}={shown}"
     else:
-        said = (
-            f"{option.name}={typed or True!r}"
-            if typed or option.type == "bool"
-            else f"`{option.name}`"
-        )
+        said = f"`{option.name}`"
     return f"{found['advised'] or ''}{said}{rest}"
 
 
@@ -82,11 +79,8 @@ def spelt_within(summary: Any, key: str = "") -> Any:
         return {name: spelt_within(value, name) for name, value in summary.items()}
     if isinstance(summary, list):
         return [spelt_within(value, key) for value in summary]
-    return (
-        spelt(summary)
-        if isinstance(summary, str) and key in ("notes", "text", "evidence")
-        else summary
-    )
+    wordy = isinstance(summary, str) and key in ("notes", "text", "evidence")
+    return spelt(summary) if wordy else summary
 
 
 def worded(function: Callable[P, T]) -> Callable[P, T]:

@@ -35,7 +35,7 @@ class Param:
 
     A parameter whose type is a kind of method holds that method's name, and the estimator
     receives it as an unfitted estimator. `columns` holds names of columns of `obs`. `label` is
-    what a form calls it.
+    what a form calls it, if its name will not do.
 
     >>> Param("hidden", "layers", (32,), "Units per layer.").parse("64-16")
     (64, 16)
@@ -56,6 +56,10 @@ class Param:
         if self.type not in get_args(ParamType):
             raise unknown("parameter type", self.type, get_args(ParamType))
         self.parse(self.default)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name.replace("_", " ").capitalize()
 
     @property
     def expects(self) -> str:
@@ -117,6 +121,11 @@ class Param:
         ):
             raise ValueError(text)
         return int(number) if self.type == "int" else number
+
+
+def choice(name: str, choices: str, help: str, **more: Any) -> Param:
+    """A parameter that takes one of these words, and by default the first."""
+    return Param(name, "choice", choices.split()[0], help, choices=(*choices.split(),), **more)
 
 
 @dataclass(frozen=True)

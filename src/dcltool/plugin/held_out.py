@@ -110,8 +110,5 @@ class HeldOut:
         low, high = np.nan_to_num(bounds, neginf=values.min(), posinf=values.max())
         level = 1 / len(sides) if chance is None else max(low, chance)
         worst = min(low + spanning * (level - low), values.mean())
-        ends = (
-            np.quantile(real + imagined * worst, 0.025),
-            np.quantile(real + imagined * high, 0.975),
-        )
+        ends = [np.quantile(real + imagined * v, q) for v, q in ((worst, 0.025), (high, 0.975))]
         return [float(np.clip(np.round(end, 12), *bounds)) for end in ends]

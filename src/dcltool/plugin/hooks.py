@@ -1,50 +1,11 @@
-"""The pluggy hooks. Each returns the declarations of one kind of method."""
+"""The pluggy hooks: `dcltool_selectors` and so on. Each returns the declarations of one kind."""
+
+from types import SimpleNamespace
 
 import pluggy
 
-from dcltool.plugin.declaration import Method
+from dcltool.plugin.declaration import KINDS
 
-hookspec = pluggy.HookspecMarker("dcltool")
 hookimpl = pluggy.HookimplMarker("dcltool")
-
-
-@hookspec
-def dcltool_reducers() -> list[Method]:
-    """Methods that map samples to a few dimensions."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_selectors() -> list[Method]:
-    """Methods that rank features and choose a panel."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_classifiers() -> list[Method]:
-    """Methods that predict a sample's class."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_evaluators() -> list[Method]:
-    """Methods that turn held-out predictions into metrics."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_corrections() -> list[Method]:
-    """Methods that remove batch or subject effects."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_readers() -> list[Method]:
-    """File formats that can be read into an AnnData."""
-    raise NotImplementedError
-
-
-@hookspec
-def dcltool_writers() -> list[Method]:
-    """File formats that an AnnData can be written to."""
-    raise NotImplementedError
+_hookspec = pluggy.HookspecMarker("dcltool")
+SPECIFICATIONS = SimpleNamespace(**{f"dcltool_{kind}s": _hookspec(lambda: []) for kind in KINDS})

@@ -1,6 +1,5 @@
 """Finds plugins, and looks methods up by kind and name."""
 
-import logging
 import platform
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -11,11 +10,10 @@ from typing import Any
 import pluggy
 
 from dcltool import __version__
-from dcltool.errors import DclError, unknown
+from dcltool.errors import DclError, logger, unknown
 from dcltool.plugin import hooks
 from dcltool.plugin.declaration import KINDS, Kind, Method, Slot
 
-logger = logging.getLogger("dcltool")
 _BUILT_IN = (
     *("methods.reducers", "methods.selectors", "methods.classifiers", "methods.evaluators"),
     *("methods.corrections", "io", "io.readers"),
@@ -42,7 +40,7 @@ class Entry:
 class Registry:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("dcltool")
-        self._manager.add_hookspecs(hooks)
+        self._manager.add_hookspecs(hooks.SPECIFICATIONS)  # type: ignore[arg-type]
         self.entries: dict[tuple[Kind, str], Entry] = {}
         self.failures: dict[str, str] = {}
 

@@ -1,6 +1,7 @@
 """The first slot of a recipe: filter, log, normalise, impute and scale."""
 
 from dcltool.plugin import Method, Param
+from dcltool.plugin.declaration import choice
 
 PREPROCESS = Method(
     "preprocess",
@@ -16,36 +17,28 @@ PREPROCESS = Method(
             high=1,
             label="Largest share of gaps",
         ),
-        Param(
+        choice(
             "log",
-            "choice",
-            "auto",
+            "auto none 2 10",
             "Its base. auto takes log2 of values that look unlogged.",
-            choices=("auto", "none", "2", "10"),
             label="Logarithm",
         ),
-        Param(
+        choice(
             "normalize",
-            "choice",
-            "none",
+            "none median quantile",
             "Give every sample the same median, or the same distribution.",
-            choices=("none", "median", "quantile"),
             label="Normalisation",
         ),
-        Param(
+        choice(
             "impute",
-            "choice",
-            "auto",
+            "auto median min zero",
             "auto is a low value for label-free data, else the median.",
-            choices=("auto", "median", "min", "zero"),
             label="What fills a gap",
         ),
-        Param(
+        choice(
             "scale",
-            "choice",
-            "zscore",
+            "zscore minmax minmax-feature none",
             "zscore is per feature; minmax maps the whole matrix to 0-1, as Tsai et al. do.",
-            choices=("zscore", "minmax", "minmax-feature", "none"),
             label="Scaling",
         ),
     ),

@@ -1,5 +1,6 @@
 """The preprocessing step as a scikit-learn transformer."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -49,6 +50,7 @@ def _are_strata(y: ArrayLike) -> bool:
     return values.dtype.kind in "biuOSU" or (values.dtype.kind == "f" and not (values % 1).any())
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Log, normalise, filter, correct, impute and scale, in that order.
 
@@ -68,41 +70,22 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     [[0.0, 0.0], [0.5, 0.5], [1.0, 1.0]]
     """
 
-    def __init__(
-        self,
-        *,
-        max_missing: float = 0.5,
-        log: str = "auto",
-        normalize: str = "none",
-        impute: str = "auto",
-        scale: str = "zscore",
-        label_free: bool = False,
-        correction: Any = None,
-        panel: np.ndarray | None = None,
-    ) -> None:
-        self.max_missing = max_missing
-        self.log = log
-        self.normalize = normalize
-        self.impute = impute
-        self.scale = scale
-        self.label_free = label_free
-        self.correction = correction
-        self.panel = panel
+    max_missing: float = 0.5
+    log: str = "auto"
+    normalize: str = "none"
+    impute: str = "auto"
+    scale: str = "zscore"
+    label_free: bool = False
+    correction: Any = None
+    panel: np.ndarray | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike | None = None,
-        groups: np.ndarray | None = None,
-        batch: np.ndarray | None = None,
-        covariates: np.ndarray | None = None,
-    ) -> Self:
-        self.fit_transform(X, y, groups, batch, covariates)
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, **context: Any) -> Self:
+        self.fit_transform(X, y, **context)
         return self
 
     def fit_transform(

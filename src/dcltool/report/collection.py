@@ -119,14 +119,12 @@ class Collection(Result):
     def _text(summary: dict[str, Any]) -> str:
         parts = []
         for section in map(_section, summary["groups"]):
-            verdicts = aligned(
-                [(r["name"], r["verdict"]["headline"]) for r in section["recipes"]], 2
-            )
+            verdicts = [(row["name"], row["verdict"]["headline"]) for row in section["recipes"]]
             parts += [
                 fill("{title}. {protocol} {finding}".format(**section), 100),
                 *(fill(f"Warning: {text}", 100) for text in section["warnings"]),
                 "\n".join(aligned(section["rows"])),
-                "\n".join(verdicts) if len(verdicts) > 1 else "",
+                "\n".join(aligned(verdicts, 2)) if len(verdicts) > 1 else "",
             ]
         return "\n\n".join(filter(None, [*parts, fill(_caution(summary), 100)]))
 

@@ -8,11 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dcltool.engine.targets import target_of
-from dcltool.errors import counted
 from dcltool.io.folder import REPORT, figure_files
 from dcltool.report.result import Result
 from dcltool.report.score_figures import comparison_figure
-from dcltool.report.wording import aligned, scheme_text, warning_lines, with_interval
+from dcltool.report.wording import aligned, people, scheme_text, warning_lines, with_interval
 from dcltool.validation.verdict import comparison_verdict
 
 CAUTION = (
@@ -37,33 +36,25 @@ class Comparison(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        rows = self.summary["recipes"]
-        return pd.DataFrame(
-            {"recipe": r["name"], "features": r["features"], **flat(r)} for r in rows
-        )
+        rows = ({"recipe": r["name"]} | flat(r, "features") for r in self.summary["recipes"])
+        return pd.DataFrame(rows)
 
     @property
     def differences(self) -> pd.DataFrame:
         """For each pair, how much better the first scored than the second."""
-        rows = self.summary["differences"]
-        return pd.DataFrame({"first": r["first"], "second": r["second"], **flat(r)} for r in rows)
+        return pd.DataFrame(flat(row, "first", "second") for row in self.summary["differences"])
 
     def tables(self) -> dict[str, pd.DataFrame | None]:
-        return {
-            "comparison": self.table,
-            "differences": self.differences,
-            "predictions": self.predictions,
-        }
+        made = {"comparison": self.table, "differences": self.differences}
+        return made | {"predictions": self.predictions}
 
     def figures(self) -> dict[str, Figure]:
         return {"comparison": comparison_figure(self.summary)}
 
     @staticmethod
     def _page(summary: dict[str, Any]) -> dict[str, Any]:
-        how = scheme_text(summary["validation"])
-        protocol = scored_on(
-            how, summary["input"], summary, ", with the same folds for every recipe"
-        )
+        how, same = scheme_text(summary["validation"]), ", with the same folds for every recipe"
+        protocol = scored_on(how, summary["input"], summary, same)
         rows, finding = score_rows(summary), comparison_verdict(summary)
         return {"finding": finding, "protocol": protocol, "caution": CAUTION, "rows": rows}
 
@@ -75,34 +66,26 @@ class Comparison(Result):
         return "\n\n".join([*before, "\n".join(aligned(page["rows"])), *after])
 
 
-def flat(row: dict[str, Any]) -> dict[str, float]:
-    """Each of a row's scores with the ends of its interval, as columns."""
-    scores = {name: v for name, v in row.items() if isinstance(v, dict) and "ci" in v}
-    return {
-        name + end: number
-        for name, score in scores.items()
-        for end, number in zip(("", "_low", "_high"), (score["value"], *score["ci"]), strict=True)
-    }
+def flat(row: dict[str, Any], *plain: str) -> dict[str, Any]:
+    """A row's `plain` entries, then each of its scores with the ends of its interval."""
+    columns = {name: row[name] for name in plain}
+    for name, score in row.items():
+        if isinstance(score, dict) and "ci" in score:
+            low, high = score["ci"]
+            columns |= {name: score["value"], f"{name}_low": low, f"{name}_high": high}
+    return columns
 
 
 def scored_on(how: str, size: dict[str, Any], summary: dict[str, Any], more: str = "") -> str:
     metric = target_of(summary).primary.name.upper()
-    return (
-        f"{how} on {counted(size['samples'], 'sample')} of {counted(size['subjects'], 'subject')}"
-        f"{more}. Guessing gives a {metric} of {summary['chance']:.2f}."
-    )
+    return f"{how} on {people(size)}{more}. Guessing gives a {metric} of {summary['chance']:.2f}."
 
 
 def score_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     first, *others = (metric.name for metric in target_of(summary).metrics)
-    keys = first, "behind_best", *others
-    rows = [
-        (
-            row["name"],
-            f"{row['features']:,}",
-            *(with_interval(row[k]) if k in row else "" for k in keys),
-        )
-        for row in summary["recipes"]
-    ]
     header = f"{first.upper()} (95% interval)", "Behind the best by", *map(str.upper, others)
-    return [("Recipe", "Features", *header), *rows]
+    rows = [("Recipe", "Features", *header)]
+    for row in summary["recipes"]:
+        cells = (with_interval(row[k]) if k in row else "" for k in (first, "behind_best", *others))
+        rows.append((row["name"], f"{row['features']:,}", *cells))
+    return rows

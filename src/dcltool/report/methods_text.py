@@ -5,6 +5,7 @@ from typing import Any
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
 from dcltool.report.result import target_part
+from dcltool.report.wording import people
 
 _SCALING = {
     "zscore": "standardised to zero mean and unit variance",
@@ -29,9 +30,8 @@ _WARNINGS = {
 def methods_paragraph(summary: dict[str, Any], protocol: str) -> str:
     versions, size = summary["versions"], summary["input"]
     sentences = [
-        f"Data on {counted(size['features'], 'feature')} in {counted(size['samples'], 'sample')} "
-        f"of {counted(size['subjects'], 'subject')} were analysed with dcltool "
-        f"{versions['dcltool']} (Python {versions['python']}, scikit-learn "
+        f"Data on {counted(size['features'], 'feature')} in {people(size)} were analysed with "
+        f"dcltool {versions['dcltool']} (Python {versions['python']}, scikit-learn "
         f"{versions['scikit-learn']}, NumPy {versions['numpy']}; seed {summary['seed']}).",
         _preprocessing(summary),
         *(_step(method) for method in summary["methods"] if method["slot"] != "preprocess"),

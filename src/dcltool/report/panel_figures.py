@@ -40,19 +40,16 @@ def _distributions(panel: Panel) -> Figure:
     keys = [short(name, 20) for name in panel.target.strata_names]
     marks = [grid[0].scatter([], [], color=color) for color in colors(count)]
     figure.legend(marks, keys, loc="outside upper center", ncols=min(count, 2 * across, 6))
-    figure.supylabel(
-        "Value" if (log := panel.summary["log"]) == "no logarithm" else log, fontsize=10
-    )
+    figure.supylabel(panel.summary["log"].replace("no logarithm", "Value"), fontsize=10)
     return figure
 
 
 def _heat_map(panel: Panel) -> Figure:
-    values = np.ma.masked_invalid(
-        panel.values[np.argsort(panel.target.strata, kind="stable"), :_MOST_ROWS]
-    ).T
+    strata, names = panel.target.strata, panel.target.strata_names
+    values = np.ma.masked_invalid(panel.values[np.argsort(strata, kind="stable"), :_MOST_ROWS]).T
     values = (values - values.mean(axis=1)[:, None]) / values.std(axis=1)[:, None]
     # Features that peak in the same stratum stand together.
-    edges = np.cumsum([0, *np.bincount(panel.target.strata)])
+    edges = np.cumsum([0, *np.bincount(strata)])
     means = np.add.reduceat(values.filled(-1), edges[:-1], axis=1) / np.diff(edges)
     order = np.argsort(means.argmax(axis=1), kind="stable")
     figure = Figure(figsize=(10, 1.4 + 0.22 * len(order)))
@@ -62,14 +59,8 @@ def _heat_map(panel: Panel) -> Figure:
         values[order], palette, vmin=-2.5, vmax=2.5, aspect="auto", interpolation="nearest"
     )
     axes.vlines(edges[1:-1] - 0.5, -0.5, len(order) - 0.5, color="black", lw=1.5)
-    turned: dict[str, Any] = (
-        {"rotation": 35, "ha": "right"} if len(panel.target.strata_names) > 5 else {}
-    )
-    axes.set_xticks(
-        (edges[:-1] + edges[1:] - 1) / 2,
-        [short(c, 18) for c in panel.target.strata_names],
-        **turned,
-    )
+    turned: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(names) > 5 else {}
+    axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, [short(c, 18) for c in names], **turned)
     axes.set_yticks(range(len(order)), [short(_names(panel)[i], 24) for i in order])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

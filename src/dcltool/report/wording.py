@@ -15,6 +15,10 @@ def _own(summary: dict[str, Any]) -> ModuleType:
     return target_part(target_of(summary).kind, "wording")
 
 
+def people(cohort: dict[str, Any]) -> str:
+    return f"{counted(cohort['samples'], 'sample')} of {counted(cohort['subjects'], 'subject')}"
+
+
 def with_interval(score: dict[str, Any]) -> str:
     return "{:.3f} ({:.2f} to {:.2f})".format(score["value"], *score["ci"])
 
@@ -45,20 +49,16 @@ def scheme_text(validation: dict[str, Any]) -> str:
 
 
 def protocol(summary: dict[str, Any]) -> str:
-    validation, training, test = summary["validation"], summary["input"], summary["test"]
-    size = f"{counted(training['samples'], 'sample')} of {counted(training['subjects'], 'subject')}"
+    validation, size, test = summary["validation"], people(summary["input"]), summary["test"]
     if validation["protocol"] == "frozen-model":
-        return (
-            f"One frozen model, fitted on {size}, was applied to a separate cohort: "
-            f"{counted(test['samples'], 'sample')} of {counted(test['subjects'], 'subject')}."
-        )
+        applied = f"was applied to a separate cohort: {people(test)}"
+        return f"One frozen model, fitted on {size}, {applied}."
     scheme = scheme_text(validation)
     if validation["protocol"] == "carried-features":
         return (
             f"Only the {counted(len(validation['carried_features']), 'feature')} selected on "
             f"{size} were carried over; this is not a frozen model. {scheme} then retrained the "
-            f"rest in the test cohort: {counted(test['samples'], 'sample')} of "
-            f"{counted(test['subjects'], 'subject')}."
+            f"rest in the test cohort: {people(test)}."
         )
     fixed = "the list of candidates" if "discovery" in summary else "the choice of the panel"
     steps = f"Every step but {fixed}" if summary["panel"] else "Every step"
@@ -71,16 +71,10 @@ def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]
     names, rows = _own(summary).metric_names(summary), []
     for key in dict.fromkeys([*names, *metrics]):
         if isinstance(metric := metrics.get(key), dict) and "value" in metric:
-            chance, p = metric.get("chance"), metric.get("p_value")
-            rows.append(
-                (
-                    names.get(key, key),
-                    f"{metric['value']:.3f}",
-                    "{:.3f}–{:.3f}".format(*metric["ci"]) if "ci" in metric else "",
-                    "" if chance is None else f"{chance:.3f}",
-                    "" if p is None else f"{p:.3g}",
-                )
-            )
+            extra = ((metric.get("chance"), "{:.3f}"), (metric.get("p_value"), "{:.3g}"))
+            ends = "{:.3f}–{:.3f}".format(*metric["ci"]) if "ci" in metric else ""
+            chance, p = ("" if number is None else form.format(number) for number, form in extra)
+            rows.append((names.get(key, key), f"{metric['value']:.3f}", ends, chance, p))
     return rows
 
 
@@ -94,26 +88,18 @@ def tuning_lines(summary: dict[str, Any]) -> list[str]:
 def _panel_lines(summary: dict[str, Any]) -> list[str]:
     if not (discovery := summary.get("discovery")):
         return []
-    rows = [
-        (
-            short(row["name"]),
-            row["direction"] + (f" in {short(row['class'])}" if "class" in row else ""),
-            f"{row['effect_size']:+.2f}",
-            f"{row['frequency']:.0%}",
-        )
-        for row in discovery["panel"]
-    ]
-    table = aligned([("Panel", "", "effect size", "of folds"), *rows], left=2)
-    return [*table, "", fill(stability_verdict(summary), 100), ""]
+    rows = [("Panel", "", "effect size", "of folds")]
+    for row in discovery["panel"]:
+        where = row["direction"] + (f" in {short(row['class'])}" if "class" in row else "")
+        numbers = f"{row['effect_size']:+.2f}", f"{row['frequency']:.0%}"
+        rows.append((short(row["name"]), where, *numbers))
+    return [*aligned(rows, left=2), "", fill(stability_verdict(summary), 100), ""]
 
 
 def plain_summary(summary: dict[str, Any]) -> str:
     own = _own(summary)
-    rows = [
-        ("", "value", "95% interval", "chance", "p"),
-        *metric_rows(summary),
-        *own.detail_rows(summary),
-    ]
+    rows = [("", "value", "95% interval", "chance", "p"), *metric_rows(summary)]
+    rows += own.detail_rows(summary)
     shown = 5 if summary["validation"]["permutations"] else 4
     opening = ["{headline}. {evidence}".format(**summary["verdict"]), *warning_lines(summary)]
     lines = [f"{fill(text, 100)}\n" for text in opening]

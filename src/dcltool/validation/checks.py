@@ -132,13 +132,10 @@ def _batches(cohort: Cohort, linear: _LinearModel) -> Check:
         for codes in filter(np.any, _groupings(values)):
             score = linear.score(np.eye(codes.max() + 1)[codes])
             # The interval needs many subjects, so a test on one row per subject backs it up.
-            tested.append(
-                (bool(confounding(codes, cohort.samples) or linear.beats_chance(score)), score)
-            )
+            linked = bool(confounding(codes, cohort.samples) or linear.beats_chance(score))
+            tested.append((linked, target.primary.merit(score["value"]), score))
         if tested:
-            linked, scores[name] = max(
-                tested, key=lambda t: (t[0], target.primary.merit(t[1]["value"]))
-            )
+            linked, _, scores[name] = max(tested, key=lambda found: found[:2])
             confounded += [name] * linked
     if not scores:
         text = "No column says which samples were measured together. Name one with --batch."

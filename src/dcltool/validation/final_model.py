@@ -17,15 +17,20 @@ from dcltool.io.saved_model import SavedModel
 from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check
 from dcltool.validation.classes.clinical import final_thresholds
+from dcltool.validation.privacy import check_private
 from dcltool.validation.verdict import failed_checks
 
 _CLAIMED = ("value", "ci", "chance", "per_class")
 
 
-def fit_all(
-    analysis: Analysis, model: Model, specificity: float | None
-) -> tuple[SavedModel, Model]:
-    cohort, recipe = analysis.cohort, analysis.recipe
+def check_savable(analysis: Analysis) -> None:
+    portable.check_portable(analysis.recipe)
+    if not analysis.options["allow_patient_data"]:
+        check_private(analysis.recipe, analysis.cohort.samples)
+
+
+def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
+    cohort, recipe, specificity = analysis.cohort, analysis.recipe, analysis.options["specificity"]
     samples, roles = cohort.samples, cohort.roles
     limits = {} if specificity is None else final_thresholds(analysis, model, specificity)
     fitted, _ = run_one(model.fit, samples, analysis.seed, notes=analysis.notes)

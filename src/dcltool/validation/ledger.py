@@ -6,7 +6,6 @@ its own number, so it makes no difference where or when it ran.
 
 import hashlib
 import json
-import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,12 +15,10 @@ from typing import Any
 
 from dcltool.engine.notes import Notes
 from dcltool.engine.workers import as_finished, progress_bar, worker_count
-from dcltool.errors import DclError, counted
+from dcltool.errors import DclError, counted, logger
 from dcltool.io.atomic import PathLike, nearest_folder, staged_files
 from dcltool.io.work_file import Damaged, append_work, read_work, write_work
 from dcltool.validation.shards import Shard, Shards, merged, parse_share
-
-logger = logging.getLogger("dcltool")
 
 _WORTH_KEEPING = 60  # Seconds.
 
@@ -86,18 +83,17 @@ class Ledger:
                 for task in lines:
                     self.done |= task
             self.resumed = True
-            self._rewrite()
+            self._rewrite(self.progress)
             logger.info("Resuming after %s.", counted(len(self.done), "finished task"))
 
     def _keep(self, name: str) -> None:
         if self.progress is not None and self.progress.exists():
             append_work(self.progress, name, self.done[name])
         elif self.progress is not None:
-            self._rewrite()
+            self._rewrite(self.progress)
 
-    def _rewrite(self) -> None:
-        with staged_files(self.progress) as (stand_in,):
-            assert stand_in is not None
+    def _rewrite(self, path: Path) -> None:
+        with staged_files(path) as (stand_in,):
             stand_in.touch(0o600)  # It may lie beside a folder of results that is private.
             write_work(stand_in, {"identity": self.identity}, self.done)
 

@@ -67,6 +67,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
         "stability_index": stability_index(chosen),
         "fold_sizes": chosen.sum(axis=1).tolist(),
         "log": preparing.describe_log(),
+        "chosen": [each.describe() for each in (fitted.selector, fitted.classifier)],
     }
     ranked = cohort.features[kept[np.argsort(fitted.selector.ranking_, kind="stable")]]
     table = with_source(annotated(table, adata), source_mark(cohort, ranked))

@@ -61,11 +61,6 @@ class BySize:
         return np.column_stack(predicted)
 
     def metrics(self, target: Target, held_out: HeldOut, predicted: np.ndarray) -> dict[str, Any]:
-        curve = [
-            {
-                "size": size,
-                **target.primary.estimate(replace(held_out, predicted=predicted[1:, :, i])),
-            }
-            for i, size in enumerate(self.sizes)
-        ]
+        each = (replace(held_out, predicted=own) for own in np.moveaxis(predicted[1:], 2, 0))
+        curve = [{"size": size} | target.primary.estimate(next(each)) for size in self.sizes]
         return {f"{target.primary.name}_by_size": curve}

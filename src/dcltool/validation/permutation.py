@@ -25,11 +25,9 @@ def _shuffle(splitter: Splitter, samples: Samples, index: int) -> tuple[Samples,
     rng = np.random.default_rng(np.random.SeedSequence(splitter.seed, spawn_key=[index]))
     # The true labels could be split, so they are compared with shuffles that can be.
     for _ in range(1000):
-        null = replace(
-            samples, outcome=samples.target.shuffled(samples.subjects, samples.cohort, rng)
-        )
+        shuffled = samples.target.shuffled(samples.subjects, samples.cohort, rng)
         with suppress(NoSplit):
-            return null, splitter.split(null)
+            return (null := replace(samples, outcome=shuffled)), splitter.split(null)
     raise DclError("Shuffled labels almost never fit these folds. Use --cv kfold.")
 
 

@@ -56,15 +56,12 @@ def score_predictions(
     if not rows.size:
         return None, cautions
     if known := _trained_on(saved, adata, rows):
-        return None, [
-            f"They are not scored, since {known:,} of them trained the model. Use evaluate."
-        ]
+        cause = f"{known:,} of them trained the model"
+        return None, [f"They are not scored, since {cause}. Use evaluate."]
 
     target, predicted = target.take(rows), own.from_columns(table)[1][rows]
     subjects = _subjects(saved, adata, rows, target, roles.updated({"subject": subject}))
-    score = target.primary.against_chance(
-        target.held_out(subjects, header["seed"], predicted[None])
-    )
+    held_out = target.held_out(subjects, header["seed"], predicted[None])
     column, people = header.get("subject"), int(subjects.max()) + 1
     if column and column not in adata.obs and subject is None and people == len(rows):
         cautions.append(
@@ -76,6 +73,7 @@ def score_predictions(
         "tell for sure. evaluate --test checks it."
     )
     claim = saved.claim and target.claim(saved.claim)
+    score = target.primary.against_chance(held_out)
     return PredictionScore(target, predicted, people, score, claim), cautions
 
 

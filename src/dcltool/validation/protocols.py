@@ -1,10 +1,8 @@
 """Which samples a validation scores, how it splits them, and what it refits."""
 
-import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,16 +11,15 @@ from dcltool.data.batches import check_batches, check_confounding
 from dcltool.data.classes.selection import carried_pairs
 from dcltool.data.cohort import Cohort, check_enough
 from dcltool.data.covariates import check_covariates
-from dcltool.data.given_panel import GivenPanel
 from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other_scale
 from dcltool.engine.model import Model
+from dcltool.engine.recipe import Step
 from dcltool.engine.reliance import UNCALLED, Reliance, check_known_batches, gap_shares
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, Splitter, most_folds
 from dcltool.engine.workers import run_one
-from dcltool.errors import DclError, counted, listing
-
-logger = logging.getLogger("dcltool")
+from dcltool.errors import DclError, counted, listing, logger
+from dcltool.validation.folds import Extra
 
 # In a smaller test cohort, age or sex often follows the outcome by chance.
 _TELLING_SUBJECTS = 10
@@ -32,19 +29,21 @@ _TELLING_SUBJECTS = 10
 class Validation:
     """A model for each recipe, to be fitted in each fold of `samples`, those of the `cohorts`.
 
-    `protocol` is `cross-validation`, `frozen-model` or `carried-features`. `test` is the second
-    file's cohort, if there is one, and `carried` the features that were selected for it.
+    `protocol` is `cross-validation`, `frozen-model` or `carried-features`. `carried` are the
+    features that were selected for the test cohort. Without `evaluators`, only the target's own
+    metrics are measured.
     """
 
+    analysis: Analysis
     protocol: str
     models: list[Model]
     splitter: Splitter
     samples: Samples
     cohorts: list[Cohort]
-    panel: GivenPanel | None
-    test: Cohort | None = None
     other_scale: bool = False
     carried: list[str] | None = None
+    evaluators: Sequence[Step] = ()
+    extras: dict[str, Extra] = field(default_factory=dict)
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -54,35 +53,30 @@ class Validation:
     def scored(self) -> Cohort:
         return self.cohorts[self.splitter.cohort]
 
+    @property
+    def test(self) -> Cohort | None:
+        return None if self.scored is self.analysis.cohort else self.scored
 
-def _splitter(
-    analysis: Analysis, samples: Samples, name: str, options: Mapping[str, Any]
-) -> Splitter:
+
+def _splitter(analysis: Analysis, samples: Samples, default: str) -> Splitter:
+    name, folds = analysis.options["cv"] or default, analysis.options["folds"]
     if name == "batch" and (samples.batch is None or len(set(samples.batch)) < 2):
         raise DclError("--cv batch needs a column with two or more batches. Name it with --batch.")
     if name != "kfold":
         return Splitter(name, analysis.seed)
-    if (most := most_folds(samples.strata, samples.subjects)) < (folds := options["folds"]):
-        analysis.notes.add(
-            f"Using {most} folds, not {folds}: the smallest {samples.target.stratum} has {most} "
-            "subjects."
-        )
-    return Splitter(name, analysis.seed, min(folds, most), options["repeats"])
+    if (most := most_folds(samples.strata, samples.subjects)) < folds:
+        smallest = f"the smallest {samples.target.stratum} has {most} subjects"
+        analysis.notes.add(f"Using {most} folds, not {folds}: {smallest}.")
+    return Splitter(name, analysis.seed, min(folds, most), analysis.options["repeats"])
 
 
-def cross_validation(
-    analysis: Analysis, options: Mapping[str, Any], panel: GivenPanel | None = None
-) -> Validation:
-    """`options` holds `cv`, `folds` and `repeats`."""
-    cohort, mask = analysis.cohort, panel.mask if panel else None
-    splitter = _splitter(analysis, cohort.samples, options["cv"] or "kfold", options)
-    models = [analysis.model(mask, recipe) for recipe in analysis.recipes.values()]
-    return Validation("cross-validation", models, splitter, cohort.samples, [cohort], panel)
+def cross_validation(analysis: Analysis) -> Validation:
+    cohort, splitter = analysis.cohort, _splitter(analysis, analysis.cohort.samples, "kfold")
+    models = [*map(analysis.model, analysis.recipes.values())]
+    return Validation(analysis, "cross-validation", models, splitter, cohort.samples, [cohort])
 
 
-def frozen_model(
-    analysis: Analysis, test: Cohort, max_absent: float, panel: GivenPanel | None = None
-) -> Validation:
+def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
     cohort, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
     samples = joined(cohort, [test], recipe.normalizes, notes)
     training, new = (samples.take(np.flatnonzero(samples.cohort == each)) for each in (0, 1))
@@ -95,12 +89,19 @@ def frozen_model(
             check_confounding(test, not known.any(), notes)
             if test.samples.subjects.max() + 1 >= _TELLING_SUBJECTS:
                 check_covariates(test.samples, recipe.covariates)
-    model, uncalled = analysis.model(panel.mask if panel else None), np.zeros_like(known)
-    if known.any() or np.isnan(new.X).any():
-        uncalled = run_one(
-            _uncalled, analysis, model, training, new, known, max_absent, notes=notes
-        )
-    if uncalled.any():
+    model = analysis.model()
+
+    def find_uncalled() -> np.ndarray:
+        """Mask of the new samples that `predict` would not call, whatever their outcome."""
+        fitted, _ = model.fit(training, analysis.seed)
+        if new.batch is not None:
+            check_known_batches(fitted, new, known, new.batch)
+        deviation = fitted.selected(**training.inputs).std(axis=0)
+        reliance = Reliance(fitted, cohort.features, gap_shares(training), deviation)
+        return reliance.uncalled(new, analysis.options["max_absent"], "The test cohort", notes)
+
+    doubtful = known.any() or np.isnan(new.X).any()
+    if doubtful and (uncalled := run_one(find_uncalled, notes=notes)).any():
         said = f"{counted(int(uncalled.sum()), 'sample')} {UNCALLED}"
         if len(set(new.strata[~uncalled])) < 2:
             raise DclError(
@@ -109,37 +110,14 @@ def frozen_model(
                 "--features."
             )
         notes.add(f"In the test cohort: Left out {said}: {listing(test.names[uncalled])}.")
-        dropped, test = (
-            np.flatnonzero(samples.cohort == 1)[uncalled],
-            test.without(uncalled, UNCALLED),
-        )
+        dropped = np.flatnonzero(samples.cohort == 1)[uncalled]
         samples = samples.take(np.delete(np.arange(len(samples.X)), dropped))
-    splitter = Splitter("test", analysis.seed, cohort=1)
-    return Validation(
-        "frozen-model", [model], splitter, samples, [cohort, test], panel, test, other_scale
-    )
+        test = test.without(uncalled, UNCALLED)
+    splitter, cohorts = Splitter("test", analysis.seed, cohort=1), [cohort, test]
+    return Validation(analysis, "frozen-model", [model], splitter, samples, cohorts, other_scale)
 
 
-def _uncalled(
-    analysis: Analysis,
-    model: Model,
-    training: Samples,
-    new: Samples,
-    known: np.ndarray,
-    most: float,
-) -> np.ndarray:
-    """Mask of the new samples that `predict` would not call, whatever their outcome."""
-    fitted, _ = model.fit(training, analysis.seed)
-    if new.batch is not None:
-        check_known_batches(fitted, new, known, new.batch)
-    deviation = fitted.selected(**training.inputs).std(axis=0)
-    reliance = Reliance(fitted, analysis.cohort.features, gap_shares(training), deviation)
-    return reliance.uncalled(new, most, "The test cohort", analysis.notes)
-
-
-def carried_features(
-    analysis: Analysis, test: Cohort, options: Mapping[str, Any], panel: GivenPanel | None = None
-) -> Validation:
+def carried_features(analysis: Analysis, test: Cohort) -> Validation:
     """Sharma et al.'s protocol: select in one study, and cross-validate the rest in the other."""
     training, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
     if recipe.selector is None:
@@ -149,8 +127,8 @@ def carried_features(
         check_enough(test)
         check_batches(test, recipe.correction is not None, notes)
         check_covariates(test.samples, recipe.covariates)
-    splitter = _splitter(analysis, test.samples, options["cv"] or "loso", options)
-    found = Validation("carried-features", [], splitter, test.samples, [test], panel, test)
+    splitter = _splitter(analysis, test.samples, "loso")
+    found = Validation(analysis, "carried-features", [], splitter, test.samples, [test])
     assert found.folds  # An impossible split is refused before the selection runs.
 
     if empty.any():
@@ -159,7 +137,7 @@ def carried_features(
             "selector therefore did not consider."
         )
     shared = replace(training.samples, X=np.where(empty, np.nan, training.samples.X))
-    model = analysis.model(panel.mask if panel else None, recipe.without("reducer", "classifier"))
+    model = analysis.model(recipe.without("reducer", "classifier"))
     fitted, _ = run_one(model.fit, shared, analysis.seed, notes=notes)
     carried = training.features[fitted.used]
     logger.info("Carrying %s over to the test cohort.", counted(len(carried), "feature"))
@@ -169,9 +147,8 @@ def carried_features(
     if ("log1p" in training.source.uns) != (logged := "log1p" in test.source.uns):
         recipe = recipe.with_steps(recipe.preprocess.updated({"log": "none" if logged else "auto"}))
 
-    pair_support = carried_pairs(fitted, training, test)
-    model = replace(analysis, cohort=test).model(
-        test.features.isin(carried), recipe.without("selector"), pair_support=pair_support
-    )
-    found.models, found.carried = [model], carried.tolist()
+    pairs, there = carried_pairs(fitted, training, test), replace(analysis, cohort=test)
+    panel = test.features.isin(carried)
+    found.models = [there.model(recipe.without("selector"), panel=panel, pair_support=pairs)]
+    found.carried = carried.tolist()
     return found

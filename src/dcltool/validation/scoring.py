@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,16 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from dcltool.data.analysis import Analysis
 from dcltool.engine.metric import Estimate
 from dcltool.engine.model import Model
-from dcltool.engine.notes import Notes
-from dcltool.engine.recipe import Step
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold
 from dcltool.engine.target import Target
 from dcltool.engine.workers import run_one, worker_count
-from dcltool.errors import DclError, counted, duration, listing
+from dcltool.errors import DclError, counted, duration, listing, logger
 from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import versions
 from dcltool.validation.classes.phases import early_late
@@ -30,8 +26,6 @@ from dcltool.validation.ledger import Sharing
 from dcltool.validation.permutation import null_distribution, p_value
 from dcltool.validation.protocols import Validation
 from dcltool.validation.shards import Shard
-
-logger = logging.getLogger("dcltool")
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ class Score:
         main = {k: {"value": float(v["value"]), "ci": [*v["ci"]]} for k, v in found.items()}
         return {"name": self.name, "features": self.features, **main}
 
-    def lead_over(self, other: "Score") -> dict[str, Estimate]:
+    def lead(self, other: "Score") -> dict[str, Estimate]:
         return {m.name: m.lead(self.held_out, other.held_out) for m in self.target.metrics}
 
 
@@ -66,39 +60,19 @@ def best_first(scores: Sequence[Score]) -> list[int]:
     return sorted(range(len(scores)), key=lambda i: -merits[i])
 
 
-def score(
-    analysis: Analysis,
-    validation: Validation,
-    sharing: Sharing,
-    evaluators: Sequence[Step] = (),
-    extras: Mapping[str, Extra] | None = None,
-    permutations: int = 0,
-) -> list[Score] | Shard:
-    """Each recipe's score, or this process's shard of the work. The permutations are of the first.
-
-    Without `evaluators`, a score has only the target's own metrics.
-    """
-    notes, samples, folds, extras = (
-        analysis.notes,
-        validation.samples,
-        validation.folds,
-        extras or {},
-    )
-    ledger = sharing.ledger(
-        lambda: _identity(analysis, validation, evaluators, extras, permutations)
-    )
-    built = _build(evaluators, notes) | early_late(validation) if evaluators else {}
+def score(validation: Validation, sharing: Sharing, permutations: int = 0) -> list[Score] | Shard:
+    """Each recipe's score, or this process's shard of the work. The first gets the permutations."""
+    analysis, samples, folds = validation.analysis, validation.samples, validation.folds
+    ledger, notes = sharing.ledger(partial(_identity, validation, permutations)), analysis.notes
+    built = _build(validation)
     tested = [each for each in built.values() if hasattr(each, "statistics")]
     shuffle = partial(null_distribution, validation, tested, permutations, ledger)
     if not ledger.merging:
-        recipes = (
-            counted(count, "recipe") if (count := len(analysis.recipes)) > 1 else analysis.recipe
-        )
+        recipes = analysis.recipe if len(validation.models) == 1 else "; ".join(analysis.recipes)
         logger.info("Refitting in %s: %s", counted(len(folds), "fold"), recipes)
-    timed, started = not (ledger.done or extras), time.perf_counter()
-    done = ledger.run(
-        "fold", partial(_run_together, validation.models, samples, extras), folds, notes
-    )
+    timed, started = not (ledger.done or validation.extras), time.perf_counter()
+    task = partial(_run_together, validation.models, samples, validation.extras)
+    done = ledger.run("fold", task, folds, notes)
     work = (time.perf_counter() - started) * worker_count(ledger.jobs, len(folds))
     if ledger.share:
         shuffle()
@@ -108,9 +82,9 @@ def score(
     for name, said in zip(analysis.recipes, zip(*done, strict=True), strict=True):
         results = [FoldResult(fold, **each) for fold, each in zip(folds, said, strict=True)]
         held_out = pool(samples, validation.splitter, results)
-        metrics = run_one(_measure, built, target, held_out, extras, results, notes=notes)
         size = int(np.median([len(each.used) for each in results if each.fold.repeat]))
-        scores.append(Score(name, target, held_out, metrics, size, results))
+        scores.append(Score(name, target, held_out, {}, size, results))
+        run_one(_measure, scores[-1], built, validation.extras, notes=notes)
     if permutations and timed:
         seconds = work * permutations / worker_count(ledger.jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
@@ -127,15 +101,9 @@ def _run_together(
     return [[{k: v for k, v in vars(each).items() if k != "fold"} for each in results]]
 
 
-def _identity(
-    analysis: Analysis,
-    validation: Validation,
-    evaluators: Sequence[Step],
-    extras: Mapping[str, Extra],
-    permutations: int,
-) -> dict[str, Any]:
+def _identity(validation: Validation, permutations: int) -> dict[str, Any]:
     """All that the result of a fold or a permutation depends on."""
-    cohorts, recipes = filter(None, (analysis.cohort, validation.test)), analysis.recipes.values()
+    cohort, recipes = validation.analysis.cohort, validation.analysis.recipes.values()
     # A method may run a user's script, which no version number covers.
     settings = (step.build().get_params() for recipe in recipes for step in recipe.steps)
     files = (value for each in settings for value in each.values() if isinstance(value, Path))
@@ -143,52 +111,41 @@ def _identity(
     samples, models = validation.samples, validation.models
     return {
         "software": {k: v for k, v in versions().items() if k != "python"},
-        "input": [[each.checksum for each in cohorts], models[0].preprocessor.label_free],
+        "input": [[c.checksum, c.label_free] for c in (cohort, validation.scored)],
         "recipe": [
             [[recipe.to_dict() for recipe in recipes], scripts],
             [[model.lineage, model.preprocessor.panel, model.pair_support] for model in models],
         ],
         "validation": [
-            [
-                validation.protocol,
-                vars(validation.splitter),
-                samples.target.stored(),
-                samples.absent,
-            ],
-            [[vars(step) for step in evaluators], validation.scored.roles.cut, permutations],
-            {name: vars(extra) for name, extra in extras.items()},
+            [validation.protocol, samples.target.stored(), samples.absent, cohort.roles.cut],
+            [*map(vars, (validation.splitter, *validation.evaluators)), permutations],
+            {name: vars(extra) for name, extra in validation.extras.items()},
         ],
     }
 
 
-def _build(steps: Sequence[Step], notes: Notes) -> dict[str, Any]:
+def _build(validation: Validation) -> dict[str, Any]:
     """Every installed evaluator runs, so one that cannot be loaded must not stop the rest."""
     evaluators = {}
-    for step in steps:
+    for step in validation.evaluators:
         try:
             evaluators[step.method] = step.build()
         except DclError as error:
-            notes.add(f"Skipped an evaluator. {error}")
-    return evaluators
+            validation.analysis.notes.add(f"Skipped an evaluator. {error}")
+    return evaluators and evaluators | early_late(validation)
 
 
-def _measure(
-    evaluators: Mapping[str, Any],
-    target: Target,
-    held_out: HeldOut,
-    extras: Mapping[str, Extra],
-    results: Sequence[FoldResult],
-) -> dict[str, Any]:
-    metrics = {} if evaluators else {each.name: each.estimate(held_out) for each in target.metrics}
+def _measure(found: Score, evaluators: Mapping[str, Any], extras: Mapping[str, Extra]) -> None:
+    metrics, held_out = found.metrics, found.held_out
     for name, evaluator in evaluators.items():
-        found = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
-        if taken := found.keys() & metrics.keys():
+        entries = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
+        if taken := entries.keys() & metrics.keys():
             raise DclError(f"The evaluator {name!r} redefines {listing(taken)}. Uninstall it.")
-        metrics |= found
+        metrics |= entries
+    metrics |= {m.name: m.estimate(held_out) for m in found.target.metrics if m.name not in metrics}
     for name, extra in extras.items():
-        answers = gathered(results, [each.extras[name] for each in results])
-        metrics |= extra.metrics(target, held_out, answers)
-    return metrics
+        answers = gathered(found.folds, [each.extras[name] for each in found.folds])
+        metrics |= extra.metrics(found.target, held_out, answers)
 
 
 def _add_p_values(found: Score, evaluators: list[Any], nulls: list[dict[str, float]]) -> None:

@@ -39,7 +39,6 @@ class Shard:
     def write(self, path: PathLike) -> None:
         header = {"number": self.number, "count": self.count, "identity": self.identity}
         with staged_files(path) as (stand_in,):
-            assert stand_in is not None
             write_work(stand_in, header, self.tasks)
 
     @classmethod

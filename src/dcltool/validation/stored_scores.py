@@ -58,7 +58,7 @@ def _group(members: list[_Member]) -> dict[str, Any]:
     if known := [each.held_out.subjects for each, _, _ in ranked if each.held_out.subjects.size]:
         best = replace(best, held_out=replace(best.held_out, subjects=known[0]))
         for row, (each, _, _) in zip(rows[1:], ranked[1:], strict=True):
-            gaps = best.lead_over(each)
+            gaps = best.lead(each)
             row["behind_best"] = gaps.pop(best.target.primary.name)
             row |= {f"{name}_behind_best": gap for name, gap in gaps.items()}
     return {"dataset": dataset, **setting, "recipes": rows}
@@ -104,33 +104,25 @@ def _read_score(summary: dict[str, Any], path: Path) -> tuple[Score, pd.DataFram
     splitter = Splitter(validation["scheme"], summary["seed"], repeats=validation["repeats"])
     if splitter.name not in ("kfold", "loso", "batch", "test"):
         raise ValueError(f"Unknown scheme {splitter.name!r}.")
-    target, size = (
-        target_of(summary).restored(summary["roles"]["label"], summary),
-        cohort["samples"],
-    )
-    metrics, numbers = summary["metrics"], cohort.get("subject_numbers", [])
+    target = target_of(summary).restored(summary["roles"]["label"], summary)
+    metrics, size = summary["metrics"], cohort["samples"]
     basis = next((metrics[m.name]["basis"] for m in target.metrics if m.ranks), "pooled")
-    subjects = np.array(numbers, dtype=int).reshape(size if numbers else 0)
+    subjects = np.array(cohort.get("subject_numbers", []), dtype=int)
+    subjects = subjects.reshape(size) if subjects.size else subjects
     file, table = path, read_scores(path, splitter.repeats * size)
     try:
         target, predicted, scores = target.from_columns(table)
         ranking, folds = scores, table["fold"].to_numpy().reshape(-1, size)
         if basis == "matched":
-            ranking = target.from_columns(
-                read_scores(file := path.with_name("auc_scores.tsv"), size)
-            )[2]
+            file = path.with_name("auc_scores.tsv")
+            ranking = target.from_columns(read_scores(file, size))[2]
     except (KeyError, ValueError) as error:
         raise error if isinstance(error, DclError) else damaged(file, "has been edited") from None
-    held_out = (target := target.take(np.arange(size))).held_out(
-        subjects,
-        splitter.seed,
-        predicted.reshape(-1, size),
-        folds=folds,
-        scores=scores.reshape(-1, size, scores.shape[1]),
-        ranking_scores=ranking.reshape(-1, size, scores.shape[1]),
-        blocks=folds[0] if basis == "within-batch" else np.zeros(size, dtype=int),
-        dependence=splitter.dependence,
-    )
+    target, shape = target.take(np.arange(size)), (-1, size, scores.shape[1])
+    parts = {"scores": scores.reshape(shape), "ranking_scores": ranking.reshape(shape)}
+    parts |= {"folds": folds, "blocks": folds[0] * (basis == "within-batch")}
+    held_out = target.held_out(subjects, splitter.seed, predicted.reshape(-1, size), **parts)
+    held_out = replace(held_out, dependence=splitter.dependence)
     if not np.isclose(target.primary.value(held_out), metrics[target.primary.name]["value"]):
         raise damaged(path, "does not give the score in metrics.json")
     steps = [method["name"] for method in summary["methods"] if method["slot"] != "preprocess"]

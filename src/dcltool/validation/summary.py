@@ -1,7 +1,6 @@
 """The content of metrics.json, comparison.json and predictions.tsv."""
 
 import json
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -11,9 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dcltool.data.analysis import Analysis
 from dcltool.data.cohort import Cohort
-from dcltool.errors import counted
+from dcltool.errors import counted, logger
 from dcltool.io.results import FORMAT
 from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check, run_checks
@@ -21,8 +19,6 @@ from dcltool.validation.classes.phases import early_late
 from dcltool.validation.protocols import Validation
 from dcltool.validation.scoring import Score, best_first
 from dcltool.validation.verdict import verdict
-
-logger = logging.getLogger("dcltool")
 
 
 def _describe(cohort: Cohort) -> dict[str, Any]:
@@ -39,32 +35,25 @@ def _describe(cohort: Cohort) -> dict[str, Any]:
     }
 
 
-def _splitting(validation: Validation) -> dict[str, Any]:
+def _finished(validation: Validation, summary: dict[str, Any]) -> dict[str, Any]:
+    """With the entries that both summaries have."""
+    analysis, splitter = validation.analysis, validation.splitter
     folds = max(fold.number for fold in validation.folds if fold.repeat)
-    return {
-        "scheme": validation.splitter.name,
-        "folds": folds,
-        "repeats": validation.splitter.repeats,
-    }
-
-
-def _finished(summary: dict[str, Any], analysis: Analysis) -> dict[str, Any]:
+    summary["validation"] |= {"scheme": splitter.name, "folds": folds, "repeats": splitter.repeats}
+    summary["input"] = _describe(analysis.cohort) | {"label_free": analysis.cohort.label_free}
     more = {"notes": analysis.notes.texts, "seed": analysis.seed, "versions": versions()}
     return json.loads(json.dumps({"format": FORMAT, **summary, **more}))
 
 
 def summarize(
-    analysis: Analysis, validation: Validation, found: Score, checks: list[Check], **more: Any
+    validation: Validation, found: Score, checks: list[Check], **more: Any
 ) -> dict[str, Any]:
-    cohort, recipe, panel, test = (
-        analysis.cohort,
-        analysis.recipe,
-        validation.panel,
-        validation.test,
-    )
+    analysis, test = validation.analysis, validation.test
+    cohort, recipe, panel = analysis.cohort, analysis.recipe, analysis.panel
+    given = panel and {"blind": panel.blind, "features": [*cohort.features[panel.mask]]}
     scored = [each for each in found.folds if each.fold.repeat]
     logs, sizes = Counter(each.log for each in scored), [len(each.used) for each in scored]
-    _comment(analysis, validation, found, logs)
+    _comment(validation, found, logs)
     summary = {
         "name": found.name,
         "recipe": recipe.to_dict(),
@@ -73,22 +62,14 @@ def summarize(
         "roles": asdict(cohort.roles) | {"subject": cohort.roles.subject or None},
         "validation": {
             "protocol": validation.protocol,
-            **_splitting(validation),
             "permutations": len(found.metrics[found.target.primary.name].get("null", ())),
             "features_used": [min(sizes), max(sizes)],
             "median_features": found.features,
             "log": logs,
-            "tuned": {
-                key: Counter(each.chosen[key] for each in scored) for key in scored[0].chosen
-            },
+            "tuned": {k: Counter(each.chosen[k] for each in scored) for k in scored[0].chosen},
             "carried_features": validation.carried,
         },
-        "panel": panel
-        and {
-            "chosen_elsewhere": True,
-            "blind": panel.blind,
-            "features": [*cohort.features[panel.mask]],
-        },
+        "panel": given and {"chosen_elsewhere": True, **given},
         "methods": [
             {
                 "slot": step.kind,
@@ -98,29 +79,26 @@ def summarize(
             }
             for step in recipe.steps
         ],
-        "input": _describe(cohort) | {"label_free": cohort.label_free},
         "test": test and _describe(test) | {"other_scale": validation.other_scale},
         "checks": checks,
         **more,
     }
-    return _finished(summary | {"verdict": verdict(summary)}, analysis)
+    summary = _finished(validation, summary)
+    return summary | {"verdict": verdict(summary)}
 
 
-def _comment(analysis: Analysis, validation: Validation, found: Score, logs: Counter[str]) -> None:
-    notes, target = analysis.notes, found.target
+def _comment(validation: Validation, found: Score, logs: Counter[str]) -> None:
+    notes, target = validation.analysis.notes, found.target
     if empty := sum(not each.used.size for each in found.folds):
         notes.add(
             f"The selector chose no feature in {empty} of {counted(len(found.folds), 'fold')}. "
             f"Those predict the same {target.noun} for everyone, which scores chance."
         )
-    if validation.splitter.name == "batch" and found.held_out.ranking_basis == "pooled":
+    pooled = validation.splitter.name == "batch" and found.held_out.ranking_basis == "pooled"
+    for metric in (each for each in target.metrics if each.ranks and pooled):
         notes.add(
-            *(
-                f"A {target.stratum} shares no batch with another, so {metric.name.upper()} "
-                "compares scores from different folds' models, which can bias it."
-                for metric in target.metrics
-                if metric.ranks
-            )
+            f"A {target.stratum} shares no batch with another, so {metric.name.upper()} compares "
+            "scores from different folds' models, which can bias it."
         )
     decided = ", ".join(f"{log} in {count} of {logs.total()} folds" for log, count in logs.items())
     logger.info("Preprocessing took %s.", decided)
@@ -129,14 +107,11 @@ def _comment(analysis: Analysis, validation: Validation, found: Score, logs: Cou
     notes.add(*target.cautions(found.metrics))
 
 
-def summarize_comparison(
-    analysis: Analysis, validation: Validation, scores: Sequence[Score]
-) -> dict[str, Any]:
-    ranked, target = [scores[i] for i in best_first(scores)], scores[0].target
+def summarize_comparison(validation: Validation, scores: Sequence[Score]) -> dict[str, Any]:
+    analysis, target = validation.analysis, scores[0].target
+    ranked = [scores[i] for i in best_first(scores)]
     rows = [each.row | {"recipe": analysis.recipes[each.name].to_dict()} for each in ranked]
-    pairs = [
-        {"first": a.name, "second": b.name, **a.lead_over(b)} for a, b in combinations(ranked, 2)
-    ]
+    pairs = [{"first": a.name, "second": b.name} | a.lead(b) for a, b in combinations(ranked, 2)]
     for row, pair in zip(rows[1:], pairs, strict=False):
         row["behind_best"] = pair[target.primary.name]
     summary = {
@@ -145,11 +120,10 @@ def summarize_comparison(
         "target": target.kind,
         "chance": target.primary.chance(scores[0].held_out),
         "label": target.label,
-        "validation": _splitting(validation),
-        "input": _describe(analysis.cohort),
+        "validation": {},
         "checks": run_checks(analysis.cohort, analysis.seed),
     }
-    return _finished(summary, analysis)
+    return _finished(validation, summary)
 
 
 def prediction_tables(

@@ -1,6 +1,5 @@
 """Fits that are for looking at: a recipe's steps on all samples, and a map of held-out ones."""
 
-import logging
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from functools import partial
@@ -18,10 +17,8 @@ from dcltool.engine.model import Model
 from dcltool.engine.recipe import Step, assign
 from dcltool.engine.splits import subject_folds
 from dcltool.engine.workers import run_one
-from dcltool.errors import DclError, counted
+from dcltool.errors import DclError, counted, logger
 from dcltool.io.readers.frames import free_name
-
-logger = logging.getLogger("dcltool")
 
 
 @dataclass(frozen=True)
@@ -49,9 +46,8 @@ class FittedSteps:
         entries: MutableMapping[str, Any] = getattr(self.adata, place)
         if key in entries:
             entries[other := free_name(f"{key}_original", entries)] = entries[key]
-            self.analysis.notes.add(
-                f"The file's own {place}[{key!r}] is kept as {place}[{other!r}]."
-            )
+            said = f"The file's own {place}[{key!r}] is kept as {place}[{other!r}]."
+            self.analysis.notes.add(said)
 
 
 def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> FittedSteps:
@@ -63,12 +59,8 @@ def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> 
     before = (record := record_of(adata, options)).recipe
     cleared = before.after(steps[0].kind)
     recipe = before.without(*(step.kind for step in cleared)).with_steps(*steps)
-    analysis = prepare(adata, record, {"": recipe}, options)
+    analysis = prepare(adata, record, {"": recipe}, options, scored=False)
     cohort, notes = analysis.cohort, analysis.notes
-    try:
-        provenance.check_intact(adata, cohort.roles.label)
-    except DclError as error:
-        notes.add(f"`evaluate` will refuse the result. {error}")
     model = analysis.model(threads=options.get("jobs", 1) or -1)
     gappy = np.isnan(cohort.samples.X).any(axis=0)
     model, X = run_one(partial(model.fit, spare=True), cohort.samples, analysis.seed, notes=notes)

@@ -76,9 +76,7 @@ class Classes(Target):
 
     def shortage(self, subjects: np.ndarray) -> str:
         label, names = self.label, self.names
-        cut = (
-            "" if self.bins else " If the label is a measurement, cut it into classes with --bins."
-        )
+        cut = " If the label is a measurement, cut it into classes with --bins." * (not self.bins)
         if len(names) < 2:
             return (
                 f"The label {label!r} has only one class, {names[0]!r}, among the samples used. At "
@@ -162,9 +160,8 @@ class Classes(Target):
         return replace(self, y=y, names=[self.names[c] for c in present])
 
     def aligned(self, other: Self) -> Self:
-        return replace(
-            self, y=np.append(pd.Index(self.names).get_indexer(other.names), -1)[other.y]
-        )
+        codes = pd.Index(self.names).get_indexer(other.names)
+        return replace(self, y=np.append(codes, -1)[other.y])
 
     def check_test(self, other: Self) -> list[str]:
         if new := [name for name in other.names if name not in self.names]:
@@ -175,9 +172,8 @@ class Classes(Target):
         if len(other.names) < 2:
             raise DclError(f"There is only one class, {other.names[0]!r}. A score needs two.")
         lacking = listing(name for name in self.names if name not in other.names)
-        return [f"The test cohort has no {lacking}; scores cover its other classes."] * bool(
-            lacking
-        )
+        said = f"The test cohort has no {lacking}; scores cover its other classes."
+        return [said] if lacking else []
 
     def cautions(self, metrics: Mapping[str, Any]) -> list[str]:
         if (matched := metrics["bsr"].get("matched", 0)) <= metrics["bsr"]["value"] + 0.05:

@@ -234,3 +234,13 @@ def _starts_table(
     after = rows[index + 1].cells if index + 1 < len(rows) else []
     resumes = any(is_number(after[i]) for i in numeric if i < len(after))
     return index > top + 3 and resumes and sum(map(is_word, below)) >= max(2, min(3, len(numeric)))
+
+
+@dataclass(kw_only=True)
+class TableReader:
+    """The parameters that every reader of a table in a text file or workbook has."""
+
+    table: str = ""
+    missing: str = ""
+    decimal: str = "auto"
+    encoding: str = "utf-8"

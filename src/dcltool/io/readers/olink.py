@@ -12,7 +12,7 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.io import vocabulary
 from dcltool.io.grid import peek
 from dcltool.io.readers.frames import annotations, assemble, dropped
-from dcltool.io.readers.layout import read_table
+from dcltool.io.readers.layout import TableReader, read_table
 from dcltool.io.readers.numbers import Notation
 from dcltool.io.vocabulary import words
 from dcltool.limits import check_shape
@@ -36,13 +36,9 @@ def _recognised(header: list[str]) -> bool:
 
 
 @dataclass(kw_only=True)
-class OlinkLong:
+class OlinkLong(TableReader):
     quantity: str = "auto"
     controls: str = "drop"
-    table: str = ""
-    missing: str = ""
-    decimal: str = "auto"
-    encoding: str = "utf-8"
 
     def accepts(self, path: Path) -> bool:
         return any(_recognised(row.cells) for row in peek(path, self.encoding))

@@ -13,7 +13,7 @@ from anndata import AnnData
 from dcltool.errors import DclError, counted, listing
 from dcltool.io.grid import peek
 from dcltool.io.readers.frames import annotations, assemble, dropped
-from dcltool.io.readers.layout import Table, read_table
+from dcltool.io.readers.layout import Table, TableReader, read_table
 from dcltool.io.uns import LABEL_FREE, remember
 from dcltool.io.vocabulary import key, keys, only_describes
 
@@ -34,7 +34,7 @@ class Quantity:
 
 
 @dataclass(kw_only=True)
-class ProteinTable:
+class ProteinTable(TableReader):
     """A subclass names its columns, in the form that `vocabulary.key` gives them.
 
     Of `ids`, the first with no repeats names the features. `kept` become their annotations.
@@ -42,10 +42,6 @@ class ProteinTable:
 
     quantity: str = "auto"
     contaminants: str = "drop"
-    table: str = ""
-    missing: str = ""
-    decimal: str = "auto"
-    encoding: str = "utf-8"
 
     ids: ClassVar[tuple[str, ...]]
     kept: ClassVar[tuple[str, ...]]

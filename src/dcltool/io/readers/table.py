@@ -13,22 +13,18 @@ from dcltool.io.genes import gene_column
 from dcltool.io.grid import GLUE, peek
 from dcltool.io.readers.axis import Axis
 from dcltool.io.readers.frames import annotations, assemble
-from dcltool.io.readers.layout import Table, read_table
+from dcltool.io.readers.layout import Table, TableReader, read_table
 from dcltool.io.readers.numbers import WORD, is_number, is_word
 from dcltool.io.readers.orientation import id_column, samples_in_rows
 from dcltool.limits import check_shape
 
 
 @dataclass(kw_only=True)
-class PlainTable:
+class PlainTable(TableReader):
     samples_in: str = "auto"
     id_column: str = ""
     annotations: str = ""
     values: str = ""
-    table: str = ""
-    missing: str = ""
-    decimal: str = "auto"
-    encoding: str = "utf-8"
 
     def accepts(self, path: Path) -> bool:
         return any(GLUE in row.packed for row in peek(path, self.encoding))

@@ -1,6 +1,7 @@
 """The plain feed-forward network of Sharma et al."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from dcltool.methods.networks import HIDDEN
 from dcltool.methods.networks.dense import SoftmaxNetwork
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class ANN(SoftmaxNetwork):
     """ReLU layers and a softmax, trained on the class-balanced cross-entropy.
 
@@ -18,24 +20,7 @@ class ANN(SoftmaxNetwork):
     ['b']
     """
 
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] = (500, 500),
-        optimizer: str = "scg",
-        iterations: int = 60,
-        weight_decay: float = 0.001,
-        learning_rate: float = 0.003,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.optimizer = optimizer
-        self.iterations = iterations
-        self.weight_decay = weight_decay
-        self.learning_rate = learning_rate
-        self.device = device
-        self.random_state = random_state
+    hidden: int | Sequence[int] = (500, 500)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, codes, rng = self._begin(X, y)

@@ -1,13 +1,15 @@
 """A random forest, grown by scikit-learn and kept as plain arrays."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 
 from dcltool.errors import DclError
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.plugin.validation import labelled, unseen
 
 
@@ -15,7 +17,8 @@ def grow(X: np.ndarray, y: np.ndarray, n_trees: int, seed: int | None) -> Random
     return RandomForestClassifier(n_trees, class_weight="balanced", random_state=seed).fit(X, y)
 
 
-class RandomForest(ClassifierMixin, BaseEstimator):
+@dataclass(repr=False, eq=False, kw_only=True)
+class RandomForest(Likeliest, BaseEstimator):
     """A class-balanced random forest. The nodes of all trees are stored end to end.
 
     Examples
@@ -25,9 +28,8 @@ class RandomForest(ClassifierMixin, BaseEstimator):
     ['b']
     """
 
-    def __init__(self, *, n_trees: int = 300, random_state: int | None = 0) -> None:
-        self.n_trees = n_trees
-        self.random_state = random_state
+    n_trees: int = 300
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         forest = grow(*labelled(self, X, y), self.n_trees, self.random_state)
@@ -53,10 +55,6 @@ class RandomForest(ClassifierMixin, BaseEstimator):
                 nodes[rows] = self.children_[right.astype(int), at]
             total += self.shares_[nodes]
         return total / len(self.roots_)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def _check_trees(self, width: int) -> None:
         """The arrays may come from a file, and a tree that ran in a circle would never end."""

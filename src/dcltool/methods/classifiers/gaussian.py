@@ -1,14 +1,16 @@
 """A calibrated blend of linear and quadratic discriminants."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from dcltool.errors import DclError
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.discriminant.choice import choose
 from dcltool.methods.discriminant.models import MODELS, Moments, Standardized, whiteners
 from dcltool.plugin.validation import labelled, subject_codes, unseen
@@ -16,7 +18,8 @@ from dcltool.plugin.validation import labelled, subject_codes, unseen
 _MOST_FEATURES = 500
 
 
-class Gaussian(ClassifierMixin, BaseEstimator):
+@dataclass(repr=False, eq=False, kw_only=True)
+class Gaussian(Likeliest, BaseEstimator):
     """Sum the log-densities of three regularised discriminants, with classes equally likely.
 
     Their weights come from a `fitted_selector` that is a `Forward`, which has found them with the
@@ -33,8 +36,7 @@ class Gaussian(ClassifierMixin, BaseEstimator):
     ['b']
     """
 
-    def __init__(self, *, random_state: int | None = 0) -> None:
-        self.random_state = random_state
+    random_state: int | None = 0
 
     def fit(
         self,
@@ -67,10 +69,6 @@ class Gaussian(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         gaps = np.clip(unseen(self, X), self.low_, self.high_) - self.means_[:, None]
         return softmax(self.offset_ - ((gaps @ self.precision_) * gaps).sum(axis=-1).T / 2, axis=1)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def describe(self) -> str:
         shares = zip(MODELS, self.blend_ / self.blend_.sum(), strict=True)

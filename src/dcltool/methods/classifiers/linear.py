@@ -1,18 +1,21 @@
 """Logistic regression, kept as plain coefficients."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.rowspace import centred_product, is_wide, row_space
 from dcltool.methods.solvers.logistic import fit_logistic
 from dcltool.plugin.validation import labelled, unseen
 
 
-class Logistic(ClassifierMixin, BaseEstimator):
+@dataclass(repr=False, eq=False, kw_only=True)
+class Logistic(Likeliest, BaseEstimator):
     """Class-balanced logistic regression, solved in the row space when the matrix is wide.
 
     Examples
@@ -21,8 +24,7 @@ class Logistic(ClassifierMixin, BaseEstimator):
     ['b']
     """
 
-    def __init__(self, *, C: float = 1.0) -> None:
-        self.C = C
+    C: float = 1.0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         data, codes = labelled(self, X, y)
@@ -41,7 +43,3 @@ class Logistic(ClassifierMixin, BaseEstimator):
         if logits.shape[1] == 1:
             logits = np.column_stack([np.zeros(len(logits)), logits])
         return softmax(logits, axis=1)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]

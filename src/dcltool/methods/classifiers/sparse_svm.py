@@ -1,6 +1,7 @@
 """The sparse SVM of Sharma et al."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ def violation_costs(y: np.ndarray, C: float, class_weight: Any) -> np.ndarray:
     )
 
 
+@dataclass(repr=False, eq=False)
 class SparseSVM(OneVsOne):
     """Minimise ‖w‖₁ + C·Σξ with the hinge loss ξ, exactly, for each pair of classes.
 
@@ -37,12 +39,10 @@ class SparseSVM(OneVsOne):
     ([[1.0, 0.0]], 1.0)
     """
 
-    def __init__(
-        self, C: float = 1.0, *, class_weight: Any = None, random_state: int | None = 0
-    ) -> None:
-        self.C = C
-        self.class_weight = class_weight
-        self.random_state = random_state
+    C: float = 1.0
+    _: KW_ONLY
+    class_weight: Any = None
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, pair_support: ArrayLike | None = None) -> Self:
         data, codes = labelled(self, X, y)

@@ -1,5 +1,6 @@
 """The linear SVM, kept as plain coefficients."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from dcltool.methods.solvers.svm_dual import PairwiseSVMs
 from dcltool.plugin.validation import labelled
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class LinearSVM(OneVsOne):
     """Class-balanced linear SVMs, one per pair of classes, with a plurality vote.
 
@@ -21,9 +23,8 @@ class LinearSVM(OneVsOne):
     ['b']
     """
 
-    def __init__(self, *, C: float = 1.0, random_state: int | None = 0) -> None:
-        self.C = C
-        self.random_state = random_state
+    C: float = 1.0
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, pair_support: ArrayLike | None = None) -> Self:
         data, codes = labelled(self, X, y)

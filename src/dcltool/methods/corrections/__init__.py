@@ -1,16 +1,16 @@
 """Built-in batch and subject corrections."""
 
+from dcltool.methods import built_in
 from dcltool.plugin import Method, hookimpl
 
 
 @hookimpl
 def dcltool_corrections() -> list[Method]:
     return [
-        Method(
+        built_in(
             "center",
+            "BatchCenter",
             "Move each batch's mean to the mean of the training batches' means.",
-            "dcltool.methods.corrections.center:BatchCenter",
             supervised=False,
-            portable=True,
         )
     ]

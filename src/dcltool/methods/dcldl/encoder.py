@@ -1,19 +1,21 @@
 """The center loss on any torch module, in mini-batches."""
 
 import copy
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dcltool.engine.device import pick_device
 from dcltool.errors import DclError
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.dcldl import NETWORK
 from dcltool.methods.networks.optimizers import adam
 from dcltool.plugin.declaration import Param, resolve
@@ -27,7 +29,8 @@ def center_loss(z: torch.Tensor, y: torch.Tensor, lam: float) -> torch.Tensor:
     return entropy + lam / 2 * (z - centroids[y]).square().sum(dim=1)
 
 
-class DCLDLNetwork(ClassifierMixin, TransformerMixin, BaseEstimator):
+@dataclass(repr=False, eq=False)
+class DCLDLNetwork(Likeliest, TransformerMixin, BaseEstimator):
     """Train a copy of `encoder`, a torch module with one output per class, on the center loss.
 
     `X` may have any shape that the encoder takes, such as images. With a `batch_size`, centroids
@@ -42,28 +45,16 @@ class DCLDLNetwork(ClassifierMixin, TransformerMixin, BaseEstimator):
     ['a', 'a', 'b', 'b']
     """
 
-    def __init__(
-        self,
-        encoder: torch.nn.Module,
-        *,
-        lam: float = 0.1,
-        epochs: int = 100,
-        batch_size: int | None = None,
-        learning_rate: float = 0.002,
-        weight_decay: float = 0.1,
-        balanced: bool = True,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.encoder = encoder
-        self.lam = lam
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.balanced = balanced
-        self.device = device
-        self.random_state = random_state
+    encoder: torch.nn.Module
+    _: KW_ONLY
+    lam: float = 0.1
+    epochs: int = 100
+    batch_size: int | None = None
+    learning_rate: float = 0.002
+    weight_decay: float = 0.1
+    balanced: bool = True
+    device: str = "auto"
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         given = {p.name: getattr(self, p.name) for p in NETWORK if hasattr(self, p.name)}
@@ -114,7 +105,3 @@ class DCLDLNetwork(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         return softmax(self._latent(X).astype(float), axis=1)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self._latent(X).argmax(axis=1)
-        return self.classes_[best]

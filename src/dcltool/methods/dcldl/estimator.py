@@ -1,22 +1,19 @@
 """DCLDL as a scikit-learn classifier and transformer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.engine.device import pick_device
 from dcltool.errors import DclError
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.dcldl import NETWORK
 from dcltool.methods.dcldl.ensemble import Ensemble, layer_shapes
 from dcltool.methods.rowspace import RowSpaceInputs
@@ -29,17 +26,34 @@ _RESTARTS = 10
 _GROUP_SIZE = {"cpu": 1_000_000, "cuda": 200_000_000}
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
+class NetworkOptions:
+    """Those of `dcltool plugins dcldl`."""
+
+    hidden: int | Sequence[int] = (32,)
+    lam: float = 0.1
+    n_models: int = 20
+    epochs: int = 100
+    learning_rate: float = 0.02
+    weight_decay: float = 0.1
+    output: str = "linear"
+    balanced: bool = True
+    device: str = "auto"
+    random_state: int | None = 0
+
+
 class DCLDL(
     ClassNamePrefixFeaturesOutMixin,
-    ClassifierMixin,
+    Likeliest,
     TransformerMixin,
     RowSpaceInputs,
+    NetworkOptions,
     BaseEstimator,
 ):
     """An ensemble of center-loss networks (Tsai et al. 2023, Eq. 6-10).
 
     `transform` gives the last layer, one column per class, averaged over the ensemble.
-    `predict_proba` is its softmax. The parameters are those of `dcltool plugins dcldl`.
+    `predict_proba` is its softmax.
 
     Attributes
     ----------
@@ -55,31 +69,6 @@ class DCLDL(
     >>> model.transform(X[1::2]).shape, model.score(X[1::2], y[1::2]) > 0.9
     ((75, 3), True)
     """
-
-    def __init__(
-        self,
-        *,
-        hidden: int | Sequence[int] = (32,),
-        lam: float = 0.1,
-        n_models: int = 20,
-        epochs: int = 100,
-        learning_rate: float = 0.02,
-        weight_decay: float = 0.1,
-        output: str = "linear",
-        balanced: bool = True,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.lam = lam
-        self.n_models = n_models
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.output = output
-        self.balanced = balanced
-        self.device = device
-        self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         checked = resolve("dcldl", NETWORK, {p.name: getattr(self, p.name) for p in NETWORK})
@@ -166,7 +155,3 @@ class DCLDL(
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         return softmax(self._latent(X), axis=1)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self._latent(X).argmax(axis=1)
-        return self.classes_[best]

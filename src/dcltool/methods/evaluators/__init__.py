@@ -4,29 +4,19 @@ from dcltool.methods.networks import SHARMA
 from dcltool.plugin import Method, hookimpl
 
 
+def _evaluator(name: str, estimator: str, summary: str, citation: str = "") -> Method:
+    return Method(name, summary, f"dcltool.methods.evaluators.{estimator}", citation=citation)
+
+
 @hookimpl
 def dcltool_evaluators() -> list[Method]:
+    rate = "Balanced success rate: the mean of the classes' true positive rates."
+    curves = "ROC curves and the area under them, each class against the rest."
+    counts = "How often each class is taken for each other class."
+    true = "Whether predicted probabilities come true as often as they say: Brier score and curve."
     return [
-        Method(
-            "bsr",
-            "Balanced success rate: the mean of the classes' true positive rates.",
-            "dcltool.methods.evaluators.rates:SuccessRates",
-            citation=SHARMA,
-        ),
-        Method(
-            "roc",
-            "ROC curves and the area under them, each class against the rest.",
-            "dcltool.methods.evaluators.roc:ROC",
-        ),
-        Method(
-            "confusion",
-            "How often each class is taken for each other class.",
-            "dcltool.methods.evaluators.rates:Confusion",
-        ),
-        Method(
-            "calibration",
-            "Whether predicted probabilities come true as often as they say: Brier score and "
-            "curve.",
-            "dcltool.methods.evaluators.calibration:Calibration",
-        ),
+        _evaluator("bsr", "rates:SuccessRates", rate, SHARMA),
+        _evaluator("roc", "roc:ROC", curves),
+        _evaluator("confusion", "rates:Confusion", counts),
+        _evaluator("calibration", "calibration:Calibration", true),
     ]

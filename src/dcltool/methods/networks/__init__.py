@@ -1,15 +1,10 @@
 """Dense networks for `ann` and `ce`: their shared parameters, layers and optimisers."""
 
 from dcltool.plugin import Param
+from dcltool.plugin.declaration import choice
 
 TRAINING = (
-    Param(
-        "optimizer",
-        "choice",
-        "scg",
-        "Scaled conjugate gradient, as in the paper, or Adam.",
-        choices=("scg", "adam"),
-    ),
+    choice("optimizer", "scg adam", "Scaled conjugate gradient, as in the paper, or Adam."),
     Param("iterations", "int", 60, "Full-batch steps in each stage.", low=1, high=1_000_000),
     Param("weight_decay", "float", 0.001, "L2 penalty on the weights.", low=0, advanced=True),
     Param("learning_rate", "float", 0.003, "Adam's step size.", positive=True, advanced=True),

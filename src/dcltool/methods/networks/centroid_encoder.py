@@ -1,6 +1,7 @@
 """Centroid-Encoder: a network that maps each sample to its class's centroid."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -13,29 +14,12 @@ from dcltool.methods.networks import BOTTLENECK, HIDDEN
 from dcltool.methods.networks.dense import DenseNetwork, Layer, SoftmaxNetwork, forward
 
 
+@dataclass(repr=False, eq=False)
 class _Encoder(DenseNetwork):
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        hidden: int | Sequence[int] = (500,),
-        pretrain: bool = False,
-        optimizer: str = "scg",
-        iterations: int = 60,
-        weight_decay: float = 0.001,
-        learning_rate: float = 0.003,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.hidden = hidden
-        self.pretrain = pretrain
-        self.optimizer = optimizer
-        self.iterations = iterations
-        self.weight_decay = weight_decay
-        self.learning_rate = learning_rate
-        self.device = device
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    hidden: int | Sequence[int] = (500,)
+    pretrain: bool = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -81,6 +65,7 @@ class CentroidEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Encode
         return self._output(X)
 
 
+@dataclass(repr=False, eq=False)
 class CentroidEncoderClassifier(SoftmaxNetwork, _Encoder):
     """A softmax layer on the trained encoder: first it alone is trained, then all layers.
 
@@ -91,30 +76,7 @@ class CentroidEncoderClassifier(SoftmaxNetwork, _Encoder):
     [1]
     """
 
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        hidden: int | Sequence[int] = (500,),
-        pretrain: bool = False,
-        optimizer: str = "scg",
-        iterations: int = 60,
-        weight_decay: float = 0.001,
-        learning_rate: float = 0.003,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        super().__init__(
-            n_components,
-            hidden=hidden,
-            pretrain=pretrain,
-            optimizer=optimizer,
-            iterations=iterations,
-            weight_decay=weight_decay,
-            learning_rate=learning_rate,
-            device=device,
-            random_state=random_state,
-        )
+    n_components: int = 100
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, codes, rng = self._begin(X, y)

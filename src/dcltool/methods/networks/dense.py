@@ -9,12 +9,13 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.engine.device import pick_device
 from dcltool.errors import DclError
+from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.networks import TRAINING
 from dcltool.methods.networks.optimizers import adam, scaled_conjugate_gradient
 from dcltool.methods.rowspace import RowSpaceInputs
@@ -40,15 +41,16 @@ def forward(X: Any, matrices: Sequence[Any], relu: Sequence[bool]) -> Any:
     return X
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class DenseNetwork(RowSpaceInputs, BaseEstimator):
     """Trains in the row space of a wide matrix, where the optimum under L2 decay lies."""
 
-    optimizer: str
-    iterations: int
-    weight_decay: float
-    learning_rate: float
-    device: str
-    random_state: int | None
+    optimizer: str = "scg"
+    iterations: int = 60
+    weight_decay: float = 0.001
+    learning_rate: float = 0.003
+    device: str = "auto"
+    random_state: int | None = 0
 
     def _begin(
         self, X: ArrayLike, y: ArrayLike
@@ -121,7 +123,7 @@ class DenseNetwork(RowSpaceInputs, BaseEstimator):
         return forward(inputs, matrices, self.relu_.tolist())
 
 
-class SoftmaxNetwork(ClassifierMixin, DenseNetwork):
+class SoftmaxNetwork(Likeliest, DenseNetwork):
     def _cross_entropy(self, y: np.ndarray) -> Loss:
         """The mean over samples, with each class given the same total weight."""
         labels, weight = (
@@ -132,7 +134,3 @@ class SoftmaxNetwork(ClassifierMixin, DenseNetwork):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         return softmax(self._output(X), axis=1)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self._output(X).argmax(axis=1)
-        return self.classes_[best]

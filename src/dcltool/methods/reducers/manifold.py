@@ -4,6 +4,7 @@ Sizes that a small training set cannot support, such as more neighbours than sam
 """
 
 import warnings
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -21,10 +22,11 @@ from dcltool.methods.reducers.pca import PCA
 from dcltool.plugin.validation import unseen
 
 
+@dataclass(repr=False, eq=False)
 class Manifold(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Keeps the training samples and their `embedding_`, and places new samples among them."""
 
-    n_components: int
+    n_components: int = 2
 
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         raise NotImplementedError
@@ -67,9 +69,6 @@ class MDS(Manifold):
     (1, 2)
     """
 
-    def __init__(self, n_components: int = 2) -> None:
-        self.n_components = n_components
-
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         start = np.asarray(PCA(size).fit_transform(X))
         distances = euclidean_distances(X)
@@ -79,6 +78,7 @@ class MDS(Manifold):
         return placement.by_stress(distances, self.embedding_)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Isomap(Manifold):
     """Isomap. A neighbour graph in several pieces is joined at the closest samples.
 
@@ -88,9 +88,7 @@ class Isomap(Manifold):
     (1, 2)
     """
 
-    def __init__(self, n_components: int = 2, *, n_neighbors: int = 10) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
+    n_neighbors: int = 10
 
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         self.n_neighbors_ = min(self.n_neighbors, len(X) - 1)
@@ -109,6 +107,7 @@ class Isomap(Manifold):
         )
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class LLE(Manifold):
     """Locally linear embedding.
 
@@ -118,9 +117,7 @@ class LLE(Manifold):
     (1, 2)
     """
 
-    def __init__(self, n_components: int = 2, *, n_neighbors: int = 10) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
+    n_neighbors: int = 10
 
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         self.n_neighbors_ = min(self.n_neighbors, len(X) - 1)
@@ -133,6 +130,7 @@ class LLE(Manifold):
         return placement.by_reconstruction(X, self.training_, neighbors, self.embedding_)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class TSNE(Manifold):
     """t-SNE, with the perplexity capped at a third of the other training samples.
 
@@ -142,18 +140,9 @@ class TSNE(Manifold):
     (1, 2)
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        perplexity: float = 30.0,
-        n_anchors: int = 5,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.perplexity = perplexity
-        self.n_anchors = n_anchors
-        self.random_state = random_state
+    perplexity: float = 30.0
+    n_anchors: int = 5
+    random_state: int | None = 0
 
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         model = manifold.TSNE(
@@ -168,6 +157,7 @@ class TSNE(Manifold):
         return placement.by_anchors(distances, self.embedding_, self.n_anchors)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class UMAP(Manifold):
     """UMAP through scanpy, on the exact neighbour graph.
 
@@ -180,20 +170,10 @@ class UMAP(Manifold):
     (1, 2)
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_neighbors: int = 15,
-        min_dist: float = 0.5,
-        n_anchors: int = 5,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.min_dist = min_dist
-        self.n_anchors = n_anchors
-        self.random_state = random_state
+    n_neighbors: int = 15
+    min_dist: float = 0.5
+    n_anchors: int = 5
+    random_state: int | None = 0
 
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         import scanpy  # Only this reducer pays for the import.

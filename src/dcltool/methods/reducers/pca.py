@@ -1,5 +1,6 @@
 """Principal component analysis."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.validation import validate_data
 from dcltool.plugin.validation import unseen
 
 
+@dataclass(repr=False, eq=False)
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """scikit-learn's PCA, with `n_components` lowered to what the training data allows.
 
@@ -20,9 +22,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     (3, 2)
     """
 
-    def __init__(self, n_components: int = 2, *, random_state: int | None = 0) -> None:
-        self.n_components = n_components
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)

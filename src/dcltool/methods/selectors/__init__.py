@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dcltool.limits import MAX_PANEL
-from dcltool.methods import dcldl, networks
+from dcltool.methods import built_in, dcldl, networks
 from dcltool.methods.classifiers import CLASS_WEIGHT, FOREST_CITATION, SVM_C, TREES
 from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
 
@@ -29,93 +29,75 @@ IFR_PARAMS = (
 @hookimpl
 def dcltool_selectors() -> list[Method]:
     return [
-        Method(
+        built_in(
             "forward",
+            "Forward",
             "Forward selection for the classes still confused, with the criterion and the panel's "
             "size chosen by inner cross-validation.",
-            "dcltool.methods.selectors.forward:Forward",
-            (
-                Param(
-                    "n_features",
-                    "int",
-                    0,
-                    "Size of the panel; 0 chooses it.",
-                    low=0,
-                    high=MAX_PANEL,
-                ),
-                Param("max_features", "int", 20, "Largest size to choose.", low=1, high=MAX_PANEL),
-            ),
-            portable=True,
+            Param("n_features", "int", 0, "Size of the panel; 0 chooses it.", 0, MAX_PANEL),
+            Param("max_features", "int", 20, "Largest size to choose.", 1, MAX_PANEL),
         ),
-        Method(
+        built_in(
             "ifr-ssvm",
+            "IFR",
             "Iterative feature removal with sparse SVMs: one feature set per pair of classes.",
-            "dcltool.methods.selectors.ifr:IFR",
-            IFR_PARAMS,
+            *IFR_PARAMS,
             citation=networks.SHARMA,
-            portable=True,
             max_samples=10_000,
         ),
-        Method(
+        built_in(
             "anova",
+            "ANOVA",
             "Rank each feature on its own, by the one-way ANOVA F statistic.",
-            "dcltool.methods.selectors.anova:ANOVA",
-            (N_FEATURES,),
-            portable=True,
+            N_FEATURES,
         ),
-        Method(
+        built_in(
             "stability",
+            "Stability",
             "Keep what is picked on subsamples more often than decoys are. It may keep nothing.",
-            "dcltool.methods.selectors.stability:Stability",
-            (
-                Param("n_features", "int", 0, "Most features to keep; 0 sets no limit.", low=0),
-                Param("fdr", "float", 0.1, "Highest estimated false share.", positive=True, high=1),
-                Param(
-                    "decoy_sets", "int", 20, "Shuffled copies of the features.", low=1, high=1000
-                ),
-                Param("subsamples", "int", 20, "Halves fitted for each set.", low=5, high=1000),
-            ),
+            Param("n_features", "int", 0, "Most features to keep; 0 sets no limit.", low=0),
+            Param("fdr", "float", 0.1, "Highest estimated false share.", positive=True, high=1),
+            Param("decoy_sets", "int", 20, "Shuffled copies of the features.", low=1, high=1000),
+            Param("subsamples", "int", 20, "Halves fitted for each set.", low=5, high=1000),
             citation="Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; "
             "Hédou et al. 2024, doi:10.1038/s41587-023-02033-x",
-            portable=True,
         ),
-        Method(
+        built_in(
             "svm-rfe",
+            "SVMRFE",
             "Fit a linear SVM, remove the features with the smallest weights, and repeat.",
-            "dcltool.methods.selectors.svm_rfe:SVMRFE",
-            (N_FEATURES, SVM_C, _STEP),
+            N_FEATURES,
+            SVM_C,
+            _STEP,
             citation="Guyon et al. 2002, doi:10.1023/A:1012487302797",
-            portable=True,
             max_samples=10_000,
         ),
-        Method(
+        built_in(
             "rf-rfe",
+            "RFRFE",
             "Fit a random forest, remove the least important features, and repeat.",
-            "dcltool.methods.selectors.forest:RFRFE",
-            (N_FEATURES, replace(TREES, default=200), replace(_STEP, default=0.4)),
+            N_FEATURES,
+            replace(TREES, default=200),
+            replace(_STEP, default=0.4),
             citation=FOREST_CITATION,
-            portable=True,
         ),
-        Method(
+        built_in(
             "rf-mdg",
+            "RFMDG",
             "Rank by a random forest's mean decrease in Gini impurity.",
-            "dcltool.methods.selectors.forest:RFMDG",
-            (N_FEATURES, replace(TREES, default=500)),
+            N_FEATURES,
+            replace(TREES, default=500),
             citation=FOREST_CITATION,
-            portable=True,
         ),
-        Method(
+        built_in(
             "dcldl",
+            "DCLDLSelector",
             "Trace the largest weights of center-loss networks from each class back to features.",
-            "dcltool.methods.selectors.traceback:DCLDLSelector",
-            (
-                N_FEATURES,
-                Param("top_units", "int", 4, "Units followed per sign in each layer.", low=1),
-                Param("top_features", "int", 10, "Features taken per sign from a unit.", low=1),
-                # Predictions settle early, but the order of the weights needs the optimum.
-                *(replace(p, default=300) if p.name == "epochs" else p for p in dcldl.NETWORK),
-            ),
+            N_FEATURES,
+            Param("top_units", "int", 4, "Units followed per sign in each layer.", low=1),
+            Param("top_features", "int", 10, "Features taken per sign from a unit.", low=1),
+            # Predictions settle early, but the order of the weights needs the optimum.
+            *(replace(p, default=300) if p.name == "epochs" else p for p in dcldl.NETWORK),
             citation=dcldl.CITATION,
-            portable=True,
         ),
     ]

@@ -1,11 +1,14 @@
 """Univariate selection."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from dcltool.engine.classes.features import f_statistic
 from dcltool.methods.selectors.base import RankingSelector, best_first
 
 
+@dataclass(repr=False, eq=False)
 class ANOVA(RankingSelector):
     """Select by the one-way ANOVA F statistic.
 
@@ -16,8 +19,7 @@ class ANOVA(RankingSelector):
     [3, 4, 1, 2]
     """
 
-    def __init__(self, n_features: int = 20) -> None:
-        self.n_features = n_features
+    n_features: int = 20
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = f_statistic(X, y)

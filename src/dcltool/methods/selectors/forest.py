@@ -1,5 +1,7 @@
 """Selection by random forest importance. Ties, as among unused features, go by ANOVA F."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from dcltool.engine.classes.features import f_statistic
@@ -7,6 +9,7 @@ from dcltool.methods.classifiers.forest import grow
 from dcltool.methods.selectors.base import RankingSelector, best_first, round_sizes
 
 
+@dataclass(repr=False, eq=False)
 class RFMDG(RankingSelector):
     """Select by mean decrease in Gini impurity.
 
@@ -17,18 +20,17 @@ class RFMDG(RankingSelector):
     [False, False, True, True]
     """
 
-    def __init__(
-        self, n_features: int = 20, *, n_trees: int = 500, random_state: int | None = 0
-    ) -> None:
-        self.n_features = n_features
-        self.n_trees = n_trees
-        self.random_state = random_state
+    n_features: int = 20
+    _: KW_ONLY
+    n_trees: int = 500
+    random_state: int | None = 0
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = grow(X, y, self.n_trees, self.random_state).feature_importances_
         return best_first(scores, f_statistic(X, y)), scores
 
 
+@dataclass(repr=False, eq=False)
 class RFRFE(RankingSelector):
     """Recursive feature elimination by mean decrease in Gini impurity.
 
@@ -39,18 +41,11 @@ class RFRFE(RankingSelector):
     [False, False, True, True]
     """
 
-    def __init__(
-        self,
-        n_features: int = 20,
-        *,
-        n_trees: int = 200,
-        step: float = 0.4,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_features = n_features
-        self.n_trees = n_trees
-        self.step = step
-        self.random_state = random_state
+    n_features: int = 20
+    _: KW_ONLY
+    n_trees: int = 200
+    step: float = 0.4
+    random_state: int | None = 0
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         order, scores, tiebreak = np.arange(X.shape[1]), np.zeros(X.shape[1]), f_statistic(X, y)

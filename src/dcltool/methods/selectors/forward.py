@@ -1,5 +1,6 @@
 """Forward selection that chooses its own criterion and panel size."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Self
 
@@ -21,6 +22,7 @@ from dcltool.plugin.validation import labelled, subject_codes
 _MOST_GAPS = 5_000_000
 
 
+@dataclass(repr=False, eq=False)
 class Forward(RankingSelector):
     """Add, one at a time, the feature that best separates the classes that are still confused.
 
@@ -39,12 +41,10 @@ class Forward(RankingSelector):
     [False, False, True, True]
     """
 
-    def __init__(
-        self, n_features: int = 0, *, max_features: int = 20, random_state: int | None = 0
-    ) -> None:
-        self.n_features = n_features
-        self.max_features = max_features
-        self.random_state = random_state
+    n_features: int = 0
+    _: KW_ONLY
+    max_features: int = 20
+    random_state: int | None = 0
 
     def fit(
         self,

@@ -1,6 +1,7 @@
 """Iterative feature removal with sparse SVMs, for any number of classes."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 from typing import Self
 
@@ -33,6 +34,7 @@ def _in_rotation(classes: int) -> list[int]:
     return order
 
 
+@dataclass(repr=False, eq=False)
 class IFR(RankingSelector):
     """Find one feature set for each pair of classes. The panel is their union.
 
@@ -54,28 +56,16 @@ class IFR(RankingSelector):
     (3, 4)
     """
 
-    def __init__(
-        self,
-        n_features: int = 0,
-        *,
-        C: float = 1.0,
-        cutoff: float = 0.75,
-        folds: int = 5,
-        repeats: int = 10,
-        max_rounds: int = 20,
-        class_weight: str | None = "balanced",
-        threads: int = 1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_features = n_features
-        self.C = C
-        self.cutoff = cutoff
-        self.folds = folds
-        self.repeats = repeats
-        self.max_rounds = max_rounds
-        self.class_weight = class_weight
-        self.threads = threads
-        self.random_state = random_state
+    n_features: int = 0
+    _: KW_ONLY
+    C: float = 1.0
+    cutoff: float = 0.75
+    folds: int = 5
+    repeats: int = 10
+    max_rounds: int = 20
+    class_weight: str | None = "balanced"
+    threads: int = 1
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         resolve("ifr-ssvm", IFR_PARAMS, {p.name: getattr(self, p.name) for p in IFR_PARAMS})

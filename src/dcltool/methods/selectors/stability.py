@@ -1,5 +1,6 @@
 """Stability selection, with decoy features that show how often noise is selected."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ _CANDIDATES = 1000
 _STEPS, _RATE = 20, 0.2
 
 
+@dataclass(repr=False, eq=False)
 class Stability(RankingSelector):
     """Keep the features that a sparse model picks more often than it picks decoys.
 
@@ -37,20 +39,12 @@ class Stability(RankingSelector):
     [0, 1, 2]
     """
 
-    def __init__(
-        self,
-        n_features: int = 0,
-        *,
-        fdr: float = 0.1,
-        decoy_sets: int = 20,
-        subsamples: int = 20,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_features = n_features
-        self.fdr = fdr
-        self.decoy_sets = decoy_sets
-        self.subsamples = subsamples
-        self.random_state = random_state
+    n_features: int = 0
+    _: KW_ONLY
+    fdr: float = 0.1
+    decoy_sets: int = 20
+    subsamples: int = 20
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         data, labels = labelled(self, X, y)

@@ -1,5 +1,7 @@
 """SVM recursive feature elimination, on the Gram matrix."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from dcltool.engine.classes.features import f_statistic
@@ -9,6 +11,7 @@ from dcltool.methods.solvers.svm_elimination import eliminate_by_weight
 from dcltool.plugin import N_FEATURES
 
 
+@dataclass(repr=False, eq=False)
 class SVMRFE(RankingSelector):
     """Remove the features with the smallest squared weight, summed over one-vs-one linear SVMs.
 
@@ -21,10 +24,10 @@ class SVMRFE(RankingSelector):
     [False, False, True, True]
     """
 
-    def __init__(self, n_features: int = 20, *, C: float = 1.0, step: float = 0.1) -> None:
-        self.n_features = n_features
-        self.C = C
-        self.step = step
+    n_features: int = 20
+    _: KW_ONLY
+    C: float = 1.0
+    step: float = 0.1
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         sizes = round_sizes(X.shape[1], N_FEATURES.parse(self.n_features), self.step)

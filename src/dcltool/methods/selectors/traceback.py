@@ -1,16 +1,17 @@
 """Selection by DCLDL's weight traceback."""
 
-from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 
 import numpy as np
 
-from dcltool.methods.dcldl.estimator import DCLDL
+from dcltool.methods.dcldl.estimator import DCLDL, NetworkOptions
 from dcltool.methods.dcldl.traceback import trace
 from dcltool.methods.selectors.base import RankingSelector, best_first, take_turns
 
 
-class DCLDLSelector(RankingSelector):
+@dataclass(repr=False, eq=False)
+class DCLDLSelector(NetworkOptions, RankingSelector):
     """Train DCLDL, trace its weights, and let the classes take their best features in turn.
 
     Attributes
@@ -27,36 +28,11 @@ class DCLDLSelector(RankingSelector):
     True
     """
 
-    def __init__(
-        self,
-        n_features: int = 20,
-        *,
-        top_units: int = 4,
-        top_features: int = 10,
-        hidden: int | Sequence[int] = (32,),
-        lam: float = 0.1,
-        n_models: int = 20,
-        epochs: int = 300,
-        learning_rate: float = 0.02,
-        weight_decay: float = 0.1,
-        output: str = "linear",
-        balanced: bool = True,
-        device: str = "auto",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_features = n_features
-        self.top_units = top_units
-        self.top_features = top_features
-        self.hidden = hidden
-        self.lam = lam
-        self.n_models = n_models
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.output = output
-        self.balanced = balanced
-        self.device = device
-        self.random_state = random_state
+    n_features: int = 20
+    _: KW_ONLY
+    top_units: int = 4
+    top_features: int = 10
+    epochs: int = 300
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         model = DCLDL(**{name: getattr(self, name) for name in DCLDL().get_params()}).fit(X, y)

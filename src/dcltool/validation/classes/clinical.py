@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from dcltool.data.other_cohort import in_test_cohort
 from dcltool.engine.classes.metrics import rate
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.model import Model
+from dcltool.engine.recipe import Step
 from dcltool.engine.splits import comparable
 from dcltool.engine.target import Target
 from dcltool.engine.tuning import inner_scores
@@ -26,13 +27,14 @@ from dcltool.io.saved_model import SavedModel
 from dcltool.plugin.held_out import HeldOut, evidence
 from dcltool.plugin.registry import registry
 from dcltool.preprocessing.covariates import encode, learn_encoding
-from dcltool.validation.folds import Extra, FoldFit
+from dcltool.validation.folds import FoldFit
 from dcltool.validation.protocols import Validation
 
 
-def clinical_extras(validation: Validation, options: Mapping[str, Any]) -> dict[str, Extra]:
-    """Those that `specificity` and `covariates` ask for."""
-    extras: dict[str, Extra] = {}
+def measured(validation: Validation, evaluators: Sequence[Step]) -> Validation:
+    """With the evaluators, and the further measures that `specificity` and `covariates` ask for."""
+    options, extras = validation.analysis.options, validation.extras
+    validation.evaluators = evaluators
     if options["specificity"] is not None:
         _to_detect(validation.samples.target)
         extras["specificity"] = AtSpecificity(options["specificity"])
@@ -44,7 +46,7 @@ def clinical_extras(validation: Validation, options: Mapping[str, Any]) -> dict[
             with in_test_cohort(cohort is validation.test):
                 parts.append(_covariates(cohort, names))
         extras["covariates"] = Baseline(names, np.vstack(parts))
-    return extras
+    return validation
 
 
 def _classes(target: Target, option: str) -> Classes:
@@ -191,9 +193,7 @@ def _scores(known: np.ndarray, new: np.ndarray, target: Target, usable: np.ndarr
         )
     if not known.shape[1]:
         return target.guess().predict_proba(new)
-    scaler, model = (
-        StandardScaler().fit(known[usable]),
-        registry().build("classifier", "logistic", {}),
-    )
+    scaler = StandardScaler().fit(known[usable])
+    model = registry().build("classifier", "logistic", {})
     model.fit(scaler.transform(known[usable]), target.y[usable])
     return model.predict_proba(scaler.transform(new))

@@ -36,9 +36,8 @@ class EarlyLate:
 
     def added_to(self, table: pd.DataFrame) -> pd.DataFrame:
         phase = dict(zip(self.classes, np.array(PHASES, object)[self.late * 1], strict=True))
-        return table.assign(
-            phase=table["label"].map(phase), predicted_phase=table["predicted"].map(phase)
-        )
+        true, called = table["label"].map(phase), table["predicted"].map(phase)
+        return table.assign(phase=true, predicted_phase=called)
 
     def _merged(self, scores: np.ndarray, probabilities: bool) -> np.ndarray:
         """Probabilities add up. Other scores, such as votes, compare each side's best."""
@@ -66,6 +65,5 @@ class EarlyLate:
         phases = self._phases(held_out)
         if not any(np.ptp(phases.y[phases.blocks == block]) for block in set(phases.blocks)):
             phases = replace(phases, blocks=np.zeros_like(phases.blocks))
-        return {
-            "early_late": {**success_rates(phases), "cut": self.cut, "auc": AUC.estimate(phases)}
-        }
+        more = {"cut": self.cut, "auc": AUC.estimate(phases)}
+        return {"early_late": success_rates(phases) | more}

@@ -1,0 +1,57 @@
+"""The plots of `select` and `reduce`."""
+
+import numpy as np
+from anndata import AnnData
+from matplotlib.figure import Figure
+
+from dcltool.data.analysis import prepare, record_of
+from dcltool.data.selection import current_selection, display_names, feature_table
+from dcltool.errors import DclError
+from dcltool.io.uns import stored
+from dcltool.options.commands import REDUCE
+from dcltool.options.spelling import worded
+from dcltool.report.views import embedding_figure, flat_map, selection_figure
+from dcltool.validation.viewing import held_out_points
+
+_MOST_BARS = 40
+
+
+def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
+    """The scores of the panel's features, with signs and curves where the method has those."""
+    table = feature_table(adata, method)
+    chosen = table[table["selected"]]
+    shown = (chosen if len(chosen) else table).head(_MOST_BARS)
+    theirs = {"score_original", *adata.var}
+    signed = [c for c in table if c not in theirs and str(c).startswith("score_")]
+    scores = {c.removeprefix("score_"): shown[c].to_numpy() for c in signed}
+    part = f"The first {len(shown)} of " if len(chosen) > len(shown) else ""
+    title = f"{part}{len(chosen)} selected features, best first"
+    title = title if len(chosen) else "No feature was selected. These came closest"
+    curves = stored(adata).get("curves", {}).get(current_selection(adata, method)[0])
+    scores = scores or {"": shown["score"].to_numpy()}
+    return selection_figure(display_names(shown), scores, title, curves)
+
+
+@worded
+def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
+    """The current embedding. If it saw labels, a second panel shows held-out subjects.
+
+    A supervised embedding separates the samples that it was fitted on, whatever their labels. So
+    the recipe is fitted again without a quarter of the subjects, who are then placed in it.
+    """
+    recipe = (record := record_of(adata, {})).recipe
+    if recipe.reducer is None or (key := f"X_{recipe.reducer.method}") not in adata.obsm:
+        raise DclError("There is no embedding in this file's recipe. Run reduce first.")
+    options = REDUCE.parse({"device": device})
+    analysis = prepare(adata, record, {"": recipe}, options, recipe.supervised, quiet=True)
+    samples, name = analysis.cohort.samples, recipe.reducer.method.upper()
+    points = np.asarray(adata.obsm[key])[analysis.cohort.rows]
+    names = samples.outcome.strata_names if samples.outcome else []
+    # This method's dimensions have a meaning.
+    axes = [f"{c} unit" for c in names] if name == "DCLDL" and points.shape[1] == 2 else None
+    title = "Fitted on all samples" + (", labels included" if recipe.supervised else "")
+    maps = [flat_map(points, np.zeros(len(points), bool), samples.strata, name, axes, title)]
+    if recipe.supervised:
+        refitted = held_out_points(analysis, analysis.model())
+        maps.append(flat_map(*refitted, samples.strata, name, axes))
+    return embedding_figure(maps, names, str(recipe))
