@@ -7,7 +7,7 @@ import pytest
 from cohorts import table
 
 import dcltool
-from dcltool.engine.enrichment import score_sets
+from dcltool.engine.classes.enrichment import score_sets
 from dcltool.io.genes import read_gene_map, read_gmt
 
 

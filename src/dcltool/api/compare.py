@@ -26,8 +26,8 @@ def compare(adata: AnnData, recipes: Sequence[str] = (), **options: Unpack[Compa
     >>> import dcltool
     >>> recipes = ["selector=anova n_features=1", "classifier=svm"]
     >>> found = compare(dcltool.example("iris"), recipes, label="label")
-    >>> found.differences.columns[:5].tolist()
-    ['first', 'second', 'bsr', 'bsr_low', 'bsr_high']
+    >>> found.table["recipe"].tolist()
+    ['svm', 'anova (n_features=1) → logistic']
     """
     record = record_of(adata, options)
     named = named_recipes(record.recipe, record.roles.target, recipes)

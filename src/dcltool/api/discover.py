@@ -16,7 +16,7 @@ from dcltool.report.evaluation import Discovery
 from dcltool.report.views import flat_map
 from dcltool.validation import protocols
 from dcltool.validation.checks import run_checks
-from dcltool.validation.classes.clinical import measured
+from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.final_model import check_savable, fit_all, with_doubts
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.panel import describe_panel
@@ -52,12 +52,12 @@ def discover(
     recipe, evaluators = recipe_of(record.recipe, target, target.search | {"params": params})
     if recipe.selector and recipe.selector.params["n_features"] > most:
         raise DclError(f"n_features is above --max-features {most}. Raise that, or leave it out.")
-    analysis = prepare(adata, record, {"discover": recipe}, options)
+    analysis = prepare(adata, record, {"discover": recipe}, options, evaluators)
     check_savable(analysis)
-    validation = measured(protocols.cross_validation(analysis), evaluators)
+    validation = add_clinical(protocols.cross_validation(analysis))
     cohort, (model,), frozen = analysis.cohort, validation.models, None
     if analysis.test and shard is None:
-        frozen = measured(protocols.frozen_model(analysis, analysis.test), evaluators)
+        frozen = add_clinical(protocols.frozen_model(analysis, analysis.test))
     outside = frozen and score(frozen, Sharing())
 
     started = time.perf_counter()

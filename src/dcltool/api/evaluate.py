@@ -12,7 +12,7 @@ from dcltool.options.keywords import Evaluate
 from dcltool.report.evaluation import Evaluation
 from dcltool.validation import protocols
 from dcltool.validation.checks import run_checks
-from dcltool.validation.classes.clinical import measured
+from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
@@ -35,9 +35,8 @@ def evaluate(
 
     >>> import dcltool
     >>> result = dcltool.evaluate(dcltool.example("iris"), label="label", reducer="pca")
-    >>> low, high = result.metrics["bsr"]["ci"]
-    >>> 0.8 < low < result.metrics["bsr"]["value"] < high < 1
-    True
+    >>> result.summary["verdict"]["headline"]
+    'Better than chance'
     """
     sharing = Sharing(options["jobs"], options["progress"], shard, options["merge"])
     record, file, retrain = record_of(adata, options), options["test"], options["retrain"]
@@ -49,11 +48,11 @@ def evaluate(
             "--test scores one frozen model, so --cv has no part. Leave it out, or add --retrain "
             "to carry only the features over and cross-validate in the test cohort."
         )
-    analysis = prepare(adata, record, {name: recipe}, options, scored=file is None)
+    analysis = prepare(adata, record, {name: recipe}, options, evaluators, scored=file is None)
     protocol = protocols.carried_features if retrain else protocols.frozen_model
     test = analysis.test
     validation = protocol(analysis, test) if test else protocols.cross_validation(analysis)
-    scores = score(measured(validation, evaluators), sharing, options["permutations"])
+    scores = score(add_clinical(validation), sharing, options["permutations"])
     if isinstance(scores, Shard):
         return scores
     summary = summarize(validation, scores[0], run_checks(validation.cohorts[0], analysis.seed))

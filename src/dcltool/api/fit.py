@@ -24,7 +24,8 @@ def fit(adata: AnnData, **options: Unpack[Fit]) -> SavedModel:
     record = record_of(adata, options)
     recipe, _ = recipe_of(record.recipe, record.roles.target, options)
     # A threshold comes from cross-validation in these samples.
-    analysis = prepare(adata, record, {"": recipe}, options, options["specificity"] is not None)
+    scored = options["specificity"] is not None
+    analysis = prepare(adata, record, {"": recipe}, options, scored=scored)
     check_savable(analysis)
     saved, _ = fit_all(analysis, analysis.model())
     return with_doubts(saved, run_checks(analysis.cohort, analysis.seed))

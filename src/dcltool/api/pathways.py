@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from dcltool.data import provenance
 from dcltool.data.classes.selection import pair_sets
 from dcltool.data.selection import current_selection
-from dcltool.engine.enrichment import Unit, score_sets
+from dcltool.engine.classes.enrichment import Unit, score_sets
 from dcltool.errors import DclError, counted, listing, logger, unknown
 from dcltool.io import genes as gene_files
 from dcltool.io.atomic import PathLike

@@ -1,6 +1,6 @@
 """What every command settles before it fits anything."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from dcltool.data.record import Record
 from dcltool.data.subjects import check_names
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
-from dcltool.engine.recipe import Recipe
+from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError, listing
 
 
@@ -32,6 +32,7 @@ class Analysis:
     notes: Notes
     test: Cohort | None
     panel: GivenPanel | None
+    evaluators: Sequence[Step]
 
     @property
     def recipe(self) -> Recipe:
@@ -57,6 +58,7 @@ def prepare(
     record: Record,
     recipes: Mapping[str, Recipe],
     options: Mapping[str, Any],
+    evaluators: Sequence[Step] = (),
     scored: bool = True,
     quiet: bool = False,
 ) -> Analysis:
@@ -102,4 +104,4 @@ def prepare(
     test = None if file is None else gather_test(cohort, file, batched, recipe.covariates, notes)
     whose = [cohort] * scored + ([test] if test else [])
     panel = given_panel(options.get("features"), cohort, whose, notes)
-    return Analysis(cohort, settled, options, record.seed, notes, test, panel)
+    return Analysis(cohort, settled, options, record.seed, notes, test, panel, evaluators)

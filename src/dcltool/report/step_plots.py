@@ -43,7 +43,7 @@ def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     if recipe.reducer is None or (key := f"X_{recipe.reducer.method}") not in adata.obsm:
         raise DclError("There is no embedding in this file's recipe. Run reduce first.")
     options = REDUCE.parse({"device": device})
-    analysis = prepare(adata, record, {"": recipe}, options, recipe.supervised, quiet=True)
+    analysis = prepare(adata, record, {"": recipe}, options, scored=recipe.supervised, quiet=True)
     samples, name = analysis.cohort.samples, recipe.reducer.method.upper()
     points = np.asarray(adata.obsm[key])[analysis.cohort.rows]
     names = samples.outcome.strata_names if samples.outcome else []

@@ -1,6 +1,5 @@
 """Which samples a validation scores, how it splits them, and what it refits."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,7 +12,6 @@ from dcltool.data.cohort import Cohort, check_enough
 from dcltool.data.covariates import check_covariates
 from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other_scale
 from dcltool.engine.model import Model
-from dcltool.engine.recipe import Step
 from dcltool.engine.reliance import UNCALLED, Reliance, check_known_batches, gap_shares
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, Splitter, most_folds
@@ -30,8 +28,7 @@ class Validation:
     """A model for each recipe, to be fitted in each fold of `samples`, those of the `cohorts`.
 
     `protocol` is `cross-validation`, `frozen-model` or `carried-features`. `carried` are the
-    features that were selected for the test cohort. Without `evaluators`, only the target's own
-    metrics are measured.
+    features that were selected for the test cohort.
     """
 
     analysis: Analysis
@@ -42,7 +39,6 @@ class Validation:
     cohorts: list[Cohort]
     other_scale: bool = False
     carried: list[str] | None = None
-    evaluators: Sequence[Step] = ()
     extras: dict[str, Extra] = field(default_factory=dict)
 
     @cached_property

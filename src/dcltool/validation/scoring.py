@@ -118,7 +118,7 @@ def _identity(validation: Validation, permutations: int) -> dict[str, Any]:
         ],
         "validation": [
             [validation.protocol, samples.target.stored(), samples.absent, cohort.roles.cut],
-            [*map(vars, (validation.splitter, *validation.evaluators)), permutations],
+            [*map(vars, (validation.splitter, *validation.analysis.evaluators)), permutations],
             {name: vars(extra) for name, extra in validation.extras.items()},
         ],
     }
@@ -127,7 +127,7 @@ def _identity(validation: Validation, permutations: int) -> dict[str, Any]:
 def _build(validation: Validation) -> dict[str, Any]:
     """Every installed evaluator runs, so one that cannot be loaded must not stop the rest."""
     evaluators = {}
-    for step in validation.evaluators:
+    for step in validation.analysis.evaluators:
         try:
             evaluators[step.method] = step.build()
         except DclError as error:

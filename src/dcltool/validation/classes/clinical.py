@@ -17,7 +17,6 @@ from dcltool.data.other_cohort import in_test_cohort
 from dcltool.engine.classes.metrics import rate
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.model import Model
-from dcltool.engine.recipe import Step
 from dcltool.engine.splits import comparable
 from dcltool.engine.target import Target
 from dcltool.engine.tuning import inner_scores
@@ -31,10 +30,9 @@ from dcltool.validation.folds import FoldFit
 from dcltool.validation.protocols import Validation
 
 
-def measured(validation: Validation, evaluators: Sequence[Step]) -> Validation:
-    """With the evaluators, and the further measures that `specificity` and `covariates` ask for."""
+def add_clinical(validation: Validation) -> Validation:
+    """Give it the further measures that `specificity` and `covariates` ask for."""
     options, extras = validation.analysis.options, validation.extras
-    validation.evaluators = evaluators
     if options["specificity"] is not None:
         _to_detect(validation.samples.target)
         extras["specificity"] = AtSpecificity(options["specificity"])
