@@ -1127,7 +1127,6 @@ $link('features', $features)
 </token>
     <token name="@EVALUATE_OPTIONS@">
 $option('--label', $label)
-$linked('--features', 'features', $features)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--positive', $samples.positive)
@@ -1137,6 +1136,7 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$linked('--features', 'features', $features)
 $option('--permutations', $extras.permutations)
 $option('--specificity', $extras.specificity)
 $option('--covariates', $extras.covariates)
@@ -1200,7 +1200,6 @@ $link('features', $features)
 </token>
     <token name="@FIT_OPTIONS@">
 $option('--label', $label)
-$linked('--features', 'features', $features)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--positive', $samples.positive)
@@ -1210,6 +1209,7 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$linked('--features', 'features', $features)
 $option('--specificity', $specificity)
 $allow_patient_data
 </token>
@@ -1247,10 +1247,10 @@ $option('--method', $method)
         <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="false" argument="--test" format="h5ad" />
     </xml>
     <xml name="field_folds">
-        <param type="integer" label="Folds" help="Of k-fold cross-validation." value="5" min="2" argument="--folds" />
+        <param type="integer" label="Folds" help="How many shares there are." value="5" min="2" argument="--folds" />
     </xml>
     <xml name="field_repeats">
-        <param type="integer" label="Repeats" help="Of all folds." value="3" min="1" max="1000" argument="--repeats" />
+        <param type="integer" label="Repeats" help="How often the shares are drawn anew." value="3" min="1" max="1000" argument="--repeats" />
     </xml>
     <xml name="field_cv_kfold">
         <param type="select" label="What is held out in turn" help="By default, a share of the patients. All samples of a patient stay on one side." argument="--cv">

@@ -46,3 +46,10 @@ def test_a_stored_recipe_is_replayed():
     ]
     assert summary["roles"]["subject"] == "subject" and summary["seed"] == 7
     assert summary["verdict"]["headline"] == "Above chance, but not confirmed"
+
+
+def test_stored_results_are_collected_and_paired_with_new_ones(tmp_path):
+    dcltool.evaluate(dcltool.read(STORED / "recipe.h5ad"), repeats=1).write(tmp_path)
+    table = dcltool.collect([STORED / "evaluated", tmp_path]).table
+    assert table["group"].tolist() == [1, 1] and table["behind_best"][1] == 0
+    assert table["bsr"].tolist() == pytest.approx([1.0] * 2)

@@ -29,18 +29,13 @@ def collect(
     """
     paths = [Path(f) for f in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
     if not paths:
-        raise DclError(
-            "There is nothing to collect. Name a folder that evaluate or discover wrote."
-        )
+        raise DclError("There is nothing to collect. Name a folder of evaluate or discover.")
     seen: dict[Path, Path] = {}
     for path in paths:
         if path.resolve() in seen:
             raise DclError(f"{seen[path.resolve()]} is given twice. Give each folder once.")
         seen[path.resolve()] = path
-    return Collection(summarize_folders(paths, _names(datasets, len(paths))))
-
-
-def _names(datasets: Sequence[str] | str, count: int) -> Sequence[str | None]:
+    count = len(paths)
     names = [datasets] if isinstance(datasets, str) else list(datasets)
     if len(names) not in (0, 1, count):
         raise DclError(
@@ -49,4 +44,5 @@ def _names(datasets: Sequence[str] | str, count: int) -> Sequence[str | None]:
         )
     if not all(name.strip() for name in names):
         raise DclError("A name given to --dataset is empty. Name each data set.")
-    return names * (count // len(names)) if names else [None] * count
+    each = names * (count // len(names)) if names else [""] * count
+    return Collection(summarize_folders(paths, each))

@@ -79,12 +79,9 @@ def pathways(
             "--gene-column."
         )
     logger.info(
-        "%s of %s have a gene. Scoring %s of %s against %s.",
-        f"{sum(map(bool, genes.values())):,}",
-        counted(adata.n_vars, "feature"),
-        f"{len(usable):,}",
-        counted(len(sets), "gene set"),
-        counted(len(measured), "measured gene"),
+        f"{sum(map(bool, genes.values())):,} of {counted(adata.n_vars, 'feature')} have a gene. "
+        f"Scoring {len(usable):,} of {counted(len(sets), 'gene set')} against "
+        f"{counted(len(measured), 'measured gene')}."
     )
     chosen = {pair: units_of(features) for pair, features in pair_sets(adata, name).items()}
     return score_sets(usable, background, chosen)

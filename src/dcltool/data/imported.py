@@ -83,13 +83,9 @@ def remember_roles(adata: AnnData, notes: list[str], roles: Mapping[str, Any]) -
                 f"The column {name!r} holds 'NA' for {counted(count, 'sample')}, kept as a name. "
                 "If it means unknown, add --missing NA."
             )
-    repeating = [n for n in subject_columns(adata.obs, record.roles) if _repeats(adata.obs[n])]
-    if record.roles.subject is None and not repeating:
+    named = (adata.obs[name].dropna() for name in subject_columns(adata.obs, record.roles))
+    if record.roles.subject is None and all(values.is_unique for values in named):
         notes.append(
             "No column is named as the subject. If anyone gave several samples, name the column "
             "that says whose they are with --subject, or add one with --samples or --pattern."
         )
-
-
-def _repeats(values: pd.Series) -> bool:
-    return bool(values.dropna().duplicated().any())

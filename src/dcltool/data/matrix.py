@@ -64,13 +64,8 @@ def name_order(names: pd.Index) -> np.ndarray:
 
 def row_digests(X: np.ndarray) -> np.ndarray:
     """Equal for rows with the same values, also after a trip through single precision."""
-    return np.array(
-        [
-            hashlib.sha256(np.nan_to_num(row.astype(np.float32) + 0, nan=np.inf)).hexdigest()
-            for row in X
-        ],
-        dtype=object,
-    )
+    rows = (np.nan_to_num(row.astype(np.float32) + 0, nan=np.inf) for row in X)
+    return np.array([hashlib.sha256(row).hexdigest() for row in rows], dtype=object)
 
 
 def fingerprints(X: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,13 +43,9 @@ class Metric:
         return float(np.mean(self.per_repeat(held_out)))
 
     def estimate(self, held_out: HeldOut) -> Estimate:
-        ends = held_out.interval(
-            lambda repeat, weights: self.weighted(held_out, repeat, weights),
-            self._repeats(held_out),
-            self.sides(held_out),
-            self.chance(held_out),
-            self.bounds,
-        )
+        statistic, repeats = partial(self.weighted, held_out), self._repeats(held_out)
+        sides, chance = self.sides(held_out), self.chance(held_out)
+        ends = held_out.interval(statistic, repeats, sides, chance, self.bounds)
         return {"value": self.value(held_out), "ci": ends}
 
     def against_chance(self, held_out: HeldOut) -> Estimate:

@@ -1,7 +1,7 @@
 """A recipe: which method fills each slot, and with which parameters."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from math import prod
 from typing import Any, Self
@@ -47,9 +47,7 @@ class Step:
                 raise DclError(
                     f"Tuning {name} needs two or more values, such as {name}=A,B, and no fixed one."
                 )
-        return replace(
-            self, params=method.resolve({**self.params, **params}), candidates=candidates
-        )
+        return replace(self, params=method.resolve(self.params | {**params}), candidates=candidates)
 
     def build(self) -> Any:
         return registry().build(self.kind, self.method, self.params)
@@ -126,11 +124,8 @@ class Recipe:
         return replace(self, **cleared)
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            slot: step
-            and {"method": step.method, "params": step.params, "candidates": step.candidates}
-            for slot, step in vars(self).items()
-        }
+        entries = asdict(self).items()
+        return {slot: step and {k: step[k] for k in step if k != "kind"} for slot, step in entries}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -161,9 +156,7 @@ def _route(steps: list[Step], params: Mapping[str, Any]) -> list[dict[str, Any]]
             raise unknown("method in this recipe", owner, dict.fromkeys(s.method for s in steps))
         takers = [i for i in named if name in steps[i].params]
         if not takers:
-            raise unknown(
-                "parameter", name, dict.fromkeys(p for i in named for p in steps[i].params)
-            )
+            raise unknown("parameter", name, {p: None for i in named for p in steps[i].params})
         if not owner and len(takers) > 1:
             choices = listing(f"{steps[i].kind}.{name}" for i in takers)
             raise DclError(f"Several steps have a parameter {name!r}. Write one of {choices}.")

@@ -89,16 +89,14 @@ def _follow(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _numbered(
-    number: int, function: Callable[..., T], *args: Any
-) -> tuple[int, tuple[T, list[str]]]:
-    return number, _task(function, *args)
-
-
 def as_finished(
     function: Callable[..., T], tasks: Sequence[tuple], jobs: int
 ) -> Iterator[tuple[int, tuple[T, list[str]]]]:
     """Each task's position, with `function(*task)` and its warnings."""
+
+    def numbered(number: int, *args: Any) -> tuple[int, tuple[T, list[str]]]:
+        return number, _task(function, *args)
+
     if not tasks:
         return
     with warnings.catch_warnings():
@@ -110,7 +108,7 @@ def as_finished(
                 return_as="generator_unordered",
                 initializer=_follow,
                 initargs=(os.getpid(),),
-            )(delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
+            )(delayed(numbered)(i, *task) for i, task in enumerate(tasks))
         except TerminatedWorkerError as error:
             raise MemoryError("The system killed a worker process.") from error
 

@@ -17,7 +17,7 @@ from dcltool.io.atomic import PathLike, is_among, nearest_folder, put_in_place, 
 
 REPORT = "report.html"
 _RECEIPT = b"<!-- dcltool wrote "
-_TABLES = {
+TABLES = {
     "metrics.json": ["predictions.tsv"],
     "comparison.json": ["comparison.tsv", "differences.tsv", "predictions.tsv"],
     "collection.json": ["comparison.tsv"],
@@ -108,7 +108,7 @@ def _without_receipt(folder: Path, present: set[str], report: bytes) -> set[str]
     written = {name: (folder / name).stat().st_mtime for name in present}
     drawn = (path.stem for path in folder.glob("*.png") if _is_shown(path, report))
     figures, found = figure_files(*drawn), set[str]()
-    for file, tables in _TABLES.items():
+    for file, tables in TABLES.items():
         with suppress(OSError, ValueError, LookupError, TypeError):
             summary = json.loads((folder / file).read_bytes())
             if "dcltool" not in summary["versions"]:

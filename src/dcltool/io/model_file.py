@@ -79,9 +79,8 @@ def _arrays(archive: zipfile.ZipFile, path: Path) -> dict[str, np.ndarray]:
             if size != member.file_size - stream.tell() or (not size and sum(shape) > MAX_FEATURES):
                 raise ValueError(f"{member.filename} has another size than it says")
             stream.seek(0)
-            arrays[member.filename.removesuffix(".npy")] = npy.read_array(
-                stream, allow_pickle=False
-            )
+            name = member.filename.removesuffix(".npy")
+            arrays[name] = npy.read_array(stream, allow_pickle=False)
     return arrays
 
 

@@ -59,10 +59,8 @@ class SavedModel:
     @property
     def doubts(self) -> list[str]:
         """The model's verdict, unless that was plainly good, and the checks that it failed."""
-        headline = self.header.get("verdict", "Better than chance")
-        verdicts = [f"The model's own verdict was: {headline}."] * (
-            headline != "Better than chance"
-        )
+        headline = self.header.get("verdict", good := "Better than chance")
+        verdicts = [] if headline == good else [f"The model's own verdict was: {headline}."]
         return verdicts + [check["text"] for check in self.header.get("failed_checks", ())]
 
     def reliance(self) -> Reliance:

@@ -42,7 +42,7 @@ PREPROCESSING = Command(
     open=True, kinds=("correction",))
 SELECT = Command(
     "select", "Rank the features and choose a panel.", _IN, keywords.Select,
-    _METHOD | {"n_features": keywords.Methods.__annotations__["n_features"].__metadata__[0]},
+    _METHOD | {"n_features": keywords.N_FEATURES},
     _PLOT | {
         "table": option("Table of every feature, from best to worst", file="output"),
         "groups": option(

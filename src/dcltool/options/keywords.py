@@ -18,6 +18,7 @@ File = str | os.PathLike[str]
 Names = Sequence[str] | str
 _FORGET = "Type none to forget what an earlier step set."
 _ENCODING: dict[str, Any] = {"choices": ENCODING.choices, "metavar": "NAME", "section": "text"}
+N_FEATURES = option("Size of the panel", "By default, the method's own.", "int", metavar="K")
 
 # fmt: off
 GeneMap = Annotated[File | None, option(
@@ -92,8 +93,7 @@ class Tuning(Parameters, total=False):
 class Methods(TypedDict, total=False):
     selector: Annotated[str | None, option(
         "Feature selection", "In place of the file's own.", metavar="NAME|none")]
-    n_features: Annotated[int | None, option(
-        "Size of the panel", "By default, the method's own.", "int", metavar="K")]
+    n_features: Annotated[int | None, N_FEATURES]
     reducer: Annotated[str | None, option(
         "Dimension reduction", "In place of the file's own.", metavar="NAME|none")]
     classifier: Annotated[str | None, option(
@@ -109,8 +109,9 @@ class Splitting(TypedDict, total=False):
         "What is held out in turn", "By default, a share of the patients. All samples of a patient "
         "stay on one side.", "choice", choices=("kfold", "loso", "batch"), words=(
         "A share of the patients (k-fold)", "One patient (leave one subject out)", "One batch"))]
-    folds: Annotated[int, option("Folds", "Of k-fold cross-validation.", "int", 5, low=2)]
-    repeats: Annotated[int, option("Repeats", "Of all folds.", "int", 3, low=1, high=1000)]
+    folds: Annotated[int, option("Folds", "How many shares there are.", "int", 5, low=2)]
+    repeats: Annotated[int, option(
+        "Repeats", "How often the shares are drawn anew.", "int", 3, low=1, high=1000)]
 
 
 class Running(TypedDict, total=False):
@@ -133,7 +134,7 @@ class Scoring(Splitting, total=False):
         metavar="PATH", file="data", repeatable=True)]
 
 
-class Evaluate(Methods, Fitting, Scoring, Tuning, Running, total=False):
+class Evaluate(Fitting, Methods, Tuning, Scoring, Running, total=False):
     recipe: Annotated[str | None, option(
         "All of the methods as one text", "Such as 'selector=anova n_features=10 classifier=svm', "
         "or discover.")]
@@ -156,7 +157,7 @@ class Compare(Fitting, Splitting, Running, total=False):
     pass
 
 
-class Fit(Methods, Fitting, Tuning, total=False):
+class Fit(Fitting, Methods, Tuning, total=False):
     specificity: Specificity
     allow_patient_data: AllowPatientData
 

@@ -10,22 +10,11 @@ from typing import Any, Literal, get_args
 from dcltool.errors import DclError, unknown
 
 Kind = Literal["reducer", "selector", "classifier", "evaluator", "correction", "reader", "writer"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-SLOTS: tuple[Kind, ...] = ("selector", "reducer", "classifier")
 Slot = Kind | Literal["preprocess"]
-
-ParamType = Literal[
-    "int",
-    "float",
-    "bool",
-    "choice",
-    "text",
-    "layers",
-    "columns",
-    "reducer",
-    "selector",
-    "classifier",
-]
+_Inner = Literal["selector", "reducer", "classifier"]
+ParamType = Literal["int", "float", "bool", "choice", "text", "layers", "columns", _Inner]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SLOTS: tuple[Kind, ...] = get_args(_Inner)
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

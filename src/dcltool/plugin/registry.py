@@ -19,12 +19,7 @@ _BUILT_IN = (
     *("methods.corrections", "io", "io.readers"),
 )
 R_PLUGIN = "the R plugin. Install R and, in dcltool's repository: pip install ./plugins/dcltool-r"
-_FROM_R = {
-    "selector": ("limma",),
-    "correction": ("limma",),
-    "reader": ("cel", "rds"),
-    "writer": ("rds",),
-}
+_FROM_R = {"selector limma", "correction limma", "reader cel", "reader rds", "writer rds"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ class Registry:
         if kind == "preprocess":  # The one slot that no plugin can fill.
             return import_module("dcltool.preprocessing").PREPROCESS
         entry = self.entries.get((kind, str(name).strip().lower().replace("_", "-")))
-        if entry is None and name in _FROM_R.get(kind, ()):
+        if entry is None and f"{kind} {name}" in _FROM_R:
             raise DclError(f"The {kind} {name!r} needs {R_PLUGIN}")
         if entry is None:
             raise unknown(kind, name, [method.name for method in self.methods(kind)])

@@ -1,13 +1,17 @@
-"""The array checks with which an estimator's methods begin."""
+"""The checks with which an estimator's methods begin."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dcltool.errors import DclError
+from dcltool.plugin.declaration import Param
 
 
 def _is_ready(X: Any, fewest: int, allow_nan: bool) -> bool:
@@ -62,3 +66,19 @@ def unseen(estimator: Any, X: Any, *, allow_nan: bool = False) -> np.ndarray:
 def subject_codes(groups: ArrayLike | None, samples: int) -> np.ndarray:
     """Codes from 0. Without `groups`, each sample is a subject."""
     return np.arange(samples) if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
+def seed_of(estimator: Any) -> int:
+    return int(check_random_state(estimator.random_state).randint(2**31))
+
+
+def checked(estimator: Any, params: Iterable[Param]) -> dict[str, Any]:
+    """The values of those declared parameters that the estimator has."""
+    return {p.name: p.parse(vars(estimator)[p.name]) for p in params if p.name in vars(estimator)}
+
+
+class Supervised(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from dcltool.blocks import column_blocks, row_blocks
 from dcltool.errors import DclError
 from dcltool.plugin.calls import call
-from dcltool.plugin.validation import seen, unseen
+from dcltool.plugin.validation import checked, seen, unseen
 from dcltool.preprocessing import PREPROCESS
 from dcltool.preprocessing.normalize import match_quantiles, quantile_reference, sample_medians
 
@@ -98,7 +98,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         overwrite: bool = False,
     ) -> np.ndarray:
         """With `overwrite`, the result may take the memory of `X`."""
-        options = PREPROCESS.resolve({p.name: getattr(self, p.name) for p in PREPROCESS.params})
+        options = checked(self, PREPROCESS.params)
         data = seen(self, X, allow_nan=True, fewest=2)
         self._learn_log(data, options["log"])
         data = self._logged(np.array(data, order="C", copy=None if overwrite else True))

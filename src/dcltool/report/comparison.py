@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dcltool.engine.targets import target_of
-from dcltool.io.folder import REPORT, figure_files
+from dcltool.io.folder import REPORT, TABLES, figure_files
 from dcltool.report.result import Result
 from dcltool.report.score_figures import comparison_figure
 from dcltool.report.wording import aligned, people, scheme_text, warning_lines, with_interval
@@ -31,8 +31,7 @@ class Comparison(Result):
 
     @staticmethod
     def files() -> list[str]:
-        tables = ("comparison.tsv", "differences.tsv", "predictions.tsv")
-        return [REPORT, "comparison.json", *tables, *figure_files("comparison")]
+        return [REPORT, "comparison.json", *TABLES["comparison.json"], *figure_files("comparison")]
 
     @property
     def table(self) -> pd.DataFrame:

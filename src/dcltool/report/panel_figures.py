@@ -15,12 +15,8 @@ from dcltool.validation.panel import Panel
 _MOST_BOXES, _MOST_ROWS = 20, 50
 
 
-def _names(panel: Panel) -> list[str]:
-    return [row["name"] for row in panel.summary["panel"]]
-
-
 def _distributions(panel: Panel) -> Figure:
-    names, count = _names(panel)[:_MOST_BOXES], len(panel.target.strata_names)
+    names, count = panel.names[:_MOST_BOXES], len(panel.target.strata_names)
     across = min(len(names), 5 if count <= 4 else 3)
     down = -(-len(names) // across)
     figure = Figure(figsize=(max(5, across * (2 if count <= 4 else 3.3)), 0.7 + 1.8 * down))
@@ -61,7 +57,7 @@ def _heat_map(panel: Panel) -> Figure:
     axes.vlines(edges[1:-1] - 0.5, -0.5, len(order) - 0.5, color="black", lw=1.5)
     turned: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(names) > 5 else {}
     axes.set_xticks((edges[:-1] + edges[1:] - 1) / 2, [short(c, 18) for c in names], **turned)
-    axes.set_yticks(range(len(order)), [short(_names(panel)[i], 24) for i in order])
+    axes.set_yticks(range(len(order)), [short(panel.names[i], 24) for i in order])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     figure.colorbar(image, label="z-score", aspect=max(6, len(order)), pad=0.02)

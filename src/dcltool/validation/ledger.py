@@ -134,11 +134,8 @@ class Progress:
         if kind is None or (early and refused):
             path.unlink(missing_ok=True)
         elif path.exists():
-            logger.info(
-                "The same command will resume after %s, which %s holds.",
-                counted(len(self.ledger.done), "finished task"),
-                path,
-            )
+            done = counted(len(self.ledger.done), "finished task")
+            logger.info("The same command will resume after %s, which %s holds.", done, path)
 
 
 @dataclass(frozen=True)

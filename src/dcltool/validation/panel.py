@@ -24,6 +24,7 @@ class Panel:
 
     table: pd.DataFrame
     summary: dict[str, Any]
+    names: list[str]
     values: np.ndarray
     target: Target
 
@@ -39,21 +40,18 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     idle = unmeasured & (preparing.fill_ == preparing.mid_)[panel]
     folds = [each for each in found.folds if each.fold.repeat]
     chosen = np.array([np.isin(np.arange(len(cohort.features)), fold.used) for fold in folds])
-    others = stand_ins(X, panel)
-    shown = np.array(
-        display_names(annotated(pd.DataFrame({"feature": cohort.features[kept]}), adata))
-    )
+    features, others = cohort.features[kept], stand_ins(X, panel)
+    shown = np.array(display_names(annotated(pd.DataFrame({"feature": features}), adata)))
 
     table = pd.DataFrame(
         {
-            "feature": cohort.features[kept[panel]],
+            "feature": features[panel],
             "rank": np.arange(len(panel)) + 1,
             "frequency": chosen[:, kept[panel]].mean(axis=0),
             **samples.target.effects(X[:, panel], idle, samples.subjects),
             "missing": unmeasured.mean(axis=0),
             "stand_ins": [
-                "; ".join(f"{cohort.features[kept[i]]} (r={r:.2f})" for i, r in each.items())
-                for each in others
+                "; ".join(f"{features[i]} (r={r:.2f})" for i, r in e.items()) for e in others
             ],
             "frequency_with_stand_ins": [
                 chosen[:, kept[[own, *each]]].any(axis=1).mean()
@@ -69,6 +67,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
         "log": preparing.describe_log(),
         "chosen": [each.describe() for each in (fitted.selector, fitted.classifier)],
     }
-    ranked = cohort.features[kept[np.argsort(fitted.selector.ranking_, kind="stable")]]
+    ranked = features[np.argsort(fitted.selector.ranking_, kind="stable")]
     table = with_source(annotated(table, adata), source_mark(cohort, ranked))
-    return Panel(table, summary, np.where(unmeasured, np.nan, X[:, panel]), samples.target)
+    values = np.where(unmeasured, np.nan, X[:, panel])
+    return Panel(table, summary, list(shown[panel]), values, samples.target)

@@ -23,11 +23,8 @@ def stability_index(chosen: np.ndarray) -> float:
     1.0
     """
     share = chosen.mean()
-    return (
-        1.0
-        if share in (0, 1)
-        else float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
-    )
+    spread = share * (1 - share)
+    return float(1 - chosen.var(axis=0, ddof=1).mean() / spread) if spread else 1.0
 
 
 def stand_ins(X: np.ndarray, panel: np.ndarray) -> list[dict[int, float]]:

@@ -88,12 +88,9 @@ def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> 
 def _announce(analysis: Analysis, model: Model, cleared: list[Step]) -> None:
     kept, samples, notes = model.preprocessor.kept_, analysis.cohort.samples, analysis.notes
     logger.info(
-        "%s of %s. Preprocessing: %s, and %s of %s kept.",
-        counted(len(samples.X), "sample"),
-        counted(samples.subjects.max() + 1, "subject"),
-        model.preprocessor.describe_log(),
-        f"{kept.sum():,}",
-        counted(len(kept), "feature"),
+        f"{counted(len(samples.X), 'sample')} of {counted(samples.subjects.max() + 1, 'subject')}. "
+        f"Preprocessing: {model.preprocessor.describe_log()}, and {kept.sum():,} of "
+        f"{counted(len(kept), 'feature')} kept."
     )
     if getattr(model.selector, "n_features", 0) > kept.sum():
         notes.add(f"There are only {counted(kept.sum(), 'feature')}, so all are selected.")

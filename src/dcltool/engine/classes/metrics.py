@@ -44,12 +44,9 @@ BSR = Metric(
 def success_rates(held_out: HeldOut) -> dict[str, Any]:
     """The BSR, with that of each repeat, and the success rate of each class."""
     y, right = held_out.y, held_out.predicted == held_out.y
-    return BSR.against_chance(held_out) | {
-        "per_repeat": BSR.per_repeat(held_out),
-        "per_class": {
-            held_out.classes[c]: rate(held_out, right, [y == c]) for c in held_out.present
-        },
-    }
+    rates = {held_out.classes[c]: rate(held_out, right, [y == c]) for c in held_out.present}
+    details = {"per_repeat": BSR.per_repeat(held_out), "per_class": rates}
+    return BSR.against_chance(held_out) | details
 
 
 def weighted_auc(

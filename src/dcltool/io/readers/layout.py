@@ -9,7 +9,7 @@ import numpy as np
 
 from dcltool.errors import DclError, counted, short
 from dcltool.io import vocabulary
-from dcltool.io.grid import GLUE, Encoding, Row, Sheet, read_sheets
+from dcltool.io.grid import GLUE, Encoding, Row, Sheet, peek, read_sheets
 from dcltool.io.readers.numbers import Notation, is_number, is_word
 from dcltool.limits import check_shape
 
@@ -238,9 +238,18 @@ def _starts_table(
 
 @dataclass(kw_only=True)
 class TableReader:
-    """The parameters that every reader of a table in a text file or workbook has."""
+    """What the readers of a table in a text file or workbook share."""
 
     table: str = ""
     missing: str = ""
     decimal: str = "auto"
     encoding: str = "utf-8"
+
+    def recognises(self, header: list[str]) -> bool:
+        return len(header) > 1
+
+    def accepts(self, path: Path) -> bool:
+        return any(self.recognises(row.cells) for row in peek(path, self.encoding))
+
+    def holds(self, table: Table) -> bool:
+        return self.recognises(table.header)

@@ -10,7 +10,6 @@ from anndata import AnnData
 
 from dcltool.errors import DclError, counted, listing
 from dcltool.io import vocabulary
-from dcltool.io.grid import peek
 from dcltool.io.readers.frames import annotations, assemble, dropped
 from dcltool.io.readers.layout import TableReader, read_table
 from dcltool.io.readers.numbers import Notation
@@ -18,21 +17,14 @@ from dcltool.io.vocabulary import words
 from dcltool.limits import check_shape
 
 _QUANTITIES = {"npx": "npx", "quantified": "quantifiedvalue", "pc-normalized": "pcnormalizednpx"}
+_NEEDED = ["sampleid"], ["olinkid", "assay"], _QUANTITIES.values()
 # For files with no type columns. A study's own controls, such as Control_1, must not match.
 _CONTROL_SAMPLE = re.compile(
-    r"(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|"
-    r"ipc( ?\d.*)?"
+    r"(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|ipc( ?\d.*)?"
 )
 _CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]* (ctrl|control)( \d+)?")
 _OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "lod", "missingfreq", "unit")
 _PER_PANEL = ("plateid", "qcwarning", "sampleqc")
-
-
-def _recognised(header: list[str]) -> bool:
-    keys = vocabulary.keys(header)
-    return "sampleid" in keys and bool(
-        keys & {"olinkid", "assay"} and keys & {*_QUANTITIES.values()}
-    )
 
 
 @dataclass(kw_only=True)
@@ -40,13 +32,14 @@ class OlinkLong(TableReader):
     quantity: str = "auto"
     controls: str = "drop"
 
-    def accepts(self, path: Path) -> bool:
-        return any(_recognised(row.cells) for row in peek(path, self.encoding))
+    def recognises(self, header: list[str]) -> bool:
+        keys = vocabulary.keys(header)
+        return all(keys & {*any_of} for any_of in _NEEDED)
 
     def read(self, path: Path, notes: list[str]) -> AnnData:
-        table = read_table(path, self.encoding, self.table, lambda t: _recognised(t.header), notes)
+        table = read_table(path, self.encoding, self.table, self.holds, notes)
         header, notation = table.header, table.notation(self.decimal, self.missing)
-        if not _recognised(header):
+        if not self.recognises(header):
             raise DclError(f"{path} lacks Olink's columns SampleID, Assay and NPX. Check --format.")
         where = {vocabulary.key(heading): i for i, heading in enumerate(header) if heading}
         offered = [name for name, key in _QUANTITIES.items() if key in where]
@@ -103,13 +96,9 @@ def _without_controls(long: pd.DataFrame, notes: list[str]) -> np.ndarray:
         if what in map(words, kinds):
             control = long[f"{what}type"].isin(typed)
         else:
-            control = long[names].isin(
-                [
-                    n
-                    for n in long[names].unique()
-                    if pattern.fullmatch(words(n)) or "CONTROL_SAMPLE" in n
-                ]
-            )
+            each = long[names].unique()
+            named = [n for n in each if pattern.fullmatch(words(n)) or "CONTROL_SAMPLE" in n]
+            control = long[names].isin(named)
         fix = " -p controls=keep keeps them."
         dropped(long[names][control].unique(), f"control {what}", notes, fix)
         keep &= ~control.to_numpy()

@@ -11,7 +11,6 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.errors import DclError, counted, listing
-from dcltool.io.grid import peek
 from dcltool.io.readers.frames import annotations, assemble, dropped
 from dcltool.io.readers.layout import Table, TableReader, read_table
 from dcltool.io.uns import LABEL_FREE, remember
@@ -48,9 +47,6 @@ class ProteinTable(TableReader):
     flags: ClassVar[tuple[str, ...]] = ()
     quantities: ClassVar[dict[str, Quantity]]
 
-    def accepts(self, path: Path) -> bool:
-        return any(self.recognises(row.cells) for row in peek(path, self.encoding))
-
     def recognises(self, header: list[str]) -> bool:
         named = bool(keys(header) & {*self.ids})
         return named and any(self.runs(header, quantity) for quantity in self.quantities.values())
@@ -72,9 +68,7 @@ class ProteinTable(TableReader):
         """Add to the features' annotations."""
 
     def read(self, path: Path, notes: list[str]) -> AnnData:
-        table = read_table(
-            path, self.encoding, self.table, lambda table: self.recognises(table.header), notes
-        )
+        table = read_table(path, self.encoding, self.table, self.holds, notes)
         header = table.header
         where = {key(heading): i for i, heading in reversed(list(enumerate(header)))}
         if not where.keys() & self.ids:

@@ -10,7 +10,6 @@ from anndata import AnnData
 from dcltool.errors import DclError, listing, nearest, unknown
 from dcltool.io import vocabulary
 from dcltool.io.genes import gene_column
-from dcltool.io.grid import GLUE, peek
 from dcltool.io.readers.axis import Axis
 from dcltool.io.readers.frames import annotations, assemble
 from dcltool.io.readers.layout import Table, TableReader, read_table
@@ -26,9 +25,6 @@ class PlainTable(TableReader):
     annotations: str = ""
     values: str = ""
 
-    def accepts(self, path: Path) -> bool:
-        return any(GLUE in row.packed for row in peek(path, self.encoding))
-
     def read(self, path: Path, notes: list[str], listed: Collection[str] = ()) -> AnnData:
         """`listed` holds the sample sheet's cells, which show where the samples are."""
         table = _names_on_top(read_table(path, self.encoding, self.table, _has_numbers, notes))
@@ -39,11 +35,8 @@ class PlainTable(TableReader):
         if self.id_column and self.id_column not in header:
             raise unknown("column", self.id_column, header)
         key = header.index(self.id_column) if self.id_column else id_column(table, values, listed)
-        names = (
-            [*map(str, range(1, len(values) + 1))]
-            if key is None
-            else table.texts([key])[:, 0].tolist()
-        )
+        numbers = [*map(str, range(1, len(values) + 1))]
+        names = numbers if key is None else table.texts([key])[:, 0].tolist()
         rows, columns = _axes(values, names, header, key)
         _check_one_table(table, values, columns)
 

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
 
 from dcltool.errors import DclError
 from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.discriminant.choice import choose
 from dcltool.methods.discriminant.models import MODELS, Moments, Standardized, whiteners
-from dcltool.plugin.validation import labelled, subject_codes, unseen
+from dcltool.plugin.validation import labelled, seed_of, subject_codes, unseen
 
 _MOST_FEATURES = 500
 
@@ -54,7 +53,7 @@ class Gaussian(Likeliest, BaseEstimator):
         subjects, panel = subject_codes(groups, len(data)), np.arange(data.shape[1])
         values = Standardized.of(data)
         if (blend := getattr(fitted_selector, "blend_", None)) is None:
-            seed = int(check_random_state(self.random_state).randint(2**31))
+            seed = seed_of(self)
             blend = choose(values.Z, codes, subjects, [lambda _: panel], panel[-1:] + 1, seed).blend
         self.blend_ = np.asarray(blend)
         moments = Moments.of(values.Z, codes, subjects)

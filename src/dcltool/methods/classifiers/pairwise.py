@@ -7,10 +7,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 
 from dcltool.errors import DclError
-from dcltool.plugin.validation import unseen
+from dcltool.plugin.validation import seed_of, unseen
 
 
 class OneVsOne(ClassifierMixin, BaseEstimator):
@@ -25,7 +24,7 @@ class OneVsOne(ClassifierMixin, BaseEstimator):
     def _start(self) -> None:
         pairs = len(self.classes_) * (len(self.classes_) - 1) // 2
         self.coef_, self.intercept_ = np.zeros((pairs, self.n_features_in_)), np.zeros(pairs)
-        self.coin_ = int(check_random_state(self.random_state).randint(2**31))
+        self.coin_ = seed_of(self)
 
     def _pairs(
         self, y: np.ndarray, pair_support: ArrayLike | None

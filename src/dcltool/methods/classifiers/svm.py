@@ -36,9 +36,8 @@ class LinearSVM(OneVsOne):
         else:
             for pair, rows, columns, second in self._pairs(codes, pair_support):
                 part = data[np.ix_(rows, columns)] - mean[columns]
-                (duals,), (self.intercept_[pair],) = PairwiseSVMs(second * 1, C).solve(
-                    part @ part.T
-                )
+                machine = PairwiseSVMs(second * 1, C)
+                (duals,), (self.intercept_[pair],) = machine.solve(part @ part.T)
                 self.coef_[pair, columns] = duals @ part
         self.intercept_ = self.intercept_ - self.coef_ @ mean
         return self

@@ -5,10 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
 
 from dcltool.errors import DclError
-from dcltool.plugin.validation import unseen
+from dcltool.plugin.validation import seen, unseen
 
 
 class BatchCenter(BaseEstimator):
@@ -24,7 +23,7 @@ class BatchCenter(BaseEstimator):
     """
 
     def fit(self, X: ArrayLike, y: None = None, *, batch: ArrayLike) -> Self:
-        data = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        data = seen(self, X, allow_nan=True)
         names = np.asarray(batch).astype(str)
         self.batches_ = np.unique(names)
         self.means_ = np.stack([_means(data[names == name]) for name in self.batches_])

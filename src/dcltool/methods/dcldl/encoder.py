@@ -18,7 +18,8 @@ from dcltool.errors import DclError
 from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.dcldl import NETWORK
 from dcltool.methods.networks.optimizers import adam
-from dcltool.plugin.declaration import Param, resolve
+from dcltool.plugin.declaration import Param
+from dcltool.plugin.validation import checked
 
 
 def center_loss(z: torch.Tensor, y: torch.Tensor, lam: float) -> torch.Tensor:
@@ -57,8 +58,7 @@ class DCLDLNetwork(Likeliest, TransformerMixin, BaseEstimator):
     random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        given = {p.name: getattr(self, p.name) for p in NETWORK if hasattr(self, p.name)}
-        resolve("dcldl", NETWORK, given)
+        checked(self, NETWORK)
         if self.batch_size is not None:
             Param("batch_size", "int", 2, "", low=2).parse(self.batch_size)
         data, labels = validate_data(self, X, y, dtype=np.float32, allow_nd=True)

@@ -22,8 +22,8 @@ def _multiply(left: torch.Tensor, right: torch.Tensor, out: torch.Tensor) -> Non
         torch.mm(left, right, out=out)
 
 
-def layer_shapes(sizes: Sequence[int]) -> list[tuple[int, int]]:
-    return [(fan_out, fan_in) for fan_in, fan_out in pairwise(sizes)]
+def layer_shapes(sizes: np.ndarray) -> list[tuple[int, int]]:
+    return [(fan_out, fan_in) for fan_in, fan_out in pairwise(map(int, sizes))]
 
 
 class Ensemble:

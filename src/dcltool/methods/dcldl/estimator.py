@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.engine.device import pick_device
@@ -17,8 +16,7 @@ from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.dcldl import NETWORK
 from dcltool.methods.dcldl.ensemble import Ensemble, layer_shapes
 from dcltool.methods.rowspace import RowSpaceInputs
-from dcltool.plugin.declaration import resolve
-from dcltool.plugin.validation import labelled, unseen
+from dcltool.plugin.validation import checked, labelled, seed_of, unseen
 
 _RESTARTS = 10
 # Models train in groups of about this many numbers: it bounds memory, and on a CPU keeps the
@@ -71,20 +69,20 @@ class DCLDL(
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        checked = resolve("dcldl", NETWORK, {p.name: getattr(self, p.name) for p in NETWORK})
+        options = checked(self, NETWORK)
         data, codes = labelled(self, X, y)
         inputs = self._learn_inputs(data)
-        self.sizes_ = np.array([inputs.shape[1], *checked["hidden"], len(self.classes_)])
+        self.sizes_ = np.array([inputs.shape[1], *options["hidden"], len(self.classes_)])
 
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        per_model = sum(out * (fan_in + len(data)) for out, fan_in in layer_shapes(self._sizes))
+        rng = np.random.default_rng(seed_of(self))
+        per_model = sum(out * (fan_in + len(data)) for out, fan_in in layer_shapes(self.sizes_))
         group = max(1, _GROUP_SIZE[pick_device(self.device).type] // per_model)
         networks, losses = [], []
-        wanted = checked["n_models"]
+        wanted = options["n_models"]
         for _ in range(_RESTARTS):
             for size in np.diff([*range(0, wanted, group), wanted]):
-                ensemble = self._start(inputs, codes, rng.spawn(size), checked["output"] == "relu")
-                ensemble.train(checked["epochs"], self.learning_rate, self.weight_decay)
+                ensemble = self._start(inputs, codes, rng.spawn(size), options["output"] == "relu")
+                ensemble.train(options["epochs"], self.learning_rate, self.weight_decay)
                 alive = ~ensemble.dead()
                 networks.append(ensemble.export()[alive])
                 losses.append(ensemble.loss().cpu().numpy()[alive])
@@ -94,7 +92,7 @@ class DCLDL(
         else:
             raise DclError("A class's output unit died in every restart. Use -p output=linear.")
         self.networks_, self.loss_ = np.concatenate(networks), np.concatenate(losses)
-        self.relu_output_ = checked["output"] == "relu"
+        self.relu_output_ = options["output"] == "relu"
         if not np.isfinite(self.loss_).all():
             raise DclError("DCLDL's training diverged. Lower -p learning_rate.")
         return self
@@ -104,7 +102,7 @@ class DCLDL(
     ) -> Ensemble:
         """Fresh networks, drawn as `torch.nn.Linear` draws them at the full input width."""
         weights, biases = [], []
-        for i, shape in enumerate(layer_shapes(self._sizes)):
+        for i, shape in enumerate(layer_shapes(self.sizes_)):
             bound = (shape[1] if i else self.n_features_in_) ** -0.5
             weights.append(np.stack([rng.uniform(-bound, bound, shape) for rng in rngs]))
             biases.append(np.stack([rng.uniform(-bound, bound, shape[0]) for rng in rngs]))
@@ -122,16 +120,12 @@ class DCLDL(
         )
 
     @property
-    def _sizes(self) -> list[int]:
-        return self.sizes_.tolist()
-
-    @property
     def _n_features_out(self) -> int:
         return len(self.classes_)
 
     def layers(self, model: int) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """One network's weights (units × inputs) and biases, in the training coordinates."""
-        shapes = layer_shapes(self._sizes)
+        shapes = layer_shapes(self.sizes_)
         lengths = [out * fan_in for out, fan_in in shapes] + [out for out, _ in shapes]
         parts = np.split(self.networks_[model].astype(float), np.cumsum(lengths)[:-1])
         return [parts[i].reshape(shape) for i, shape in enumerate(shapes)], parts[len(shapes) :]

@@ -59,9 +59,8 @@ def _held_out_logits(
         for fold in subject_folds(y, subjects, 5, seed, repeat + 1):
             data = Moments.of(Z[fold.train], y[fold.train], subjects[fold.train])
             for out, rank in zip(logits, rankings, strict=True):
-                out[:, :, repeat, fold.test] = nested_logits(Z[fold.test], data, rank(data))[
-                    sizes - 1
-                ]
+                nested = nested_logits(Z[fold.test], data, rank(data))
+                out[:, :, repeat, fold.test] = nested[sizes - 1]
     return logits
 
 

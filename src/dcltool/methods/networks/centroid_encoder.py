@@ -8,23 +8,18 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags
 
 from dcltool.methods.networks import BOTTLENECK, HIDDEN
 from dcltool.methods.networks.dense import DenseNetwork, Layer, SoftmaxNetwork, forward
+from dcltool.plugin.validation import Supervised
 
 
 @dataclass(repr=False, eq=False)
-class _Encoder(DenseNetwork):
+class _Encoder(DenseNetwork, Supervised):
     n_components: int = 2
     _: KW_ONLY
     hidden: int | Sequence[int] = (500,)
     pretrain: bool = False
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
     def _encoder(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
         """Train an encoder with a mirrored decoder. The bottleneck and the output are linear."""

@@ -10,7 +10,6 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dcltool.engine.device import pick_device
@@ -19,8 +18,7 @@ from dcltool.methods.classifiers.likeliest import Likeliest
 from dcltool.methods.networks import TRAINING
 from dcltool.methods.networks.optimizers import adam, scaled_conjugate_gradient
 from dcltool.methods.rowspace import RowSpaceInputs
-from dcltool.plugin.declaration import resolve
-from dcltool.plugin.validation import labelled, unseen
+from dcltool.plugin.validation import checked, labelled, seed_of, unseen
 
 Loss = Callable[[torch.Tensor], torch.Tensor]
 
@@ -55,9 +53,9 @@ class DenseNetwork(RowSpaceInputs, BaseEstimator):
     def _begin(
         self, X: ArrayLike, y: ArrayLike
     ) -> tuple[np.ndarray, np.ndarray, np.random.Generator]:
-        resolve("network", TRAINING, {p.name: getattr(self, p.name) for p in TRAINING})
+        checked(self, TRAINING)
         data, codes = labelled(self, X, y)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = np.random.default_rng(seed_of(self))
         return self._learn_inputs(data), codes, rng
 
     def _layers(
@@ -67,9 +65,8 @@ class DenseNetwork(RowSpaceInputs, BaseEstimator):
         layers = []
         for i, (fan_in, units) in enumerate(pairwise(sizes)):
             bound = (self.n_features_in_ if first and not i else fan_in) ** -0.5
-            layers.append(
-                Layer(rng.uniform(-bound, bound, (fan_in + 1, units)), i < len(sizes) - 2)
-            )
+            matrix = rng.uniform(-bound, bound, (fan_in + 1, units))
+            layers.append(Layer(matrix, relu=i < len(sizes) - 2))
         return layers
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
@@ -126,10 +123,8 @@ class DenseNetwork(RowSpaceInputs, BaseEstimator):
 class SoftmaxNetwork(Likeliest, DenseNetwork):
     def _cross_entropy(self, y: np.ndarray) -> Loss:
         """The mean over samples, with each class given the same total weight."""
-        labels, weight = (
-            self._tensor(y),
-            self._tensor(compute_sample_weight("balanced", y) / len(y)),
-        )
+        labels = self._tensor(y)
+        weight = self._tensor(compute_sample_weight("balanced", y) / len(y))
         return lambda z: torch.nn.functional.cross_entropy(z, labels, reduction="none") @ weight
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

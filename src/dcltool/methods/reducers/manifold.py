@@ -5,21 +5,19 @@ Sizes that a small training set cannot support, such as more neighbours than sam
 
 import warnings
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import manifold
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.metrics import euclidean_distances
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
 from dcltool.errors import DclError
 from dcltool.methods.reducers import placement
 from dcltool.methods.reducers.pca import PCA
-from dcltool.plugin.validation import unseen
+from dcltool.plugin.validation import seed_of, seen, unseen
 
 
 @dataclass(repr=False, eq=False)
@@ -31,11 +29,11 @@ class Manifold(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         raise NotImplementedError
 
-    def _place(self, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    def _place(self: Any, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        return placement.by_anchors(distances, self.embedding_, self.n_anchors)
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        data = seen(self, X, fewest=2)
         if len(data) < 4:
             raise DclError(f"{type(self).__name__} needs at least 4 training samples. Use pca.")
         self.mean_ = data.mean(axis=0)
@@ -102,9 +100,8 @@ class Isomap(Manifold):
         return embedding
 
     def _place(self, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        return placement.by_geodesics(
-            distances, self.embedding_, self.geodesics_, self.n_neighbors_
-        )
+        graph = self.geodesics_, self.n_neighbors_
+        return placement.by_geodesics(distances, self.embedding_, *graph)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -153,9 +150,6 @@ class TSNE(Manifold):
         )
         return np.asarray(model.fit_transform(X))
 
-    def _place(self, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        return placement.by_anchors(distances, self.embedding_, self.n_anchors)
-
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class UMAP(Manifold):
@@ -178,7 +172,7 @@ class UMAP(Manifold):
     def _embed(self, X: np.ndarray, size: int) -> np.ndarray:
         import scanpy  # Only this reducer pays for the import.
 
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        seed = seed_of(self)
         # A spectral start differs from run to run when the graph's eigenvalues tie.
         start = np.asarray(PCA(size).fit_transform(X))
         # Numba's first parallel loop raises OpenMP's thread count, and so PyTorch's, for good.
@@ -196,6 +190,3 @@ class UMAP(Manifold):
                 graph, n_components=size, min_dist=self.min_dist, init_pos=start, random_state=seed
             )
         return graph.obsm["X_umap"]
-
-    def _place(self, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        return placement.by_anchors(distances, self.embedding_, self.n_anchors)

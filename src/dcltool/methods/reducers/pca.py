@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import decomposition
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import validate_data
 
-from dcltool.plugin.validation import unseen
+from dcltool.plugin.validation import seen, unseen
 
 
 @dataclass(repr=False, eq=False)
@@ -27,7 +26,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        data = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        data = seen(self, X, fewest=2)
         size = min(self.n_components, len(data) - 1, data.shape[1])
         # Both are exact. The default would pick the approximate solver for most omics matrices.
         solver = "arpack" if size < min(data.shape) / 20 else "full"

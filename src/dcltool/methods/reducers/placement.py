@@ -35,12 +35,8 @@ def by_geodesics(
     distances: np.ndarray, embedding: np.ndarray, geodesics: np.ndarray, count: int
 ) -> np.ndarray:
     """Enter the neighbour graph by the nearest samples, and project as classical scaling does."""
-    paths = np.array(
-        [
-            (row[entries, None] + geodesics[entries]).min(axis=0)
-            for row, entries in zip(distances, nearest(distances, count), strict=True)
-        ]
-    )
+    entries = zip(distances, nearest(distances, count), strict=True)
+    paths = np.array([(row[near, None] + geodesics[near]).min(axis=0) for row, near in entries])
     kernel = (np.square(geodesics).mean(axis=0) - np.square(paths)) / 2
     kernel -= kernel.mean(axis=1, keepdims=True)
     return kernel @ np.linalg.pinv(embedding).T

@@ -6,17 +6,15 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from dcltool.errors import DclError
 from dcltool.plugin import N_FEATURES
-from dcltool.plugin.validation import labelled
+from dcltool.plugin.validation import Supervised, labelled
 
 
-class RankingSelector(SelectorMixin, BaseEstimator):
+class RankingSelector(SelectorMixin, Supervised):
     """Keeps the `n_features` best. A subclass writes `__init__` and `_rank`.
 
     Attributes
@@ -27,11 +25,6 @@ class RankingSelector(SelectorMixin, BaseEstimator):
     """
 
     n_features: int
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
     def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the columns from best to worst, and a score for each column of `X`."""

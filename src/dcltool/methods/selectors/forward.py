@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from dcltool.engine.classes.features import f_statistic
 from dcltool.engine.tuning import sizes_up_to
@@ -16,7 +15,7 @@ from dcltool.methods.discriminant.choice import choose
 from dcltool.methods.discriminant.models import Moments, Standardized
 from dcltool.methods.discriminant.rankings import RANKINGS
 from dcltool.methods.selectors.base import RankingSelector, best_first
-from dcltool.plugin.validation import labelled, subject_codes
+from dcltool.plugin.validation import labelled, seed_of, subject_codes
 
 # The rankings hold pairs of classes × features. Beyond this, the weakest features are left out.
 _MOST_GAPS = 5_000_000
@@ -67,8 +66,8 @@ class Forward(RankingSelector):
         units = np.clip(units / (np.median(units) or 1), 1e-6, 1e6).astype(np.float32)
         rankings = [partial(rank, size=largest, units=units) for rank in RANKINGS.values()]
         sizes = np.array([largest] if self.n_features else sizes_up_to(largest))
-        Z, seed = Standardized.of(data).Z, check_random_state(self.random_state).randint(2**31)
-        choice = choose(Z, codes, subjects, rankings, sizes, int(seed))
+        Z, seed = Standardized.of(data).Z, seed_of(self)
+        choice = choose(Z, codes, subjects, rankings, sizes, seed)
 
         first = pool[rankings[choice.ranking](Moments.of(Z, codes, subjects))]
         self.ranking_ = np.argsort(np.concatenate([first, by_score[~np.isin(by_score, first)]])) + 1

@@ -7,15 +7,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from dcltool.engine.splits import Fold, NoSplit, subject_folds
 from dcltool.methods.classifiers.sparse_svm import violation_costs
 from dcltool.methods.selectors import IFR_PARAMS
 from dcltool.methods.selectors.base import RankingSelector, take_turns
 from dcltool.methods.selectors.removal import remove, search_size
-from dcltool.plugin.declaration import resolve
-from dcltool.plugin.validation import labelled
+from dcltool.plugin.validation import checked, labelled, seed_of
 
 
 def _in_rotation(classes: int) -> list[int]:
@@ -68,21 +66,18 @@ class IFR(RankingSelector):
     random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        resolve("ifr-ssvm", IFR_PARAMS, {p.name: getattr(self, p.name) for p in IFR_PARAMS})
+        checked(self, IFR_PARAMS)
         data, codes = labelled(self, X, y)
         subjects = np.arange(len(data)) if groups is None else np.asarray(groups)
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        seed = seed_of(self)
         removals, searches = [], []
         for first, second in combinations(range(len(self.classes_)), 2):
             rows = (codes == first) | (codes == second)
             part, sides = data[rows], (codes[rows] == second).astype(int)
             folds = self._partitions(sides, subjects[rows], seed)
             costs = violation_costs(sides, self.C, self.class_weight)
-            removals.append(
-                found := remove(
-                    part, sides, folds, costs, self.cutoff, self.max_rounds, self.threads
-                )
-            )
+            found = remove(part, sides, folds, costs, self.cutoff, self.max_rounds, self.threads)
+            removals.append(found)
             leading = part[:, found.order[: found.found]]
             searches.append(search_size(leading, sides, [f for f in folds if f.repeat <= 2]))
         if not all(removal.round_bsr[0] >= self.cutoff for removal in removals):

@@ -5,12 +5,11 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from dcltool.engine.classes.features import f_statistic
 from dcltool.engine.samples import per_subject
 from dcltool.methods.selectors.base import RankingSelector, best_first
-from dcltool.plugin.validation import labelled, subject_codes
+from dcltool.plugin.validation import labelled, seed_of, subject_codes
 
 # Features that are not among this many on all samples are next to never picked on half of them.
 _CANDIDATES = 1000
@@ -49,7 +48,7 @@ class Stability(RankingSelector):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         data, labels = labelled(self, X, y)
         data, labels, subjects = per_subject(data, labels, subject_codes(groups, len(data)))
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = np.random.default_rng(seed_of(self))
         data = (data - data.mean(axis=0)) / np.where(np.ptp(data, axis=0), data.std(axis=0), np.inf)
         strength, width = f_statistic(data, labels), data.shape[1]
         picked = np.zeros((self.decoy_sets, 2 * width))

@@ -50,12 +50,8 @@ def solve_pairs(
 ) -> float:
     """Update `duals` and `intercepts` in place. Returns how far a margin may be off."""
     error, rows = 0.0, np.empty(len(gram), dtype=np.int64)
-    y, low, high, beta = (
-        np.empty(len(gram)),
-        np.empty(len(gram)),
-        np.empty(len(gram)),
-        np.empty(len(gram)),
-    )
+    size = len(gram)
+    y, low, high, beta = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for pair in range(len(ends)):
         n = 0
         for i in range(len(gram)):
