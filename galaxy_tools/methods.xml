@@ -184,7 +184,7 @@
             <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
             <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="300" min="1" max="1000000" />
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1000000. (epochs)" value="300" min="1" max="1000000" />
                 <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
                     <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
                 </param>
@@ -268,7 +268,7 @@
             <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
             <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="100" min="1" max="1000000" />
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1000000. (epochs)" value="100" min="1" max="1000000" />
                 <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
                     <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
                 </param>
@@ -299,7 +299,7 @@
                 <option value="scg" selected="true">scg</option>
                 <option value="adam">adam</option>
             </param>
-            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1000000. (iterations)" value="60" min="1" max="1000000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
                 <param name="pretrain" type="boolean" label="Pretrain" help="First train layer by layer. (pretrain)" checked="false" />
                 <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
@@ -461,7 +461,7 @@
                 <option value="scg" selected="true">scg</option>
                 <option value="adam">adam</option>
             </param>
-            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1000000. (iterations)" value="60" min="1" max="1000000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
                 <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
                 <param name="learning_rate" type="float" label="Learning rate" help="Adam's step size. Takes a number, above 0. (learning_rate)" value="0.003">
@@ -485,7 +485,7 @@
                 <option value="scg" selected="true">scg</option>
                 <option value="adam">adam</option>
             </param>
-            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1e+06. (iterations)" value="60" min="1" max="1000000" />
+            <param name="iterations" type="integer" label="Iterations" help="Full-batch steps in each stage. Takes a whole number, at least 1, at most 1000000. (iterations)" value="60" min="1" max="1000000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
                 <param name="pretrain" type="boolean" label="Pretrain" help="First train layer by layer. (pretrain)" checked="false" />
                 <param name="weight_decay" type="float" label="Weight decay" help="L2 penalty on the weights. Takes a number, at least 0. (weight_decay)" value="0.001" min="0.0" />
@@ -510,7 +510,7 @@
             <param name="lam" type="float" label="Lam" help="Weight of the center loss; 0 gives the plain network. Takes a number, at least 0. (lam)" value="0.1" min="0.0" />
             <param name="n_models" type="integer" label="Number of models" help="Networks in the ensemble. Takes a whole number, at least 1, at most 10000. (n_models)" value="20" min="1" max="10000" />
             <section name="advanced" title="Advanced parameters" expanded="false">
-                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1e+06. (epochs)" value="100" min="1" max="1000000" />
+                <param name="epochs" type="integer" label="Epochs" help="Full-batch Adam steps. Takes a whole number, at least 1, at most 1000000. (epochs)" value="100" min="1" max="1000000" />
                 <param name="learning_rate" type="float" label="Learning rate" help="Adam's first step size. Takes a number, above 0. (learning_rate)" value="0.02">
                     <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
                 </param>
@@ -857,8 +857,8 @@
     <xml name="import_fields">
         <param name="sheet" type="data" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on." optional="true" argument="--samples" format="data" />
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
-        <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-        <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+        <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+        <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
         <param type="boolean" label="Zero means not detected" help="For a plain table from label-free mass spectrometry, where a gap is a low value. Vendors' files are recognised as such." checked="false" argument="--label-free" truevalue="--label-free" falsevalue="" />
     </xml>
     <xml name="import_more">
@@ -933,16 +933,16 @@ $option('--map-encoding', $text.map_encoding)
     </xml>
     <xml name="discover_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1004,16 +1004,16 @@ $option('--max-absent', $max_absent)
     </xml>
     <xml name="preprocess_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1036,16 +1036,16 @@ $option('--seed', $samples.seed)
     </xml>
     <xml name="select_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1068,16 +1068,16 @@ $option('--seed', $samples.seed)
     </xml>
     <xml name="reduce_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1101,16 +1101,16 @@ $option('--seed', $samples.seed)
     </xml>
     <xml name="evaluate_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1147,16 +1147,16 @@ $option('--max-absent', $extras.max_absent)
     </xml>
     <xml name="compare_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>
@@ -1182,16 +1182,16 @@ $option('--seed', $samples.seed)
     </xml>
     <xml name="fit_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
-            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. Type none if every sample is from another person." value="" optional="true" argument="--subject" />
-            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. Type none to forget what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
-                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. Type none to forget what an earlier step set." value="" optional="false" argument="--only">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
                     <validator type="empty_field" />
                 </param>
             </repeat>
-            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. Type none to forget what an earlier step set." value="" optional="true" argument="--bins" />
-            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. Type none to forget what an earlier step set." value="" optional="true" argument="--cut" />
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+            <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
         </section>
     </xml>

@@ -56,8 +56,8 @@ class Numbers(Target):
         return "Too few values." * (len(set(self.y)) < 6)
 
     @staticmethod
-    def predict(estimator, X, batch):
-        return (predicted := estimator.predict(X)), predicted[:, None]
+    def scores(estimator, X, batch):
+        return estimator.predict(X)[:, None]
 
     def guess(self):
         return DummyRegressor().fit(self.y, self.y)

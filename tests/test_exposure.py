@@ -134,3 +134,12 @@ def test_centring_is_refused_where_nearly_all_batches_hold_one_class_in_either_c
     cohort.obs.iloc[0, 0] = "case" if cohort.obs["label"].iloc[0] == "control" else "control"
     with pytest.raises(dcltool.DclError, match="Nearly every batch"):
         dcltool.evaluate(cohort, batch="subject")
+
+
+def test_carried_features_need_only_what_the_second_study_has():
+    first, second = (dcltool.example("simulated", seed=s, subjects=24, classes=3) for s in (0, 1))
+    first.X[:, 0] = np.linspace(-5, 5, first.n_obs)
+    second = second[second.obs["label"] != "control", 1:].copy()
+    options = {"selector": "anova", "params": {"log": 2}, "cv": "kfold", "specificity": 0.7}
+    result = dcltool.evaluate(first, label="label", test=second, retrain=True, repeats=1, **options)
+    assert list(result.metrics["at_specificity"]["per_class"]) == ["type2"]

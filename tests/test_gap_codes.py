@@ -23,7 +23,7 @@ def saved(adata, kind):
 
 
 def advice(said):
-    return re.search(r"(--missing[ =]\S+) to .* (--literal[ =]\S+) instead", said).groups()
+    return re.search(r"(--missing[ =]\S+) there.* (--literal[ =]\S+) instead", said).groups()
 
 
 @pytest.mark.parametrize("kind", ["csv", "h5ad"])

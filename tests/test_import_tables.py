@@ -241,7 +241,7 @@ def test_orientation_is_never_guessed_from_the_shape(load, tmp_path):
 def test_stacked_tables_are_never_read_as_one(load, between, header, save):
     second = [[f"Q{j}", "other", *X[:4, j]] for j in range(5)]
     content = save([*in_columns(), *between, header, *second])
-    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*table='NUMBER'"):
+    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*table=NUMBER"):
         load(content)
     assert is_the_matrix(load(content, table=1))
     assert_array_equal(load(content, table=2, samples_in="columns").X, X[:4, :5])

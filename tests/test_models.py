@@ -197,3 +197,14 @@ def test_a_bad_model_file_runs_nothing(cli, model, new, content, phrase):
     Path("bad").write_bytes(content())
     assert phrase in cli("predict bad new.h5ad -o out", ok=False).stderr
     assert not Path("ran").exists() and not Path("out").exists()
+
+
+def test_predictions_are_described_by_their_columns_name(cohort):
+    model, new = (
+        dcltool.fit(cohort, label="label"),
+        dcltool.example("simulated", seed=1, features=60),
+    )
+    said = dcltool.describe_predictions(model, new, table := dcltool.predict(model, new))
+    table.insert(1, "site", None)
+    assert dcltool.describe_predictions(model, new, table) == said
+    assert dcltool.describe_predictions(model, new, table[["sample", "predicted"]]) == said

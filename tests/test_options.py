@@ -9,8 +9,10 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from cohorts import noise
+from hypothesis import given, strategies as st
 
 import dcltool
 from dcltool.data import cohort as cohorts
@@ -20,13 +22,13 @@ from dcltool.options.spelling import COMMANDS, speaking, spelt
 
 ROOT = Path(__file__).parents[1]
 NEW = """\
-    prevalence: Annotated[float, option(
+    made_up: Annotated[float, option(
         "Share of cases", "Among those tested.", "float", 0.25, low=0, high=1, section="extras")]
 """
 IN_PYTHON = """
 import dcltool, inspect
-print(inspect.signature(dcltool.discover).parameters["prevalence"], dcltool.evaluate.__doc__)
-dcltool.evaluate(None, prevalence=2)
+print(inspect.signature(dcltool.discover).parameters["made_up"], dcltool.evaluate.__doc__)
+dcltool.evaluate(None, made_up=2)
 """
 
 
@@ -42,32 +44,32 @@ def test_an_option_that_is_added_in_one_place_is_everywhere(tmp_path):
         done = subprocess.run([sys.executable, *words], cwd=tmp_path, env=env, capture_output=True)
         return " ".join((done.stdout + done.stderr).decode().split())
 
-    shown = "--prevalence NUMBER Share of cases. Among those tested. [default: 0.25]"
+    shown = "--made-up NUMBER Share of cases. Among those tested. [default: 0.25]"
     assert shown in run("-m", "dcltool", "evaluate", "--help")
-    refused = run("-m", "dcltool", "discover", "in", "-o", "out", "--prevalence", "2")
-    assert "--prevalence cannot be '2'. It takes a number, at least 0, at most 1." in refused
+    refused = run("-m", "dcltool", "discover", "in", "-o", "out", "--made-up", "2")
+    assert "--made-up cannot be '2'. It takes a number, at least 0, at most 1." in refused
 
     said = run("-c", IN_PYTHON)
-    assert "prevalence=0.25" in said and "prevalence : Share of cases." in said
-    assert "DclError: `prevalence` cannot be 2." in said
+    assert "made_up=0.25" in said and "made_up : Share of cases." in said
+    assert "DclError: `made_up` cannot be 2." in said
 
     assert not run("galaxy_tools/generate.py")
     macros = ElementTree.parse(tmp_path / "galaxy_tools/methods.xml")
     for name in ("evaluate", "discover"):
-        field = macros.find(f"xml[@name='{name}_extras']//param[@argument='--prevalence']")
+        field = macros.find(f"xml[@name='{name}_extras']//param[@argument='--made-up']")
         assert [field.get(key) for key in ("label", "value", "max")] == [
             "Share of cases",
             "0.25",
             "1.0",
         ]
         passed = macros.findtext(f"token[@name='@{name.upper()}_OPTIONS@']")
-        assert "$option('--prevalence', $extras.prevalence)" in passed
+        assert "$option('--made-up', $extras.made_up)" in passed
 
     pytest.importorskip("dcltool_r")
     assert not run("scripts/nextflow_schema.py")
     groups = json.loads((tmp_path / "nextflow/nextflow_schema.json").read_text())["$defs"]
-    assert groups["scoring"]["properties"]["prevalence"]["maximum"] == 1
-    assert "prevalence = null" in (tmp_path / "nextflow/nextflow.config").read_text()
+    assert groups["scoring"]["properties"]["made_up"]["maximum"] == 1
+    assert "made_up = null" in (tmp_path / "nextflow/nextflow.config").read_text()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -78,12 +80,12 @@ def test_every_option_has_a_label_of_its_own_and_reaches_python(name):
     function = getattr(dcltool, {"import": "import_data", "export": "write"}.get(name, name))
     keywords = inspect.signature(function).parameters
     lacking = {key for key in options if key not in keywords and options[key].file != "output"}
-    # The others are a method's parameters, or have no effect, or are describe_predictions'.
-    assert COMMANDS[name].open or lacking <= {"jobs", "subject"}
+    # The others are a method's parameters, or are describe_predictions'.
+    assert COMMANDS[name].open or lacking <= {"subject"}
 
 
 def test_a_keyword_is_checked_before_anything_else():
-    with pytest.raises(dcltool.DclError, match=r"Unknown option 'fold'\. Did you mean 'folds'"):
+    with pytest.raises(dcltool.DclError, match=r"Unknown keyword 'fold'\. Did you mean 'folds'"):
         dcltool.evaluate(None, fold=3)
     with pytest.raises(dcltool.DclError, match=r"`cv` cannot be 'loo'\. It takes kfold \| loso"):
         dcltool.compare(None, cv="loo")
@@ -98,11 +100,15 @@ def test_a_keyword_is_checked_before_anything_else():
         ("add --literal=-9.", "add literal='-9'.", None),
         ("add --subject 'Pat'\"'\"'s ID'. Or", 'add subject="Pat\'s ID". Or', None),
         ("Add --positive A or --positive B.", "Add positive='A' or positive='B'.", None),
+        ("add --cv batch.", "add cv='batch'.", "add “One batch” in “What is held out in turn”."),
+        ("add --annotations ''.", "add annotations=''.", None),
+        ('outside --only kind=5" now', """outside only='kind=5"' now""", None),
+        ("by dcltool import IN --pattern '(a)' -o OUT.", "by import_data and pattern='(a)'.", None),
         ("add --retrain to carry", "add retrain=True to carry", None),
         (
             "Use -p output=linear.",
             "Use params={'output': 'linear'}.",
-            "Use the parameter output=linear.",
+            "Use “linear” in “Output”.",
         ),
     ],
 )
@@ -118,13 +124,43 @@ def test_spelling(text, keywords, fields):
     "text",
     [
         "The model's class '--batch' and \"it's --cv loso\" stay.",
-        "Run dcltool import IN --pattern '(?P<subject>.+)' -o OUT.",
         "pip install --force-reinstall, in run--batch/--label.csv or x-p.",
         "The name 'a' holds an open quote: \" --nothing 'b",
     ],
 )
 def test_what_is_no_option_stays_as_typed(text):
     assert spelt(text) == text
+
+
+@given(st.lists(st.sampled_from(["--only", "-p", "add", "--cv", *" ='\"\\`.a5"])).map("".join))
+def test_no_text_stops_the_spelling(text):
+    for style in ("keywords", "fields"):
+        with speaking(EVALUATE, style):
+            assert spelt(text) == text or "--" in text or "-p" in text
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        (lambda a: dcltool.select(a, "anova", lable="label"), "Did you mean 'label'"),
+        (lambda a: dcltool.compare(a, recipe=[]), "Did you mean 'recipes'"),
+        (lambda a: dcltool.pathways(a, {}, map="genes.csv"), "Did you mean 'gene_map'"),
+        (lambda a: dcltool.evaluate(a, C=0.1), "parameter goes in `params`"),
+        (lambda a: dcltool.select(a, "anova", label="label", n_feature=3), "mean 'n_features'"),
+        (lambda a: dcltool.evaluate(a, tune=3), "`tune` takes NAME=V1,V2, not 3"),
+    ],
+)
+def test_a_mistaken_keyword_gets_advice(call, advice):
+    with pytest.raises(dcltool.DclError, match=advice):
+        call(noise(0))
+
+
+def test_python_takes_the_command_lines_spelling_and_lists(tmp_path):
+    result = dcltool.evaluate(noise(0), label="label", params="C=2", cv="", repeats=1)
+    assert result.summary["recipe"]["classifier"]["params"] == {"C": 2}
+    (path := tmp_path / "t.csv").write_text("Protein,A,B\nALB,-999,<LOD\nHP,3.5,9999\nCRP,1,2")
+    adata = dcltool.import_data(path, missing=[-999, "<LOD"], literal=[9999])
+    assert np.isnan(adata.X[:, 0]).all() and adata.X[1, 1] == 9999
 
 
 def test_each_interface_names_an_option_in_its_own_way(cli, monkeypatch, tmp_path):
@@ -169,7 +205,7 @@ def test_editors_and_type_checkers_know_the_top_level_names(tmp_path):
     script.write_text(
         "import dcltool\n"
         "adata = dcltool.example('simulated', subjects=10)\n"
-        "dcltool.reduce(adata, 'dcldl', lam=0.1)\n"
+        "dcltool.reduce(adata, 'dcldl', lam=0.1, copy=True).obsm\n"
         "dcltool.discover(adata, label='label').model.write('model')\n"
         "reveal_type(dcltool.evaluate(adata, shard='1/2'))\n"
         "dcltool.compare(adata, folds='five')\n"

@@ -15,10 +15,7 @@ from dcltool.plugin import Method, Param, hookimpl
 from dcltool.preprocessing import PREPROCESS
 
 TOOLS = Path(__file__).parents[1]
-COMMANDS = {
-    *("import", "preprocess", "select", "reduce", "evaluate", "discover"),
-    *("compare", "fit", "predict", "pathways", "export"),
-}
+COMMANDS = {path.stem for path in TOOLS.glob("*.xml")} - {"macros", "methods"}
 # Fields that have no `argument`, since they stand for several options or for none in particular.
 STANDS_FOR = {
     "reader": ("--format", "--quantity"),

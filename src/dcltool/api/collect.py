@@ -40,7 +40,7 @@ def collect(
     if len(names) not in (0, 1, count):
         raise DclError(
             f"There are {counted(len(names), 'name')} for {counted(count, 'folder')}. Give "
-            "--dataset once for each folder, in their order, or once for all."
+            "--dataset a name for each folder, in their order, or one for all."
         )
     if not all(name.strip() for name in names):
         raise DclError("A name given to --dataset is empty. Name each data set.")

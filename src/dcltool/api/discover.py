@@ -77,14 +77,9 @@ def discover(
         more["external"] = {key: theirs[key] for key in ("test", "metrics", "verdict")}
         second = prediction_tables(frozen, outside[0])[0]
     summary = summarize(validation, scores[0], checks, **more)
-    return Discovery(
-        summary,
-        *prediction_tables(validation, scores[0]),
-        model=with_doubts(saved, checks, summary),
-        test_predictions=second,
-        chosen=panel,
-        embedding=flat_map(*held_out_points(analysis, model), cohort.samples.strata, "Panel"),
-    )
+    tables, saved = prediction_tables(validation, scores[0]), with_doubts(saved, checks, summary)
+    view = flat_map(*held_out_points(analysis, model), cohort.samples.strata, "Panel")
+    return Discovery(summary, *tables, saved, second, panel, view)
 
 
 def _announce(seconds: float, validation: protocols.Validation, options: Discover) -> None:

@@ -37,9 +37,6 @@ def example(name: str, **options: Any) -> AnnData:
     data = datasets.load_iris() if key == "iris" else datasets.load_breast_cancer()
     names = [f"s{number:03}" for number in range(1, len(data.target) + 1)]
     labels = pd.Categorical(data.target_names[data.target].tolist())
-    return AnnData(
-        data.data,
-        obs=pd.DataFrame({"label": labels}, index=names),
-        var=pd.DataFrame(index=np.asarray(data.feature_names).tolist()),
-        uns={"source": _SOURCES[key]},
-    )
+    obs = pd.DataFrame({"label": labels}, index=names)
+    var = pd.DataFrame(index=np.asarray(data.feature_names).tolist())
+    return AnnData(data.data, obs=obs, var=var, uns={"source": _SOURCES[key]})

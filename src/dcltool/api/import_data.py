@@ -39,7 +39,9 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     given = {key.replace("-", "_"): value for key, value in options["params"].items()}
     text = {param.name: param.parse(given.get(param.name, param.default)) for param in TEXT}
     paths, notes, missing = [*map(Path, files)], list[str](), _listed(text["missing"])
-    sheet, genes = (options[key] and Path(options[key]) for key in ("samples", "gene_map"))
+    sheet, genes = (
+        None if f is None else Path(f) for f in map(options.get, ("samples", "gene_map"))
+    )
     table, key, match = (str(options[k] or "") for k in ("samples_table", "sample_column", "match"))
     if not sheet and (table or key or match):
         raise DclError("--samples-table, --sample-column and --match need a sheet. Add --samples.")
@@ -89,5 +91,6 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     return adata
 
 
-def _listed(cells: str) -> list[str]:
-    return [cell.strip() for cell in cells.split(",") if cell.strip()]
+def _listed(cells: Any) -> list[str]:
+    listed = map(str, cells) if isinstance(cells, list | tuple) else str(cells).split(",")
+    return [cell.strip() for cell in listed if cell.strip()]

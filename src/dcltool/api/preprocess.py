@@ -1,6 +1,6 @@
 """`preprocess`: sets the recipe's first slot."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from anndata import AnnData
@@ -14,6 +14,10 @@ from dcltool.options.commands import PREPROCESSING
 from dcltool.validation.viewing import fit_steps
 
 
+@overload
+def preprocess(adata: AnnData, *, copy: Literal[True], **options: Any) -> AnnData: ...
+@overload
+def preprocess(adata: AnnData, **options: Any) -> AnnData | None: ...
 @PREPROCESSING.checks
 def preprocess(adata: AnnData, **options: Any) -> AnnData | None:
     """Set how values are prepared, and put the result in `layers["preprocessed"]`.

@@ -1,6 +1,6 @@
 """`reduce`: sets the recipe's reducer, and embeds the samples by it."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from anndata import AnnData
@@ -12,6 +12,10 @@ from dcltool.options.commands import REDUCE
 from dcltool.validation.viewing import fit_steps
 
 
+@overload
+def reduce(adata: AnnData, method: str, *, copy: Literal[True], **options: Any) -> AnnData: ...
+@overload
+def reduce(adata: AnnData, method: str, **options: Any) -> AnnData | None: ...
 @REDUCE.checks
 def reduce(adata: AnnData, method: str, **options: Any) -> AnnData | None:
     """Embed the samples into `obsm["X_<method>"]`, after the file's selector if it has one.

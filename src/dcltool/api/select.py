@@ -1,6 +1,6 @@
 """`select`: sets the recipe's selector, and ranks the features by it."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 from anndata import AnnData
 
@@ -9,6 +9,10 @@ from dcltool.options.commands import SELECT
 from dcltool.validation.viewing import fit_steps
 
 
+@overload
+def select(adata: AnnData, method: str, *, copy: Literal[True], **options: Any) -> AnnData: ...
+@overload
+def select(adata: AnnData, method: str, **options: Any) -> AnnData | None: ...
 @SELECT.checks
 def select(adata: AnnData, method: str, **options: Any) -> AnnData | None:
     """Rank the features and choose a panel, into `var["rank"]` and `var["selected"]`.

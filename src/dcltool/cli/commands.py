@@ -8,29 +8,19 @@ from typing import Any
 
 import click
 
-from dcltool.options.commands import EXAMPLE, IDLE
+from dcltool.options.commands import EXAMPLE
 from dcltool.options.declaration import Command, Option
 from dcltool.options.simulation import SIMULATION
 from dcltool.options.spelling import speaking, worded
 from dcltool.plugin.declaration import Param
 
 _FILE = click.Path(path_type=Path)
+_IDLE = "Has no effect here."
 _METAVARS = {"int": "N", "float": "NUMBER", "columns": "COL1,COL2", "text": "TEXT"}
 
 
 def param_rows(parameters: Iterable[Param]) -> list[tuple[str, str]]:
     return [(f"{p.name}={p.show(p.default)}", f"{p.help} Takes {p.expects}.") for p in parameters]
-
-
-def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise click.BadParameter(f"write NAME=VALUE, not {text!r}.")
-        if pairs.setdefault(name.strip(), value) != value:
-            raise click.BadParameter(f"{name.strip()} is given twice. Give it once.")
-    return pairs
 
 
 def _option(option: Option) -> click.Option:
@@ -46,8 +36,6 @@ def _option(option: Option) -> click.Option:
         is_flag=option.type == "bool" or None,
         multiple=option.repeatable,
         required=option.required,
-        callback=_pairs if option.metavar.startswith("NAME=") else None,
-        expose_value=option.help != IDLE["jobs"].help,
     )
 
 
@@ -63,7 +51,9 @@ class DeclaredCommand(click.Command):
             )
             for name, metavar in command.arguments.items()
         ]
-        options = map(_option, command.options.values())
+        options = [*map(_option, command.options.values())]
+        if "jobs" not in command.options:  # A pipeline passes its number of cores to every command.
+            options.append(click.Option(["--jobs"], type=int, expose_value=False, help=_IDLE))
         super().__init__(command.name, params=[*arguments, *options], help=command.summary)
         self.declared = command
 

@@ -30,7 +30,7 @@ def run(command: Command, given: dict[str, Any]) -> str:
     updates = command.name in ("preprocess", "select", "reduce") and H5ad().accepts(given["source"])
     _check_not_input(inputs, *(given[n] for n in written if not (updates and n == "output")))
     with staged_files(*(given[name] for name in written)) as stand_ins:
-        action = getattr(actions, command.name.replace("import", "import_data"))
+        action = getattr(actions, command.name.replace("import", "import_data").replace("-", "_"))
         staged = dict(zip(written, stand_ins, strict=True))
         return action(**given | staged).replace(str(staged["output"]), str(given["output"]))
 

@@ -41,7 +41,7 @@ class Analysis:
 
     def model(self, recipe: Recipe | None = None, **more: Any) -> Model:
         settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
-        settings |= {"panel": self.panel.mask if self.panel else None, **more}
+        settings |= {"panel": self.panel.mask if self.panel else None, "threads": 1, **more}
         return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 

@@ -15,13 +15,11 @@ from dcltool.io.uns import stored
 _BLOCK = 1_000_000
 _RUNS = [int(digit * length) for digit in "987" for length in range(3, 10)]
 _CODES = np.array([-1, -9, -99, -88, 99, 999.9, -999.9, -99.9, -1000, *_RUNS, *np.negative(_RUNS)])
-UNKNOWN = frozenset(
-    {
-        *("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "nan", "<na>", "null", "?", ".", "--", "---"),
-        *("unknown", "unk", "missing", "no data", "not available", "not known", "not reported"),
-        "not applicable",
-    }
-)
+UNKNOWN = {
+    *("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "nan", "<na>", "null", "?", ".", "--", "---"),
+    *("unknown", "unk", "missing", "no data", "not available", "not known", "not reported"),
+    "not applicable",
+}
 
 
 def gap_code(values: np.ndarray, literal: Collection[str] = ()) -> tuple[str, int] | None:
@@ -91,6 +89,6 @@ def check_values(adata: AnnData) -> None:
 def missing_or_literal(text: str, otherwise: str) -> str:
     cell = f"={shlex.quote(text)}" if text.startswith("-") else f" {shlex.quote(text)}"
     return (
-        f"If so, add --missing{cell} to dcltool import, and run that on the file. If it "
+        f"If so, run dcltool import on the file, and add --missing{cell} there. If it "
         f"{otherwise}, use --literal{cell} instead."
     )

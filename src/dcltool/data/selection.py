@@ -51,7 +51,7 @@ def store_selection(adata: AnnData, cohort: Cohort, model: Model, name: str, not
     learned: dict[str, Any] = {"selections": np.array(strata, dtype=object)}
     learned["sources"] = source_mark(cohort, adata.var_names[order])
     for key, method in (("curves", "curves"), ("accounts", "describe")):
-        if hasattr(selector, method):
+        if callable(getattr(selector, method, None)):
             learned[key] = getattr(selector, method)()
     remember(adata, **{key: {**stored(adata).get(key, {}), name: v} for key, v in learned.items()})
 

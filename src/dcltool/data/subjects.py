@@ -136,11 +136,8 @@ def unnamed_subject(obs: pd.DataFrame, X: np.ndarray, y: np.ndarray, roles: Role
             found[answer].append(grouping)
 
     # Beside a sure column, a doubtful one counts only if it is finer and cuts across it.
-    rivals = [
-        each
-        for each in found["perhaps"]
-        if all(len(each.sizes) > len(s.sizes) and not each.within(s) for s in found["sure"])
-    ]
+    finer = [g for g in found["perhaps"] if all(len(g.sizes) > len(s.sizes) for s in found["sure"])]
+    rivals = [each for each in finer if not any(map(each.within, found["sure"]))]
     if people := _fittest(found["sure"] + rivals, judge.profiles):
         if len(people) > 1:
             raise _rivals([each.name for each in people])

@@ -8,7 +8,6 @@ import numpy as np
 
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
-from dcltool.engine.target import Target
 from dcltool.engine.tuning import best_variant
 from dcltool.errors import DclError, listing
 from dcltool.plugin.calls import call, configured
@@ -20,15 +19,15 @@ class Model:
     """Unfitted as built, so that it can be sent to workers that know none of the plugins.
 
     Held-out samples reach `embed` and `predict` only, and those take no labels. A tuned
-    recipe holds one of its `variants` for each combination of candidates. `target` is the kind of
-    outcome, which says how to ask the `classifier` for a prediction.
+    recipe holds one of its `variants` for each combination of candidates. `target` is the class
+    of the `Target`, which says how to ask the `classifier` for a prediction.
     """
 
     preprocessor: Any
     selector: Any = None
     reducer: Any = None
     classifier: Any = None
-    target: type[Target] | None = None
+    target: Any = None
     unsupervised: frozenset[str] = frozenset()
     pair_support: np.ndarray | None = None
     lineage: dict[str, str] = field(default_factory=dict)
@@ -154,18 +153,17 @@ class Model:
         """What `selected` gives for features that were not measured."""
         return self.preprocessor.medians[self.used[self.preprocessor.kept_]]
 
-    def predict_from(
-        self, selected: np.ndarray, batch: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's prediction and scores, from values that are prepared and selected."""
-        assert self.target is not None
-        X = self._standardized(self._reduced(selected, batch))
-        return self.target.predict(self.classifier, X, batch)
+    def scores_of(self, selected: np.ndarray) -> np.ndarray:
+        """The scores for values that are prepared and selected already."""
+        X = self._standardized(self._reduced(selected, None))
+        return self.target.scores(self.classifier, X, None)
 
-    def predict(
-        self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return self.predict_from(self.selected(X, batch, **more), batch)
+    def predict(self, X: np.ndarray, batch: Any = None, **more: Any) -> tuple[np.ndarray, ...]:
+        """Each sample's prediction, and its scores."""
+        X = self._standardized(self.embed(X, batch, **more))
+        if not np.isfinite(scores := self.target.scores(self.classifier, X, batch)).all():
+            raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")
+        return self.target.predict(self.classifier, X, batch), scores
 
 
 def _check_fits(step: Step, samples: Samples) -> None:

@@ -84,7 +84,7 @@ def named_recipes(own: Recipe, target: type[Target], texts: Sequence[str]) -> di
         replayed = recipe_of(own, target, {})[0]
         parsed = [(recipe_name(replayed, own), replayed), *(p for p in parsed if p[1] != replayed)]
     if not 2 <= len(parsed) <= MAX_RECIPES:
-        raise DclError(f"compare takes 2 to {MAX_RECIPES} recipes. Give --recipe once for each.")
+        raise DclError(f"compare takes 2 to {MAX_RECIPES} recipes, and --recipe has {len(parsed)}.")
     if len({recipe.covariates for _, recipe in parsed}) > 1:
         raise DclError("The recipes must correct for the same covariates. Set those by preprocess.")
     named: dict[str, Recipe] = {}

@@ -43,10 +43,8 @@ class Reliance:
             return float(lost.any())
         count = int(np.clip(4_000_000 / len(lost), 32, 2000))
         steps = np.random.default_rng(0).standard_normal((count, len(lost))) * self.deviation
-        whole, rest = (
-            evidence(self.fitted.predict_from(self.fitted.medians + each)[1])
-            for each in (steps, steps * ~lost)
-        )
+        medians, scores_of = self.fitted.medians, self.fitted.scores_of
+        whole, rest = (evidence(scores_of(medians + each)) for each in (steps, steps * ~lost))
         shares = (whole - rest).var(axis=0) / np.maximum(whole.var(axis=0), 1e-24)
         return min(1.0, float(shares.max()))
 
@@ -65,8 +63,8 @@ class Reliance:
                 raise DclError(
                     f"{said} That is more than --max-absent {most:g} allows. A column that is "
                     "empty or all zero counts as lacking. Fit a model on the features that both "
-                    "cohorts measure: list those for --features, with a selector to choose among "
-                    "them."
+                    "cohorts measure: list those for --features, and let discover or a selector "
+                    "choose among them."
                 )
             notes.add(f"{said} They get their training median.")
         uncalled = gaps.all(axis=1) & used.any()

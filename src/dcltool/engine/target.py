@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dcltool.engine.metric import Estimate, Metric
+from dcltool.plugin.calls import call
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -24,6 +25,7 @@ class Target(ABC):
     noun: ClassVar[str]
     stratum: ClassVar[str]
     strata_noun: ClassVar[str]
+    prediction: ClassVar[str] = "predicted"  # Its column in a table.
     # The verdict rests on the `primary` metric. A comparison shows all `metrics`, that one first.
     primary: ClassVar[Metric]
     metrics: ClassVar[tuple[Metric, ...]]
@@ -55,10 +57,12 @@ class Target(ABC):
 
     @staticmethod
     @abstractmethod
-    def predict(
-        estimator: Any, X: np.ndarray, batch: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's prediction, and its row of scores."""
+    def scores(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        """A row for each sample, by which it is ranked."""
+
+    @staticmethod
+    def predict(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        return np.asarray(call(estimator.predict, X, batch=batch))
 
     @abstractmethod
     def guess(self) -> Any:

@@ -11,16 +11,8 @@ from dcltool.io.tables import unguarded
 from dcltool.io.text import read_lines
 
 _GENE_COLUMNS = (
-    "genesymbol",
-    "genesymbols",
-    "symbol",
-    "entrezgenesymbol",
-    "hgncsymbol",
-    "genename",
-    "genenames",
-    "gene",
-    "genes",
-    "pggenes",
+    *("genesymbol", "genesymbols", "symbol", "entrezgenesymbol", "hgncsymbol"),
+    *("genename", "genenames", "gene", "genes", "pggenes"),
 )
 
 

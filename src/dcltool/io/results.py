@@ -30,14 +30,8 @@ def read_metrics(folder: Path) -> dict[str, Any]:
         raise DclError(f"{folder} is a file. Name the folder that evaluate or discover wrote.")
     if not path.is_file():
         inner = min(folder.glob("*/metrics.json"), default=None)
-        raise DclError(
-            f"{folder} has no metrics.json, so it is not from evaluate or discover. "
-            + (
-                f"Name each folder of results, such as {inner.parent}."
-                if inner
-                else "Leave it out."
-            )
-        )
+        fix = f"Name each folder of results, such as {inner.parent}." if inner else "Leave it out."
+        raise DclError(f"{folder} has no metrics.json, so is not from evaluate or discover. {fix}")
     try:
         summary = json.loads(path.read_text(encoding="utf-8-sig"))
         newer = summary["format"] > FORMAT

@@ -15,8 +15,6 @@ def _output(metavar: str, label: str = "File to write") -> dict[str, Option]:
 
 _IN = {"source": "IN.h5ad"}
 _FOLDER, _COHORT = _output("DIR", "Folder to write"), _output("OUT.h5ad")
-# Accepted so that a pipeline can pass its CPU count to every command.
-IDLE = {"jobs": option("Cores to use", "Has no effect here.", "int")}
 _SHARD = {"shard": option("Do only this share of the work", "-o is then a file.", metavar="I/N")}
 _METHOD = {"method": option("Method", "One of those listed below.", metavar="NAME", required=True)}
 _PLOT = {"plot": option("Figure to write", "As PNG, or by the name's ending.", file="output")}
@@ -26,19 +24,19 @@ IMPORT = Command(
     "import", "Make an .h5ad file of tables or of a vendor's output, and say how they were read.",
     {"files": "FILE..."}, keywords.Import, open=True, kinds=("reader",),
     last={"quantity": option("Which of a vendor's quantities", "Such as ibaq.", metavar="NAME")}
-    | from_params(*TABLE.params) | IDLE | _COHORT)
+    | from_params(*TABLE.params) | _COHORT)
 DISCOVER = Command(
     "discover", "Find a small panel and its model, and say whether to believe them.",
     _IN, keywords.Discover, last=_SHARD | _FOLDER)
 PREDICT = Command(
     "predict", "Apply a model from fit or discover to new samples.",
-    {"model": "MODEL", "source": "NEW.h5ad"}, keywords.Predict, last=IDLE | _output("OUT.tsv"),
+    {"model": "MODEL", "source": "NEW.h5ad"}, keywords.Predict, last=_output("OUT.tsv"),
     first={"subject": option(
         "Column that says whose sample it is", "Only for the interval of the score, if the column "
         "has another name here than in training.", metavar="COL|none")})
 PREPROCESSING = Command(
     "preprocess", "Choose how values are prepared. Without this, the defaults apply.",
-    _IN, keywords.Preprocess, from_params(*PREPROCESS.params), IDLE | _COHORT,
+    _IN, keywords.Preprocess, from_params(*PREPROCESS.params), _COHORT,
     open=True, kinds=("correction",))
 SELECT = Command(
     "select", "Rank the features and choose a panel.", _IN, keywords.Select,
@@ -51,7 +49,7 @@ SELECT = Command(
     } | _COHORT, open=True, kinds=("selector",))
 REDUCE = Command(
     "reduce", "Embed the samples in a few dimensions.",
-    _IN, keywords.Reduce, _METHOD, _PLOT | IDLE | _COHORT, open=True, kinds=("reducer",))
+    _IN, keywords.Reduce, _METHOD, _PLOT | _COHORT, open=True, kinds=("reducer",))
 EVALUATE = Command(
     "evaluate", "Score the file's recipe on subjects that it has not seen.",
     _IN, keywords.Evaluate, last=_SHARD | _FOLDER, kinds=SLOTS)
@@ -63,13 +61,13 @@ COMPARE = Command(
         "By default, five common ones and the file's own.", flags=("--recipe",), repeatable=True)})
 COLLECT = Command(
     "collect", "Compare finished folders of evaluate and discover, in one table and report.",
-    {"folders": "RESULTS_DIR..."}, last=IDLE | _FOLDER,
+    {"folders": "RESULTS_DIR..."}, last=_FOLDER,
     first={"datasets": option(
         "The data set's name", "Once for each folder, or once for all. By default, its file's.",
         flags=("--dataset",), metavar="NAME", repeatable=True)})
 FIT = Command(
     "fit", "Fit the recipe on all samples, and save it for predict.",
-    _IN, keywords.Fit, last=IDLE | _output("MODEL"), kinds=SLOTS)
+    _IN, keywords.Fit, last=_output("MODEL"), kinds=SLOTS)
 PATHWAYS = Command(
     "pathways", "Score gene sets against the features that select chose.",
     _IN, keywords.Pathways, last=_PLOT | _output("OUT.tsv"),
@@ -77,7 +75,7 @@ PATHWAYS = Command(
         "Gene sets", "In GMT format, as MSigDB offers them.", file="txt", required=True)})
 EXPORT = Command(
     "export", "Write the data, embeddings and selections for R, as a SummarizedExperiment.",
-    _IN, last=IDLE | _output("OUT.rds"), kinds=("writer",),
+    _IN, last=_output("OUT.rds"), kinds=("writer",),
     first={"format": option("Format", "One of those listed below.", default="rds", metavar="NAME")})
 EXAMPLE = Command(
     "example", "Write a data set to try things on.",

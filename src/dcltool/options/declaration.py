@@ -1,12 +1,14 @@
 """What an option and a command are."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
-from dcltool.errors import DclError, unknown
+from dcltool.errors import DclError
 from dcltool.options.spelling import COMMANDS, speaking, spelt, worded
 from dcltool.plugin.declaration import Kind, Param
 
@@ -36,12 +38,24 @@ class Option(Param):
 
     def parse(self, value: object) -> Any:
         """Text may be a file's name, a table or a list, so it is left to the code that takes it."""
-        if (value := self.default if value is None else value) is None or self.type == "text":
-            return value
+        if self.metavar.startswith("NAME="):
+            return dict(value) if isinstance(value, Mapping) else self._pairs(value or ())
+        if value is None or self.type == "text":
+            return self.default if value is None else value
         try:
-            return self._convert(value)
+            return self.default if str(value) == "" else self._convert(value)
         except (ValueError, KeyError):
             raise DclError(f"{self.flag} cannot be {value!r}. It takes {self.expects}.") from None
+
+    def _pairs(self, texts: Any) -> dict[str, str]:
+        pairs: dict[str, str] = {}
+        for text in texts if isinstance(texts, list | tuple) else [texts]:
+            name, equals, value = str(text).partition("=")
+            if not equals:
+                raise DclError(f"{self.flag} takes {self.metavar}, not {text!r}.")
+            if pairs.setdefault(name.strip(), value) != value:
+                raise DclError(f"{name.strip()} is given twice. Give it once.")
+        return pairs
 
 
 def option(
@@ -92,25 +106,47 @@ class Command:
         """A checked value for each keyword."""
         others = {key: value for key, value in given.items() if key not in self._keywords}
         if others and not self.open:
-            raise unknown("option", next(iter(others)), self._keywords)
-        values = {key: given.get(key) for key in self._keywords}
+            raise self._unknown(next(iter(others)))
+        values: dict[str, Any] = {key: given.get(key) for key in self._keywords}
         values |= {k: self.options[k].parse(values[k]) for k in values if self._keywords[k]}
-        return values | ({"params": {**others, **(values["params"] or {})}} if self.open else {})
+        return values | ({"params": others | values["params"]} if self.open else {})
+
+    def _nearest(self, key: str) -> str | None:
+        """The keyword that is like this one, or whose flag is."""
+        own = [o for name, o in self.options.items() if name not in self.last]
+        names = {o.flag[2:]: o.name for o in own} | {name: name for name in self._keywords}
+        return next((names[close] for close in get_close_matches(key, names, 1, 0.75)), None)
+
+    def _unknown(self, key: str) -> DclError:
+        more = " A method's parameter goes in --param." * ("params" in self._keywords)
+        advice = f" Did you mean {near!r}?" if (near := self._nearest(key)) else more
+        return DclError(f"Unknown keyword {key!r}.{advice} The function's help lists them.")
 
     def checks(self, function: F) -> F:
-        """Give a function its keywords checked and complete, and show them in its help."""
+        """Give a function its `**options` checked and complete, and show them in its help."""
         *named, rest = inspect.signature(function).parameters.values()
+
+        def call(args: Any, own: dict[str, Any], given: dict[str, Any]) -> Any:
+            try:
+                return function(*args, **own, **self.parse(given))
+            except DclError as error:
+                # What no method takes as a parameter may be a mistyped keyword.
+                key = "".join(re.findall(r"^Unknown [^']*'(\w+)'", str(error)))
+                if key in given.keys() - self._keywords.keys() and self._nearest(key):
+                    raise self._unknown(key) from None
+                raise
 
         @wraps(function)
         def run(*args: Any, **given: Any) -> Any:
             own = {each.name: given.pop(each.name) for each in named if each.name in given}
             with speaking(self):
-                return worded(lambda: function(*args, **own, **self.parse(given)))()
+                return worded(call)(args, own, given)
 
-        defaults, kind = self.parse({}), inspect.Parameter.KEYWORD_ONLY
+        defaults = {k: getattr(each, "default", None) for k, each in self._keywords.items()}
+        kind = inspect.Parameter.KEYWORD_ONLY
         keywords = [inspect.Parameter(name, kind, default=defaults[name]) for name in defaults]
         vars(run)["__signature__"] = inspect.Signature([*named, *keywords, *[rest] * self.open])
-        shown = (each for name, each in self.options.items() if name in defaults)
+        shown = (each for each in self.options.values() if each.file != "output")
         lines = "".join(f"\n{each.name} : {each.label}. {each.help}".rstrip() for each in shown)
         run.__doc__ = f"{inspect.getdoc(function)}\n\nKeywords\n--------{spelt(lines)}"
         return cast(F, run)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 Names = Sequence[str] | str
-_FORGET = "Type none to forget what an earlier step set."
+_FORGET = "The word none forgets what an earlier step set."
 _ENCODING: dict[str, Any] = {"choices": ENCODING.choices, "metavar": "NAME", "section": "text"}
 N_FEATURES = option("Size of the panel", "By default, the method's own.", "int", metavar="K")
 
@@ -48,8 +48,8 @@ class People(TypedDict, total=False):
         metavar="COL")]
     subject: Annotated[str | None, option(
         "Column that says whose sample it is", "Needed if anyone gave several samples. Without it, "
-        "dcltool looks for such a column, and stops to ask where it is unsure. Type none if every "
-        "sample is from another person.", metavar="COL|none", section="samples")]
+        "dcltool looks for such a column, and stops to ask where it is unsure. The word none says "
+        "that every sample is from another person.", metavar="COL|none", section="samples")]
     batch: Annotated[str | None, option(
         "Column with each sample's batch", f"Such as the plate or run. {_FORGET}",
         metavar="COL", section="samples")]

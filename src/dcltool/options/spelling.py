@@ -20,11 +20,11 @@ T = TypeVar("T")
 # Each declared command, by its name.
 COMMANDS: dict[str, Any] = {}
 _speaker: ContextVar[tuple[Any, str]] = ContextVar("speaker", default=(None, "keywords"))
-# A user's own text is in quotes, and a whole command is for a shell. Neither is touched.
+# A user's own text is in quotes, and is not touched.
 _FLAG = re.compile(
-    r"""(?<!\w)'[^']*'|"[^"]*"|dcltool \w+ IN .*? -o OUT|(?P<advised>\b(?:[Aa]dd|[Uu]se|or) )?"""
-    r"""(?<![\w-])`?(?P<flag>--[a-z][a-z-]*[a-z]|-p)\b(?![-/]|\.\w)"""
-    r"""(?:(?P<gap>[ =])(?!--)(?P<value>(?:'[^']*'|"'")+|[^\s`']+?(?=[.,;:)]*(?:[\s`]|$))))?`?"""
+    r"""(?<!\w)'[^']*'|"[^"]*"|(?P<advised>\b(?:[Aa]dd|[Uu]se|or) )?"""
+    r"""(?<![\w-])`?(?P<flag>--[a-z][a-z-]*[a-z]|-p)\b(?![-/]|\.\w)(?:(?P<gap>[ =])(?!--)"""
+    r"""(?P<value>(?P<quoted>(?:'[^']*'|"'")+)|[^\s`']+?(?=[.,;:)]*(?:[\s`]|$))))?`?"""
 )
 _VALUE = re.compile(r"none|-?\d[\d.]*|[A-Z/]{2,}|'.*|.+=.+")
 
@@ -46,7 +46,10 @@ def spelt(text: str) -> str:
     >>> spelt("Name it with --batch, and add --cv batch.")
     "Name it with `batch`, and add cv='batch'."
     """
-    return text if _speaker.get()[1] == "flags" else _FLAG.sub(_respelt, text)
+    if (style := _speaker.get()[1]) == "flags":
+        return text
+    text = _FLAG.sub(_respelt, re.sub(r"(dcltool import) IN (.*) -o OUT", r"\1 and \2", text))
+    return re.sub("`?dcltool import`?", "import_data", text) if style == "keywords" else text
 
 
 def _respelt(found: re.Match[str]) -> str:
@@ -57,20 +60,28 @@ def _respelt(found: re.Match[str]) -> str:
     # The next word is the option's value if it looks like one, or if the option is advised.
     taken = found["gap"] == "=" or found["advised"] or flag == "-p" or value in option.choices
     taken = value and option.type != "bool" and (taken or _VALUE.fullmatch(value))
-    typed, rest = ("".join(shlex.split(value)), "") if taken else ("", f" {value}" * bool(value))
-    name, equals, setting = typed.partition("=")
-    if flag == "-p" and equals and style == "keywords":
-        said = f"params={ {name: setting} }"
+    typed = "".join(shlex.split(value)) if found["quoted"] else value
+    typed, rest = (typed, "") if taken else (None, f" {value}" * bool(value))
+    if style == "fields":
+        said = _as_field(option, typed)
     elif flag == "-p" and typed:
-        said = f"the parameter {typed}"
-    elif style == "fields":
-        said = f"“{typed}” in " * bool(typed) + f"“{option.label}”"
-    elif typed or option.type == "bool":
-        shown = typed if option.type in ("int", "float") else repr(typed or True)
-        said = f"{option.name}={shown}"
+        name, _, setting = typed.partition("=")
+        said = f"params={ {name: setting} }" if setting else f"the parameter {name}"
+    elif typed is None:
+        said = f"{option.name}=True" if option.type == "bool" else f"`{option.name}`"
     else:
-        said = f"`{option.name}`"
+        bare = option.type in ("int", "float") or typed == "NUMBER"
+        said = f"{option.name}={typed if bare else repr(typed)}"
     return f"{found['advised'] or ''}{said}{rest}"
+
+
+def _as_field(option: Any, typed: str | None) -> str:
+    label, typed = option.label, "Yes" if option.type == "bool" else typed
+    if "-p" in option.flags and typed:  # A method's parameter has a field of its own.
+        name, _, typed = typed.partition("=")
+        label = name.replace("_", " ").capitalize()
+    words = dict(zip(option.choices, option.words, strict=False)).get(typed, typed)
+    return f"“{words}” in “{label}”" if typed and typed != "NUMBER" else f"“{label}”"
 
 
 def spelt_within(summary: Any, key: str = "") -> Any:

@@ -28,11 +28,11 @@ def configured(estimator: Any, **settings: object) -> Any:
     return copy.set_params(**{k: settings[leaf] for k, leaf in leaves.items() if leaf in settings})
 
 
-def class_scores(classifier: Any, X: np.ndarray, batch: np.ndarray | None = None) -> np.ndarray:
+def class_scores(estimator: Any, X: np.ndarray, batch: np.ndarray | None = None) -> np.ndarray:
     """One column per class, higher for a likelier class: probabilities where there are any."""
-    if hasattr(classifier, "predict_proba"):
-        return np.asarray(call(classifier.predict_proba, X, batch=batch), dtype=float)
-    margins = np.asarray(call(classifier.decision_function, X, batch=batch), dtype=float)
+    if hasattr(estimator, "predict_proba"):
+        return np.asarray(call(estimator.predict_proba, X, batch=batch), dtype=float)
+    margins = np.asarray(call(estimator.decision_function, X, batch=batch), dtype=float)
     return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
 
 

@@ -60,8 +60,8 @@ class Param:
             words["columns"] = "column names, such as age,sex"
             return words.get(self.type, f"the name of a {self.type}")
         bounds = ["above 0"] if self.positive else []
-        bounds += [f"at least {self.low:g}"] if self.low is not None else []
-        bounds += [f"at most {self.high:g}"] if self.high is not None else []
+        bounds += [f"at least {self.low:.10g}"] if self.low is not None else []
+        bounds += [f"at most {self.high:.10g}"] if self.high is not None else []
         return ", ".join(["a whole number" if self.type == "int" else "a number", *bounds])
 
     def parse(self, value: object) -> Any:
@@ -99,7 +99,7 @@ class Param:
             parts = [] if text.lower() == "none" else text.split(",")
             return tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
         if self.type not in ("int", "float"):
-            return str(value)
+            return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         number = float(text)
         if (
             not math.isfinite(number)

@@ -48,13 +48,9 @@ class HeldOut:
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""
         by_repeat = ("folds", "predicted", "scores", "ranking_scores")
-        return replace(
-            self,
-            y=self.y[rows],
-            subjects=np.unique(self.subjects[rows], return_inverse=True)[1],
-            blocks=self.blocks[rows],
-            **{name: getattr(self, name)[:, rows] for name in by_repeat},
-        )
+        parts = {name: getattr(self, name)[:, rows] for name in by_repeat}
+        subjects = np.unique(self.subjects[rows], return_inverse=True)[1]
+        return replace(self, y=self.y[rows], subjects=subjects, blocks=self.blocks[rows], **parts)
 
     @property
     def present(self) -> list[int]:

@@ -84,8 +84,10 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None, **context: Any) -> Self:
-        self.fit_transform(X, y, **context)
+    def fit(
+        self, X: Any, y: Any = None, groups: Any = None, batch: Any = None, covariates: Any = None
+    ) -> Self:
+        self.fit_transform(X, y, groups, batch, covariates)
         return self
 
     def fit_transform(

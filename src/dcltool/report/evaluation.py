@@ -26,7 +26,7 @@ class Evaluation(Result):
     """`summary` is the content of metrics.json, and `predictions` that of predictions.tsv."""
 
     predictions: pd.DataFrame
-    auc_scores: pd.DataFrame | None = None
+    auc_scores: pd.DataFrame | None
 
     name = "metrics"
     _text = staticmethod(wording.plain_summary)
@@ -64,7 +64,7 @@ class Evaluation(Result):
         }
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, repr=False)
 class Discovery(Evaluation):
     """An evaluation of the whole search, with the `panel` and `model` that all samples give."""
 

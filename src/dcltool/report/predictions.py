@@ -10,7 +10,7 @@ from dcltool.errors import DclError, counted
 from dcltool.io.saved_model import SavedModel
 from dcltool.options.spelling import spelt, worded
 from dcltool.report.result import target_part
-from dcltool.validation.prediction_score import called, score_predictions
+from dcltool.validation.prediction_score import score_predictions
 
 
 @worded
@@ -21,7 +21,7 @@ def describe_predictions(
 
     `subject` names the column of people, where that is not the model's own.
     """
-    own, count = target_part(saved.target.kind, "wording"), int(called(table).sum())
+    own, count = target_part(saved.target.kind, "wording"), table[saved.target.prediction].count()
     said = f"Predicted {counted(count, 'sample')}: {own.tally(saved, table)}."
     if uncalled := len(table) - count:
         said += f" Too little was measured to predict {uncalled:,} more."

@@ -26,13 +26,9 @@ def with_interval(score: dict[str, Any]) -> str:
 def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
     """Lines of a table, whose first `left` columns are text and the others numbers."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell.ljust(width) if i < left else cell.rjust(width)
-            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
+    pads = [str.ljust] * left + [str.rjust] * len(widths)
+    padded = ([pad(c, w) for pad, c, w in zip(pads, row, widths, strict=False)] for row in rows)
+    return ["  ".join(cells).rstrip() for cells in padded]
 
 
 def warning_lines(summary: dict[str, Any]) -> list[str]:

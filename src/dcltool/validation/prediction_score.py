@@ -50,7 +50,7 @@ def score_predictions(
     roles = Roles(own.label, bins=header["bins"])
     theirs = READERS[own.kind].read(adata.obs, roles)[0]
     target, rows = own.aligned(theirs), matrix.name_order(adata.obs_names)
-    rows = rows[(target.known & called(table))[rows]]
+    rows = rows[(target.known & table[own.prediction].notna().to_numpy())[rows]]
     strangers = counted(count := int((theirs.known & ~target.known).sum()), "sample")
     cautions = [f"The model lacks the {own.noun} of {strangers}, not scored."] * bool(count)
     if not rows.size:
@@ -70,16 +70,11 @@ def score_predictions(
         )
     cautions.append(
         "The score holds only if none of these people trained the model, which a model file cannot "
-        "tell for sure. evaluate --test checks it."
+        "tell for sure. evaluate checks it, if it gets them with --test."
     )
     claim = saved.claim and target.claim(saved.claim)
     score = target.primary.against_chance(held_out)
     return PredictionScore(target, predicted, people, score, claim), cautions
-
-
-def called(table: pd.DataFrame) -> np.ndarray:
-    """Mask of the samples that got a prediction, which is the column after their name."""
-    return table.iloc[:, 1].notna().to_numpy()
 
 
 def _trained_on(saved: SavedModel, adata: AnnData, rows: np.ndarray) -> int:

@@ -133,7 +133,8 @@ def carried_features(analysis: Analysis, test: Cohort) -> Validation:
             "selector therefore did not consider."
         )
     shared = replace(training.samples, X=np.where(empty, np.nan, training.samples.X))
-    model = analysis.model(recipe.without("reducer", "classifier"))
+    selecting = replace(analysis, cohort=replace(training, samples=shared))
+    model = selecting.model(recipe.without("reducer", "classifier"))
     fitted, _ = run_one(model.fit, shared, analysis.seed, notes=notes)
     carried = training.features[fitted.used]
     logger.info("Carrying %s over to the test cohort.", counted(len(carried), "feature"))

@@ -82,7 +82,7 @@ def merged(sources: Shards, identity: dict[str, str]) -> dict[str, Any]:
             if shard.identity.get(part) != identity[part]:
                 raise DclError(
                     f"{name} was made with {other}. Merge with the same command that wrote the "
-                    "shards, changing only --shard, --jobs and -o."
+                    "shards, changing only --shard, --jobs and the output."
                 )
         if shard.count != count:
             raise DclError(

@@ -116,6 +116,7 @@ def _read_score(summary: dict[str, Any], path: Path) -> tuple[Score, pd.DataFram
         if basis == "matched":
             file = path.with_name("auc_scores.tsv")
             ranking = target.from_columns(read_scores(file, size))[2]
+        scores, ranking = map(np.asarray_chkfinite, (scores, ranking))
     except (KeyError, ValueError) as error:
         raise error if isinstance(error, DclError) else damaged(file, "has been edited") from None
     target, shape = target.take(np.arange(size)), (-1, size, scores.shape[1])

@@ -15,7 +15,7 @@ from dcltool.engine.samples import membership, per_subject
 from dcltool.engine.target import Target
 from dcltool.errors import DclError, listing
 from dcltool.limits import MAX_CLASSES
-from dcltool.plugin.calls import call, class_scores
+from dcltool.plugin.calls import class_scores
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -95,14 +95,11 @@ class Classes(Target):
             f"on. Merge it into another class, or leave it out with --only.{cut}"
         )
 
+    scores = staticmethod(class_scores)
+
     @staticmethod
-    def predict(
-        estimator: Any, X: np.ndarray, batch: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        scores = class_scores(estimator, X, batch)
-        if not np.isfinite(scores).all():
-            raise DclError(f"{type(estimator).__name__} gave scores that are not numbers.")
-        return np.asarray(call(estimator.predict, X, batch=batch), dtype=int), scores
+    def predict(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        return Target.predict(estimator, X, batch).astype(int)
 
     def guess(self) -> _Guess:
         return _Guess(len(self.names))
@@ -153,7 +150,8 @@ class Classes(Target):
     def from_columns(self, table: pd.DataFrame) -> tuple[Self, np.ndarray, np.ndarray]:
         names = pd.Index(self.names)
         y, predicted = (names.get_indexer(table.get(key, [])) for key in ("label", "predicted"))
-        return replace(self, y=y), predicted, table["score_" + names].to_numpy(float)
+        scores = table.reindex(columns="score_" + names).to_numpy(float)
+        return replace(self, y=y), predicted, scores
 
     def subset(self, rows: np.ndarray) -> Self:
         present, y = np.unique(self.y[rows], return_inverse=True)

@@ -82,13 +82,9 @@ def remove(
     # Weight before round: a noise feature enters early too, but only to nudge a few samples.
     order = best_first(passed, np.abs(weight), -mean_round, rejected, f_statistic(X, y))
     difference = X.mean(axis=0, where=y[:, None] == 1) - X.mean(axis=0, where=y[:, None] == 0)
-    return Removal(
-        order,
-        passed / len(folds),
-        np.sign(difference),
-        int(np.count_nonzero(passed) or np.count_nonzero(rejected) or 1),
-        np.where(reached > 0, bsr_sum / np.maximum(reached, 1), np.nan),
-    )
+    found = int(np.count_nonzero(passed) or np.count_nonzero(rejected) or 1)
+    mean_bsr = np.where(reached > 0, bsr_sum / np.maximum(reached, 1), np.nan)
+    return Removal(order, passed / len(folds), np.sign(difference), found, mean_bsr)
 
 
 def search_size(

@@ -34,7 +34,7 @@ def add_clinical(validation: Validation) -> Validation:
     """Give it the further measures that `specificity` and `covariates` ask for."""
     options, extras = validation.analysis.options, validation.extras
     if options["specificity"] is not None:
-        _to_detect(validation.samples.target)
+        _to_detect(validation.analysis.cohort.samples.target)
         extras["specificity"] = AtSpecificity(options["specificity"])
     if names := options["covariates"]:
         if (label := _classes(validation.samples.target, "--covariates").label) in names:
