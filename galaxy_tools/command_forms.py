@@ -1,7 +1,8 @@
 """Each command's fields, and the part of its command line that passes them on.
 
-A tool expands `<command>_fields` and a `<command>_<section>` for each of its sections. Its command
-has `@<COMMAND>_FILES@` before the program, and `@<COMMAND>_OPTIONS@` after it.
+A tool expands `<command>_fields` and a `<command>_<section>` for each of its sections. What it puts
+inside `<command>_fields` follows the first fields. Its command has `@<COMMAND>_FILES@` before the
+program, and `@<COMMAND>_OPTIONS@` after it.
 """
 
 from dataclasses import dataclass, replace
@@ -80,7 +81,9 @@ def _add_command(macros: Element, command: Command, form: Form) -> None:
             macro, "section", name=name, title=_TITLES[name], expanded="false"
         )
     files, words = [], []
-    for key in dict.fromkeys([*form.first, *command.options]):
+    for key in dict.fromkeys([*form.first, "", *command.options]):
+        if not key:
+            SubElement(places[""], "yield")
         option = command.options.get(key)
         if option is None or option.file == "output" or key in (*form.own, *_NO_FIELD):
             continue

@@ -24,8 +24,9 @@ $linked('--test', 'test', $test)
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="evaluate_fields"/>
-        <expand macro="recipe"/>
+        <expand macro="evaluate_fields">
+            <expand macro="recipe"/>
+        </expand>
         <conditional name="validation">
             <param name="protocol" type="select" label="Score it on">
                 <option value="cross" selected="true">This cohort, by cross-validation</option>

@@ -16,8 +16,9 @@ dcltool fit input/*
     ]]></command>
     <inputs>
         <expand macro="cohort_input"/>
-        <expand macro="fit_fields"/>
-        <expand macro="recipe"/>
+        <expand macro="fit_fields">
+            <expand macro="recipe"/>
+        </expand>
         <expand macro="fit_samples"/>
     </inputs>
     <outputs>

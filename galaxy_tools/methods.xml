@@ -856,7 +856,8 @@
 </token>
     <xml name="import_fields">
         <param name="sheet" type="data" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on." optional="true" argument="--samples" format="data" />
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
         <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
         <param type="boolean" label="Zero means not detected" help="For a plain table from label-free mass spectrometry, where a gap is a low value. Vendors' files are recognised as such." checked="false" argument="--label-free" truevalue="--label-free" falsevalue="" />
@@ -926,8 +927,9 @@ $option('--samples-encoding', $text.samples_encoding)
 $option('--map-encoding', $text.map_encoding)
 </token>
     <xml name="discover_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <param type="integer" label="Largest panel" help="The search often settles on fewer features." value="20" min="1" max="500" argument="--max-features" />
+        <yield />
         <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="true" argument="--test" format="h5ad" />
         <param type="data" label="Choose only among these features" help="One on each line, such as those that both cohorts measure." optional="true" argument="--features" format="txt" />
     </xml>
@@ -988,6 +990,7 @@ $linked('--features', 'features', $features)
 $extras.allow_patient_data
 </token>
     <xml name="predict_fields">
+        <yield />
         <param type="text" label="Column that says whose sample it is" help="Only for the interval of the score, if the column has another name here than in training." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here." value="" optional="true" argument="--batch" />
         <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
@@ -1000,7 +1003,8 @@ $option('--batch', $batch)
 $option('--max-absent', $max_absent)
 </token>
     <xml name="preprocess_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
     </xml>
     <xml name="preprocess_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1032,7 +1036,8 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 </token>
     <xml name="select_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
     </xml>
     <xml name="select_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1064,7 +1069,8 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 </token>
     <xml name="reduce_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
     </xml>
     <xml name="reduce_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1096,7 +1102,8 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 </token>
     <xml name="evaluate_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
     </xml>
     <xml name="evaluate_samples">
@@ -1143,7 +1150,8 @@ $option('--covariates', $extras.covariates)
 $option('--max-absent', $extras.max_absent)
 </token>
     <xml name="compare_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
     </xml>
     <xml name="compare_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1175,7 +1183,8 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 </token>
     <xml name="fit_fields">
-        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Later steps remember it." value="" optional="true" argument="--label" />
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
         <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
         <param type="boolean" label="Save the model even if it holds patients' values" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient. Anyone who gets such a model can read those values." checked="false" argument="--allow-patient-data" truevalue="--allow-patient-data" falsevalue="" />
@@ -1214,6 +1223,7 @@ $option('--specificity', $specificity)
 $allow_patient_data
 </token>
     <xml name="pathways_fields">
+        <yield />
         <param type="data" label="Gene sets" help="In GMT format, as MSigDB offers them." optional="false" argument="--gmt" format="txt" />
         <param name="gene_map" type="data" label="Table of features and their genes" help="Such as a microarray's probe annotation." optional="true" argument="--map" format="txt" />
         <param type="text" label="Feature column that holds the genes" help="By default, one named like symbol or gene, or else the features' names." value="" optional="true" argument="--gene-column" />
@@ -1231,7 +1241,9 @@ $option('--gene-column', $gene_column)
 $option('--min-size', $min_size)
 $option('--method', $method)
 </token>
-    <xml name="export_fields" />
+    <xml name="export_fields">
+        <yield />
+    </xml>
     <token name="@EXPORT_FILES@">
 </token>
     <token name="@EXPORT_OPTIONS@">

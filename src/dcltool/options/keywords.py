@@ -44,8 +44,8 @@ Jobs = Annotated[int, option(
 
 class People(TypedDict, total=False):
     label: Annotated[str | None, option(
-        "Column with each sample's class", "Such as the diagnosis. Later steps remember it.",
-        metavar="COL")]
+        "Column with each sample's class", "Such as the diagnosis. Needed only once, since the "
+        "file remembers it.", metavar="COL")]
     subject: Annotated[str | None, option(
         "Column that says whose sample it is", "Needed if anyone gave several samples. Without it, "
         "dcltool looks for such a column, and stops to ask where it is unsure. The word none says "
