@@ -20,12 +20,27 @@ def run(*command, **options):
     return done
 
 
+def packages_imported_by(arguments, **options):
+    command = [sys.executable, "-X", "importtime", "-m", "dcltool", *arguments.split()]
+    log = run(*command, **options).stderr
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+
+
 @pytest.mark.parametrize("arguments", ["--help", "evaluate --help", "plugins --json"])
 def test_help_imports_no_numerical_library(arguments):
-    log = run(sys.executable, "-X", "importtime", "-m", "dcltool", *arguments.split()).stderr
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+    imported = packages_imported_by(arguments)
     assert "click" in imported
     assert not imported & {"torch", "scanpy", "sklearn", "anndata", "numpy", "pandas"}
+
+
+@pytest.mark.parametrize(
+    "arguments", ["example simulated", "import x.csv --pattern (?P<label>[AB]) --label label"]
+)
+def test_a_command_that_fits_nothing_imports_no_library_for_fitting(arguments, tmp_path):
+    (tmp_path / "x.csv").write_text("Protein,A1,A2,B1,B2\nALB,1.5,2,3,4\nHP,3,1,2.5,7\n")
+    imported = packages_imported_by(f"{arguments} -o x.h5ad", cwd=tmp_path)
+    assert "anndata" in imported
+    assert not imported & {"torch", "scanpy", "sklearn", "numba", "matplotlib"}
 
 
 def test_a_classical_recipe_imports_neither_torch_nor_scanpy():

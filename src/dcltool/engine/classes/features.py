@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import f
+from scipy.special import fdtrc
 
 from dcltool.blocks import column_blocks, distinct_values
 from dcltool.engine.samples import per_subject
@@ -50,7 +50,7 @@ def copies_of_classes(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.
     statistic = np.concatenate(parts)
     explained = 1 - within / (within + between * statistic)
     # Among many features and few subjects, one can do as well by luck.
-    unlucky = f.sf(statistic, between, within) * X.shape[1] < 0.01
+    unlucky = fdtrc(between, within, statistic) * X.shape[1] < 0.01
     # Real markers come in families. A noisy copy towers over every other feature.
     towering = statistic > 10 * np.sort(statistic)[-min(3, len(statistic))]
     return unlucky & ((explained >= _COPY) | ((explained >= 0.9) & towering))

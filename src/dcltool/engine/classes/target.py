@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import ridge_regression
 
 from dcltool.engine.classes.features import codes_of_classes, copies_of_classes, effect_sizes
 from dcltool.engine.classes.metrics import AUC, BSR
@@ -105,6 +104,8 @@ class Classes(Target):
         return _Guess(len(self.names))
 
     def ridge(self, X: np.ndarray, new: np.ndarray) -> np.ndarray:
+        from sklearn.linear_model import ridge_regression  # Slow to load, and `import` needs none.
+
         # RidgeClassifier does the same, but takes longer than the recipe's own folds.
         y, count = self.y, len(self.names)
         weights = len(y) / np.bincount(y)[y] / count
