@@ -5,7 +5,6 @@ from typing import Any, Literal, overload
 import numpy as np
 from anndata import AnnData
 
-from dcltool.data.analysis import record_of
 from dcltool.engine.recipe import Step
 from dcltool.io.uns import remember, stored
 from dcltool.options.commands import REDUCE
@@ -26,9 +25,9 @@ def reduce(adata: AnnData, method: str, **options: Any) -> AnnData | None:
     >>> dcltool.reduce(dcltool.example("iris"), "pca", copy=True).obsm["X_pca"].shape
     (150, 2)
     """
-    step, earlier = Step.of("reducer", method, {}), record_of(adata, {}).recipe.reducer
+    fitted = fit_steps(adata, [step := Step.of("reducer", method, {})], options)
+    earlier = fitted.before.reducer
     ours = {*stored(adata).get("embeddings", ()), *([earlier.method] if earlier else [])}
-    fitted = fit_steps(adata, [step], options)
     if step.method not in ours:
         fitted.keep_original("obsm", f"X_{step.method}")
     fitted.adata.obsm[f"X_{step.method}"] = fitted.for_all_samples()

@@ -14,7 +14,7 @@ from dcltool.data.matrix import dense
 from dcltool.data.record import Record
 from dcltool.data.selection import drop_selection, store_selection
 from dcltool.engine.model import Model
-from dcltool.engine.recipe import Step, assign
+from dcltool.engine.recipe import Recipe, Step, assign
 from dcltool.engine.splits import subject_folds
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted, logger
@@ -23,9 +23,11 @@ from dcltool.io.readers.frames import free_name
 
 @dataclass(frozen=True)
 class FittedSteps:
-    """`adata` remembers the steps. `X` is what `model` made of the analysis's samples."""
+    """`adata` remembers the steps, where it had the recipe `before`. `X` is what `model` made of
+    the analysis's samples."""
 
     adata: AnnData
+    before: Recipe
     analysis: Analysis
     model: Model
     X: np.ndarray
@@ -82,7 +84,7 @@ def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> 
     if recipe.supervised or (cohort.samples.outcome and gappy[~model.preprocessor.kept_].any()):
         provenance.stamp(adata, panel)
     Record(analysis.recipe, cohort.roles, analysis.seed).write(adata)
-    return FittedSteps(adata, analysis, model, X)
+    return FittedSteps(adata, before, analysis, model, X)
 
 
 def _announce(analysis: Analysis, model: Model, cleared: list[Step]) -> None:

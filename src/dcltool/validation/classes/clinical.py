@@ -67,8 +67,9 @@ def _to_detect(target: Target) -> Classes:
 def _covariates(cohort: Cohort, names: Sequence[str]) -> np.ndarray:
     samples, roles = cohort.samples, replace(cohort.roles, batch=None)
     values = np.asarray(extract(cohort.obs, names, roles, literals(cohort.source), UNKNOWN))
+    complete = (values != "").all(axis=1)
     for c, name in enumerate(samples.target.strata_names):
-        own, complete = samples.strata == c, (values != "").all(axis=1)
+        own = samples.strata == c
         count = len(set(samples.subjects[own & complete]))
         if count < min(3, len(set(samples.subjects[own]))):
             raise DclError(

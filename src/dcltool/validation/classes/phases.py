@@ -8,6 +8,7 @@ import pandas as pd
 
 from dcltool.data.classes.labels import bin_names
 from dcltool.engine.classes.metrics import AUC, BSR, success_rates
+from dcltool.engine.splits import comparable
 from dcltool.errors import DclError
 from dcltool.plugin.held_out import HeldOut
 from dcltool.validation.protocols import Validation
@@ -63,7 +64,7 @@ class EarlyLate:
 
     def evaluate(self, held_out: HeldOut) -> dict[str, Any]:
         phases = self._phases(held_out)
-        if not any(np.ptp(phases.y[phases.blocks == block]) for block in set(phases.blocks)):
+        if not comparable(phases.y, phases.blocks):
             phases = replace(phases, blocks=np.zeros_like(phases.blocks))
         more = {"cut": self.cut, "auc": AUC.estimate(phases)}
         return {"early_late": success_rates(phases) | more}
