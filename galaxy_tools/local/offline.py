@@ -15,7 +15,8 @@ _look_up = socket.getaddrinfo
 
 def _only_here(host: Any, *args: Any, **keywords: Any) -> Any:
     if host not in (None, "localhost", "127.0.0.1", "::1", socket.gethostname()):
-        print(f"Refused to look up {host}", file=sys.stderr, flush=True)
+        # One write with its newline, or another thread's message may land inside the line.
+        sys.stderr.write(f"Refused to look up {host}\n")
         raise socket.gaierror(socket.EAI_NONAME, "This Galaxy contacts no other host")
     return _look_up(host, *args, **keywords)
 
