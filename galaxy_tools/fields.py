@@ -10,12 +10,6 @@ Catalogue = Mapping[str, Sequence[Method]]
 
 # macros.xml has fields of these names beside a method's own, and takes the underscore off again.
 _RESERVED = ("method", "advanced", "tune")
-_IN_FULL = {"n": "number of", "max": "maximum", "min": "minimum", "id": "ID", "fdr": "FDR"}
-
-
-def label(param: Param) -> str:
-    words = " ".join(_IN_FULL.get(word, word) for word in param.name.split("_"))
-    return param.label or words[:1].upper() + words[1:]
 
 
 def as_help(text: str) -> str:
@@ -27,7 +21,7 @@ def add_field(parent: Element, param: Param, methods: Catalogue) -> Element:
     name = param.name + "_" * (param.name in _RESERVED)
     takes = f" Takes {param.expects}." if param.type in ("int", "float", "layers") else ""
     about = as_help(f"{param.help}{takes} ({param.name})")
-    field = SubElement(parent, "param", name=name, type="text", label=label(param), help=about)
+    field = SubElement(parent, "param", name=name, type="text", label=param.title, help=about)
     default = param.parse(param.default)
     if param.type == "bool":
         field.attrib |= {"type": "boolean", "checked": param.show(default)}

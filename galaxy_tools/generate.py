@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from command_forms import add_commands
-from fields import Catalogue, add_field, label
+from fields import Catalogue, add_field
 
 import dcltool
 from dcltool.errors import DclError
@@ -39,7 +39,7 @@ def add_fields(parent: Element, method: Method, methods: Catalogue, tunable: boo
     if tunable and (candidates := [param for param in method.params if param.type != "columns"]):
         tuning = SubElement(folded, "expand", macro="tuning")
         for param in candidates:
-            SubElement(tuning, "option", value=param.name).text = label(param)
+            SubElement(tuning, "option", value=param.name).text = param.title
     if len(folded):
         parent.append(folded)
 

@@ -13,6 +13,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from dcltool.errors import DclError
+from dcltool.plugin.declaration import Param
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -79,7 +80,7 @@ def _as_field(option: Any, typed: str | None) -> str:
     label, typed = option.label, "Yes" if option.type == "bool" else typed
     if "-p" in option.flags and typed:  # A method's parameter has a field of its own.
         name, _, typed = typed.partition("=")
-        label = name.replace("_", " ").capitalize()
+        label = Param(name, "text", "", "").title
     words = dict(zip(option.choices, option.words, strict=False)).get(typed, typed)
     return f"“{words}” in “{label}”" if typed and typed != "NUMBER" else f"“{label}”"
 

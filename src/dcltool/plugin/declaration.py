@@ -16,6 +16,7 @@ ParamType = Literal["int", "float", "bool", "choice", "text", "layers", "columns
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SLOTS: tuple[Kind, ...] = get_args(_Inner)
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_IN_FULL = {"n": "number of", "max": "maximum", "min": "minimum", "id": "ID", "fdr": "FDR"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Param:
 
     @property
     def title(self) -> str:
-        return self.label or self.name.replace("_", " ").capitalize()
+        words = " ".join(_IN_FULL.get(word, word) for word in self.name.split("_"))
+        return self.label or words[:1].upper() + words[1:]
 
     @property
     def expects(self) -> str:
