@@ -14,8 +14,25 @@ from dcltool.methods.solvers.logistic import fit_logistic
 from dcltool.plugin.validation import labelled, unseen
 
 
+class LinearLogits(Likeliest, BaseEstimator):
+    """A subclass's `fit` sets `coef_` and `intercept_`, which give a logit for each class or, with
+    two, that of the second against the first."""
+
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.coef_, self.intercept_
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        logits = unseen(self, X) @ self.coef_.T + self.intercept_
+        if logits.shape[1] == 1:
+            logits = np.column_stack([np.zeros(len(logits)), logits])
+        return softmax(logits, axis=1)
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
-class Logistic(Likeliest, BaseEstimator):
+class Logistic(LinearLogits):
     """Class-balanced logistic regression, solved in the row space when the matrix is wide.
 
     Examples
@@ -37,9 +54,3 @@ class Logistic(Likeliest, BaseEstimator):
             self.coef_, intercept = fit_logistic(data - mean, codes, self.C)
         self.intercept_ = intercept - self.coef_ @ mean
         return self
-
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        logits = unseen(self, X) @ self.coef_.T + self.intercept_
-        if logits.shape[1] == 1:
-            logits = np.column_stack([np.zeros(len(logits)), logits])
-        return softmax(logits, axis=1)
