@@ -18,6 +18,7 @@ from .io.saved_model import SavedModel as SavedModel, load_model as load_model
 from .methods.classifiers.ann import ANN as ANN
 from .methods.classifiers.forest import RandomForest as RandomForest
 from .methods.classifiers.gaussian import Gaussian as Gaussian
+from .methods.classifiers.lda import LDA as LDA
 from .methods.classifiers.linear import Logistic as Logistic
 from .methods.classifiers.sparse_svm import SparseSVM as SparseSVM
 from .methods.classifiers.svm import LinearSVM as LinearSVM

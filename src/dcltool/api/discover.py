@@ -1,4 +1,4 @@
-"""`discover`: a small panel, a model, and whether to believe them."""
+"""`discover`: a small panel, its formula, and whether to believe them."""
 
 import time
 from typing import Unpack, overload
@@ -6,8 +6,9 @@ from typing import Unpack, overload
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.record import Record
+from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.recipe_text import recipe_of
-from dcltool.engine.tuning import sizes_up_to
 from dcltool.engine.workers import worker_count
 from dcltool.errors import DclError, counted, duration, logger
 from dcltool.options.commands import DISCOVER
@@ -15,14 +16,16 @@ from dcltool.options.keywords import Discover
 from dcltool.report.evaluation import Discovery
 from dcltool.report.views import flat_map
 from dcltool.validation import protocols
+from dcltool.validation.assay import describe_formula
 from dcltool.validation.checks import run_checks
 from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.final_model import check_savable, fit_all, with_doubts
+from dcltool.validation.ladder import BySize, sizes_up_to
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.panel import describe_panel
-from dcltool.validation.panel_stability import BySize
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
+from dcltool.validation.stopping import CLEAR, MOST, luck_matters
 from dcltool.validation.summary import prediction_tables, summarize
 from dcltool.validation.viewing import held_out_points
 
@@ -48,10 +51,7 @@ def discover(
     record, most = record_of(adata, options), options["max_features"]
     for step in record.recipe.after("correction"):
         logger.info("discover chooses its own methods, so the file's %s plays no part.", step.kind)
-    target, params = record.roles.target, {**(options["params"] or {}), "max_features": most}
-    recipe, evaluators = recipe_of(record.recipe, target, target.search | {"params": params})
-    if recipe.selector and recipe.selector.params["n_features"] > most:
-        raise DclError(f"n_features is above --max-features {most}. Raise that, or leave it out.")
+    recipe, evaluators = _recipe(record, options)
     analysis = prepare(adata, record, {"discover": recipe}, options, evaluators)
     check_savable(analysis)
     validation = add_clinical(protocols.cross_validation(analysis))
@@ -62,16 +62,20 @@ def discover(
 
     started = time.perf_counter()
     saved, fitted = fit_all(analysis, model)
+    permutations = options["permutations"]
+    if permutations is None and not luck_matters(cohort.samples):
+        permutations = 0
     if shard is None and options["merge"] is None:
-        _announce(time.perf_counter() - started, validation, options)
+        _announce(time.perf_counter() - started, validation, permutations)
     validation.extras["sizes"] = BySize(
         sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum())))
     )
-    if isinstance(scores := score(validation, sharing, options["permutations"]), Shard):
+    if isinstance(scores := score(validation, sharing, permutations), Shard):
         return scores
 
     checks, panel = run_checks(cohort, analysis.seed), describe_panel(cohort, fitted, scores[0])
-    more, second = {"discovery": panel.summary | {"max_features": most}}, None
+    found = panel.summary | {"max_features": most} | describe_formula(saved, cohort)
+    more, second = {"discovery": found}, None
     if frozen and isinstance(outside, list):
         theirs = summarize(frozen, outside[0], checks)
         more["external"] = {key: theirs[key] for key in ("test", "metrics", "verdict")}
@@ -82,13 +86,32 @@ def discover(
     return Discovery(summary, *tables, saved, second, panel, view)
 
 
-def _announce(seconds: float, validation: protocols.Validation, options: Discover) -> None:
+def _recipe(record: Record, options: Discover) -> tuple[Recipe, list[Step]]:
+    """The target's search, with any other selector in its place, held to the largest panel."""
+    target, most = record.roles.target, options["max_features"]
+    slots = target.search | ({"selector": options["selector"]} if options["selector"] else {})
+    if (plain := recipe_of(record.recipe.without("selector"), target, slots)[0]).selector is None:
+        raise DclError("discover needs a selector. To score a model of all features, use evaluate.")
+    limit = [name for name in ("max_features", "n_features") if name in plain.selector.params][:1]
+    plain = plain.with_steps(plain.selector.updated(dict.fromkeys(limit, most)))
+    recipe, evaluators = recipe_of(plain, target, slots | {"params": options["params"]})
+    for name in ("n_features", "max_features"):
+        if recipe.selector and recipe.selector.params.get(name, 0) > most:
+            raise DclError(f"{name} is above --max-features {most}. Raise that, or leave it out.")
+    return recipe, evaluators
+
+
+def _announce(seconds: float, validation: protocols.Validation, permutations: int | None) -> None:
     """`seconds` is the time of the final model. A further measure takes six fits."""
-    folds, jobs, permutations = len(validation.folds), options["jobs"], options["permutations"]
-    one_pass = seconds * folds / (1 if options["specificity"] is None else 6)
-    validating = one_pass * (6 if validation.extras else 1) / worker_count(jobs, folds)
+    folds, options = len(validation.folds), validation.analysis.options
+    one_pass, jobs = seconds * folds / (1 if options["specificity"] is None else 6), options["jobs"]
+    inner = options["specificity"] is not None or options["covariates"]
+    validating = one_pass * (6 if inner else 1) / worker_count(jobs, folds)
     said = f"Validation will take {duration(validating)}"
     if permutations:
         shuffling = duration(one_pass * -(-permutations // worker_count(jobs, permutations)))
         said += f", and {counted(permutations, 'permutation')} {shuffling} more"
+    elif permutations is None:  # These skip the calibration, which is four fifths of a fit.
+        shuffling = duration(one_pass / 5 * CLEAR / worker_count(jobs, MOST))
+        said += f", and the permutation test {shuffling} more. --permutations 0 skips that"
     logger.info("%s.", said)

@@ -52,7 +52,7 @@ def evaluate(
     protocol = protocols.carried_features if retrain else protocols.frozen_model
     test = analysis.test
     validation = protocol(analysis, test) if test else protocols.cross_validation(analysis)
-    scores = score(add_clinical(validation), sharing, options["permutations"])
+    scores = score(add_clinical(validation), sharing, options["permutations"] or 0)
     if isinstance(scores, Shard):
         return scores
     summary = summarize(validation, scores[0], run_checks(validation.cohorts[0], analysis.seed))

@@ -6,6 +6,7 @@ from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
 from dcltool.engine.recipe_text import recipe_of
+from dcltool.errors import DclError
 from dcltool.io.saved_model import SavedModel
 from dcltool.options.commands import FIT
 from dcltool.options.keywords import Fit
@@ -27,5 +28,7 @@ def fit(adata: AnnData, **options: Unpack[Fit]) -> SavedModel:
     scored = options["specificity"] is not None
     analysis = prepare(adata, record, {"": recipe}, options, scored=scored)
     check_savable(analysis)
-    saved, _ = fit_all(analysis, analysis.model())
+    saved, fitted = fit_all(analysis, analysis.model())
+    if fitted.empty:
+        raise DclError("The selector chose no feature, so there is no model to save.")
     return with_doubts(saved, run_checks(analysis.cohort, analysis.seed))

@@ -44,8 +44,10 @@ def predict(
     # The last digits of a matrix product depend on how many rows it has.
     columns = saved.target.columns(predicted, scores.round(10)) | passes(saved, scores)
     for name, values in columns.items():
-        gap: Any = np.nan if values.dtype.kind == "f" else None
-        table[name] = np.where(uncalled, gap, values) if uncalled.any() else values
+        # A model without terms has scores, all alike, and nothing to tell the samples apart by.
+        gap: Any = np.nan if (scored := values.dtype.kind == "f") else None
+        blank = uncalled | (reliance.fitted.empty and not scored)
+        table[name] = np.where(blank, gap, values) if blank.any() else values
     table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
     table["features_missing"] = missing
     if saved.doubts:

@@ -1,7 +1,6 @@
 """For each command that writes files: what it writes, and what it prints."""
 
 from pathlib import Path
-from textwrap import fill
 from typing import Any
 
 import dcltool
@@ -74,12 +73,6 @@ def reduce(source: Path, output: Path, plot: Path | None = None, **options: Any)
     key = f"X_{dcltool.get_recipe(adata)['reducer']['method']}"
     size = counted(adata.obsm[key].shape[1], "dimension")
     return f"Wrote {output}, with {size} in obsm[{key!r}]."
-
-
-def fit(source: Path, output: Path, **options: Any) -> str:
-    (model := dcltool.fit(dcltool.read(source), **options)).write(output)
-    doubts = (fill(f"Warning: {spelt(doubt)}", 100) for doubt in model.doubts)
-    return "\n".join([f"Wrote {output}. {model}", f"Recipe: {model.recipe}", *doubts])
 
 
 def predict(

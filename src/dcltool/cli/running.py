@@ -7,6 +7,7 @@ import click
 
 import dcltool
 from dcltool.cli import actions
+from dcltool.cli.saving import fit_and_save
 from dcltool.errors import DclError
 from dcltool.io.atomic import is_among, staged_files
 from dcltool.io.folder import check_folder, checksum
@@ -24,6 +25,9 @@ def run(command: Command, given: dict[str, Any]) -> str:
     inputs = [each for each in listed if isinstance(each, Path)]
     if command.name in _RESULTS:
         return _score(command.name, inputs, **given)
+    if command.name == "fit":
+        _check_not_input(inputs, *(given[name] for name in written))
+        return fit_and_save(inputs, **given)
     if command.name == "collect":
         return _report(given.pop("output"), dcltool.collect(**given))
     # Only an .h5ad file may be updated in place.

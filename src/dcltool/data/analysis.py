@@ -9,7 +9,7 @@ from anndata import AnnData
 from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
-from dcltool.data.covariates import check_covariates
+from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
 from dcltool.data.other_cohort import gather_test
@@ -19,6 +19,7 @@ from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError, listing
+from dcltool.preprocessing.clinical import ClinicalTerms
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,15 @@ class Analysis:
         """The first, which is the only one except in a comparison."""
         return next(iter(self.recipes.values()))
 
+    @property
+    def include(self) -> Sequence[str]:
+        """The clinical columns that are part of every model."""
+        return self.options.get("include") or ()
+
     def model(self, recipe: Recipe | None = None, **more: Any) -> Model:
         settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
         settings |= {"panel": self.panel.mask if self.panel else None, "threads": 1, **more}
+        settings["clinical"] = ClinicalTerms(self.include) if self.include else None
         return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 
@@ -67,13 +74,14 @@ def prepare(
     `scored` says that the file's own samples will be held out and scored.
     """
     roles, notes, (recipe, *_) = record.roles, Notes(quiet=quiet), recipes.values()
+    include = options.get("include") or ()
     labelled = recipe.supervised or recipe.classifier is not None
     if labelled and roles.label is None:
         choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
         noun = roles.target.noun
         raise DclError(f"This needs each sample's {noun}. Name its column with --label: {choices}.")
     try:
-        cohort = gather(adata, roles, notes, covariates=recipe.covariates)
+        cohort = gather(adata, roles, notes, covariates=recipe.covariates, include=include)
         if labelled:
             check_enough(cohort)
             check_names(cohort.obs, cohort.samples, cohort.roles)
@@ -83,10 +91,11 @@ def prepare(
         hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
         raise DclError(f"{error}{''.join(hints)}") from error
     check_covariates(cohort.samples, recipe.covariates)
+    check_included(cohort.samples, include)
     if recipe.correction is not None:
-        columns = listing([roles.batch, *recipe.covariates], 20)
+        removed = listing([roles.batch, *recipe.covariates], 20)
         notes.add(
-            f"Corrected for {columns} by {recipe.correction.method}. A held-out sample in a "
+            f"Corrected for {removed} by {recipe.correction.method}. A held-out sample in a "
             "new batch is corrected with the other samples of that batch, though not their labels."
         )
     settled, file = dict(recipes), options.get("test")
@@ -101,7 +110,8 @@ def prepare(
             raise
         notes.add(f"`evaluate` will refuse the result. {error}")
     batched = recipe.correction is not None or (not scored and options.get("cv") == "batch")
-    test = None if file is None else gather_test(cohort, file, batched, recipe.covariates, notes)
+    columns = {"covariates": recipe.covariates, "include": include}
+    test = None if file is None else gather_test(cohort, file, batched, columns, notes)
     whose = [cohort] * scored + ([test] if test else [])
     panel = given_panel(options.get("features"), cohort, whose, notes)
     return Analysis(cohort, settled, options, record.seed, notes, test, panel, evaluators)

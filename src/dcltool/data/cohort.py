@@ -13,7 +13,7 @@ from anndata import AnnData
 
 from dcltool.data import matrix, roles as columns
 from dcltool.data.classes import labels
-from dcltool.data.covariates import extract
+from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.roles import Roles
 from dcltool.data.subjects import named_subject, subject_columns, unnamed_subject
@@ -67,7 +67,10 @@ class Cohort:
         samples, target = self.samples, self.samples.target
         digest = hashlib.sha256(samples.X.data)
         parts = [self.names, self.features, target.strata_names, target.y, samples.subjects]
-        parts += [samples.batch] + [samples.covariates] * (samples.covariates is not None)
+        parts += [
+            samples.batch,
+            *(c for c in (samples.covariates, samples.clinical) if c is not None),
+        ]
         digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
         return digest.hexdigest()
 
@@ -78,6 +81,7 @@ def gather(
     notes: Notes,
     *,
     covariates: Sequence[str] = (),
+    include: Sequence[str] = (),
     strict_only: bool = True,
 ) -> Cohort:
     """Check a file and extract the samples that have values and, if one is named, an outcome."""
@@ -125,7 +129,8 @@ def gather(
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
     subjects, twins = _subjects(obs, X, target.strata if target else zeros, roles, notes)
     known = extract(obs, covariates, roles, literals(adata))
-    samples = Samples(X, target, subjects, zeros, batch, known)
+    clinical = included(obs, include, roles, literals(adata))
+    samples = Samples(X, target, subjects, zeros, batch, known, clinical=clinical)
     return Cohort(adata, rows, features, samples, roles, left_out, twins)
 
 

@@ -1,4 +1,4 @@
-"""The covariate columns of a correction, and the ones that must not be used.
+"""Clinical columns, for a correction or for a model, and the ones that must not be used.
 
 A correction subtracts each sample's own covariates from its values, held-out samples included. A
 covariate that spells out the label would so write the label into them.
@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from dcltool.data.gap_codes import check_covariate
+from dcltool.data.gap_codes import UNKNOWN, check_covariate
 from dcltool.data.roles import Roles, check_spelling, texts
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError
@@ -27,10 +27,12 @@ def extract(
     roles: Roles,
     literal: Collection[str],
     gaps: Collection[str] = (),
+    fewest: int = 0,
 ) -> np.ndarray | None:
     """Samples × columns of text, with "" for an empty cell and for the words in `gaps`.
 
-    `literal` are the cells that only look like codes for a gap.
+    `literal` are the cells that only look like codes for a gap. A column may be all gaps only among
+    fewer than `fewest` samples.
     """
     columns = []
     for name in names:
@@ -42,7 +44,7 @@ def extract(
         values = texts(obs, name)
         values[[value.casefold() in gaps for value in values]] = ""
         check_covariate(name, numbers(values), literal)
-        if (values == "").all():
+        if (values == "").all() and len(obs) >= fewest:
             raise DclError(f"The covariate {name!r} is empty. Fill it in, or leave it out.")
         coded = obs[name].dtype == "category" and 2 < len(set(values) - {""}) <= _MOST_CODES
         if coded and not np.isnan(numbers(values[values != ""])).any():
@@ -51,6 +53,35 @@ def extract(
             check_spelling(values, name)
         columns.append(values.astype(str))
     return np.column_stack(columns) if columns else None
+
+
+def included(
+    obs: pd.DataFrame, names: Sequence[str], roles: Roles, literal: Collection[str]
+) -> np.ndarray | None:
+    """The columns of `--include`, as `extract` gives them."""
+    if roles.label in names:
+        raise DclError(f"{roles.label!r} is the label. Leave it out of --include.")
+    return extract(obs, names, roles, literal, UNKNOWN, fewest=10)
+
+
+def check_included(samples: Samples, names: Sequence[str]) -> None:
+    """Refuse a clinical column that a model cannot use, or that a new patient would not have."""
+    for name, values in zip(
+        names, () if samples.clinical is None else samples.clinical.T, strict=True
+    ):
+        numeric = is_numeric(values, name)
+        if len(set(values) - {""}) < 2:
+            cause = "has the same value in every sample"
+        elif not numeric and _is_personal(values, samples.subjects):
+            cause = "has a level of its own for most subjects, which says nothing of a new one"
+        elif _recodes(values, numeric, samples.strata, samples.subjects):
+            cause = (
+                f"gives {samples.target.label!r} away, by its values or by its gaps. It is most "
+                "likely known only once that is"
+            )
+        else:
+            continue
+        raise DclError(f"The column {name!r} {cause}. Leave it out of --include.")
 
 
 def check_covariates(samples: Samples, names: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data import matrix
-from dcltool.data.covariates import extract
+from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.matching import matched
 from dcltool.data.roles import Roles, texts
@@ -16,13 +16,14 @@ from dcltool.engine.reliance import Reliance, check_known_batches
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.saved_model import SavedModel
+from dcltool.preprocessing.clinical import ClinicalTerms
 
 
 def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Samples:
     """In the file's order, and in the model's own columns."""
     matrix.check_matrix(adata)
     features, panel, rows = reliance.features, saved.panel, np.arange(adata.n_obs)
-    if not adata.var_names.isin(panel).any():
+    if panel and not adata.var_names.isin(panel).any():
         raise DclError(
             f"The file lacks all {len(panel):,} of the model's {counted(len(panel), 'feature')}: "
             f"{listing(panel)}. Its own are named like {listing(adata.var_names, 3)}. "
@@ -37,7 +38,23 @@ def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Sample
             f"file lacks {lacking.sum():,} of them. Fit it without --normalize, or on a file that "
             "has only the features that both cohorts measure."
         )
-    return Samples(X, None, rows, np.zeros_like(rows), absent=lacking[None])
+    clinical = _clinical(reliance.fitted.clinical, adata) if saved.include else None
+    return Samples(X, None, rows, np.zeros_like(rows), absent=lacking[None], clinical=clinical)
+
+
+def _clinical(terms: ClinicalTerms, adata: AnnData) -> np.ndarray:
+    if lacking := [name for name in terms.names if name not in adata.obs]:
+        raise DclError(
+            f"This model needs the clinical column {listing(lacking)}, which the file lacks. Add "
+            "it to the sample sheet under that name, and import the file again."
+        )
+    columns = np.asarray(included(adata.obs, terms.names, Roles(), literals(adata)))
+    terms.check_levels(columns)
+    for name, gaps in zip(terms.names, (columns == "").sum(axis=0), strict=True):
+        if gaps:
+            said = "%r is empty for %s, so the mean of the training samples takes its place."
+            logger.warning(said, name, counted(int(gaps), "sample"))
+    return columns
 
 
 def with_batches(

@@ -1,8 +1,9 @@
 """Further cohorts, checked against the training cohort and lined up with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.reliance import gap_shares
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
+from dcltool.preprocessing.clinical import ClinicalTerms
 
 
 @contextmanager
@@ -29,9 +31,9 @@ def in_test_cohort(indeed: bool = True) -> Iterator[None]:
 
 
 def gather_test(
-    training: Cohort, test: AnnData, batched: bool, covariates: Sequence[str], notes: Notes
+    training: Cohort, test: AnnData, batched: bool, columns: Mapping[str, Any], notes: Notes
 ) -> Cohort:
-    """`batched` asks for the test cohort's batches."""
+    """`batched` asks for the test cohort's batches. `columns` are keywords of `gather`."""
     roles, own = training.roles, Notes(prefix="In the test cohort: ")
     with in_test_cohort():
         matrix.check_matrix(test)
@@ -42,7 +44,9 @@ def gather_test(
         if roles.subject != "" and roles.subject not in test.obs:
             named = subject_columns(test.obs, roles)
             roles = replace(roles, subject=named[0] if len(named) == 1 else None)
-        cohort = gather(test, roles, own, covariates=covariates, strict_only=False)
+        cohort = gather(test, roles, own, **columns, strict_only=False)
+        if (known := training.samples.clinical) is not None:
+            ClinicalTerms(columns["include"]).fit(known).check_levels(cohort.samples.clinical)
         notes.texts += own.texts
         notes.add(*training.samples.target.check_test(cohort.samples.target))
     provenance.check_intact(test, roles.label, "The test cohort")
@@ -69,9 +73,9 @@ def joined(training: Cohort, others: Sequence[Cohort], normalizes: bool, notes: 
     X, absent = np.vstack([first.X, *values]), np.array([np.zeros_like(lacking[0]), *lacking])
     cohort = np.repeat(np.arange(len(parts)), [len(part.X) for part in parts])
     subjects = np.column_stack([cohort, np.concatenate([part.subjects for part in parts])])
-    batch, covariates = (
+    batch, covariates, clinical = (
         None if any(each is None for each in columns) else np.concatenate(columns)
-        for columns in zip(*((part.batch, part.covariates) for part in parts), strict=True)
+        for columns in zip(*((p.batch, p.covariates, p.clinical) for p in parts), strict=True)
     )
     if batch is not None and (shared := sorted({*batch[cohort == 0]} & {*batch[cohort > 0]})):
         notes.add(
@@ -86,7 +90,8 @@ def joined(training: Cohort, others: Sequence[Cohort], normalizes: bool, notes: 
         )
     y = np.concatenate([first.target.aligned(part.target).y for part in parts])
     subjects = np.unique(subjects, axis=0, return_inverse=True)[1]
-    return Samples(X, replace(first.target, y=y), subjects, cohort, batch, covariates, absent)
+    target = replace(first.target, y=y)
+    return Samples(X, target, subjects, cohort, batch, covariates, absent, clinical)
 
 
 def on_other_scale(training: np.ndarray, test: np.ndarray, notes: Notes) -> bool:

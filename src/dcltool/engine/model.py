@@ -1,5 +1,6 @@
 """A recipe as estimators. `fit` is the only place where anything is learned."""
 
+import inspect
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
 from typing import Any
@@ -8,10 +9,20 @@ import numpy as np
 
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
-from dcltool.engine.tuning import best_variant
+from dcltool.engine.tuning import best_variant, inner_trials
 from dcltool.errors import DclError, listing
 from dcltool.plugin.calls import call, configured
 from dcltool.plugin.registry import registry
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """All that a selector leaves behind, so that any selector's panel can be saved."""
+
+    support: np.ndarray
+
+    def get_support(self) -> np.ndarray:
+        return self.support
 
 
 @dataclass
@@ -20,7 +31,8 @@ class Model:
 
     Held-out samples reach `embed` and `predict` only, and those take no labels. A tuned
     recipe holds one of its `variants` for each combination of candidates. `target` is the class
-    of the `Target`, which says how to ask the `classifier` for a prediction.
+    of the `Target`, which says how to ask the `classifier` for a prediction. `clinical` turns the
+    samples' clinical columns into terms, which the classifier gets after all other columns.
     """
 
     preprocessor: Any
@@ -35,6 +47,8 @@ class Model:
     chosen: dict[str, str] = field(default_factory=dict)
     center: np.ndarray | float = 0.0
     spread: float = 1.0
+    clinical: Any = None
+    calibrates: bool = True
 
     @classmethod
     def build(
@@ -42,7 +56,8 @@ class Model:
     ) -> "Model":
         """Make the estimators, and refuse now what would stop them in the middle of a run.
 
-        `label_free` and `panel` are for the preprocessor, and other `settings` for every step.
+        `label_free` and `panel` are for the preprocessor, `clinical` is this model's own, and other
+        `settings` are for every step.
         """
         if any(step.candidates for step in recipe.steps):
             variants = [
@@ -53,6 +68,7 @@ class Model:
         for step in recipe.steps:
             _check_fits(step, samples)
         own = {key: settings.pop(key) for key in ("label_free", "panel")}
+        clinical = settings.pop("clinical", None)
         built = {str(step.kind): configured(step.build(), **settings) for step in recipe.steps}
         if settings["device"] == "cuda" and any("device" in e.get_params() for e in built.values()):
             from dcltool.engine.device import pick_device
@@ -66,7 +82,13 @@ class Model:
         lineage = {str(step.kind): text for step, text in zip(recipe.steps, before, strict=True)}
         lineage["preprocessor"] = lineage.get("correction", lineage["preprocess"])
         model = cls(preprocessor, **built, target=type(samples.target) if samples.outcome else None)
-        return replace(model, unsupervised=blind, pair_support=pair_support, lineage=lineage)
+        model = replace(model, unsupervised=blind, pair_support=pair_support, lineage=lineage)
+        return replace(model, clinical=clinical)
+
+    def uncalibrated(self) -> "Model":
+        """It makes the same predictions in a fraction of the time, with other scores."""
+        variants = tuple(variant.uncalibrated() for variant in self.variants)
+        return replace(self, calibrates=False, variants=variants)
 
     def fit(
         self, train: Samples, seed: int, memo: dict[str, Any] | None = None, spare: bool = False
@@ -80,41 +102,67 @@ class Model:
         if self.variants:
             return best_variant(list(self.variants), train, seed).fit(train, seed, spare=spare)
         fitted, kept = replace(self), {} if memo is None else memo
-        context: dict[str, Any] = {"groups": train.subjects, "batch": train.batch}
-
-        def fit(slot: str, X: np.ndarray, method: str = "fit", **more: Any) -> Any:
-            if slot not in kept or kept[slot][0] != self.lineage.get(slot, ""):
-                estimator = configured(getattr(self, slot), random_state=seed)
-                y = train.strata if slot == "preprocessor" else train.outcome and train.outcome.y
-                y = None if slot in self.unsupervised else y
-                result = call(getattr(estimator, method), X, y, **context, **more)
-                kept[slot] = self.lineage.get(slot), estimator, result
-            setattr(fitted, slot, kept[slot][1])
-            return kept[slot][2]
-
-        X = fit(
-            "preprocessor", train.X, "fit_transform", covariates=train.covariates, overwrite=spare
-        )
+        more = {"covariates": train.covariates, "overwrite": spare}
+        X = fitted._fit_slot("preprocessor", train, seed, kept, "fit_transform", **more)
         if memo is not None:  # A method that wrote to it would pass its labels on to the next fit.
             X = X.copy()
+        if self.clinical is not None:
+            fitted.clinical = configured(self.clinical).fit(train.clinical)
+        return fitted.fit_prepared(replace(train, X=X), seed, kept)
+
+    def _fit_slot(
+        self, slot: str, train: Samples, seed: int, kept: dict, method: str = "fit", **more: Any
+    ) -> Any:
+        """Put a fitted copy of the slot's estimator in its place. Returns what `method` does."""
+        trials = more.pop("trials", ())
+        if slot not in kept or kept[slot][0] != self.lineage.get(slot, ""):
+            estimator = configured(getattr(self, slot), random_state=seed)
+            y = train.strata if slot == "preprocessor" else train.outcome and train.outcome.y
+            y = None if slot in self.unsupervised else y
+            more |= {"groups": train.subjects, "batch": train.batch}
+            result = call(getattr(estimator, method), train.X, y, **more)
+            if slot == "classifier" and self.calibrates and hasattr(estimator, "calibrate"):
+                estimator.calibrate(trials, y, train.subjects)
+            kept[slot] = self.lineage.get(slot), estimator, result
+        setattr(self, slot, kept[slot][1])
+        return kept[slot][2]
+
+    def fit_prepared(self, train: Samples, seed: int, kept: dict) -> tuple["Model", np.ndarray]:
+        """As `fit`, for a model whose preprocessor is fitted, and samples that it has prepared."""
+        fitted, X, context = replace(self), train.X, dict[str, Any]()
+        given = self.terms(X, train.clinical)
+
+        def fit(slot: str, X: np.ndarray, **more: Any) -> Any:
+            return fitted._fit_slot(slot, replace(train, X=X), seed, kept, **context, **more)
+
         if self.pair_support is not None and self.reducer is None:
-            context["pair_support"] = self.pair_support[:, fitted.preprocessor.kept_]
+            context["pair_support"] = self.pair_support[:, self.preprocessor.kept_]
+        if self.selector is not None and not isinstance(self.selector, Chosen):
+            heeds = not given.size or "given" in inspect.signature(self.selector.fit).parameters
+            shown = X if heeds else _unexplained(X, given)
+            fit("selector", shown, spread=self.preprocessor.spread_, given=given)
         if self.selector is not None:
-            support = fit("selector", X, spread=fitted.preprocessor.spread_).get_support()
+            support = fitted.selector.get_support()
             X = X[:, support]
             if not support.any():
-                return replace(fitted, reducer=None, classifier=train.target.guess()), X
-            if self.reducer is None:
+                fitted.reducer = None
+                if not given.size:
+                    return replace(fitted, classifier=train.target.guess()), X
+            if fitted.reducer is None:
                 context["fitted_selector"] = fitted.selector
                 if hasattr(fitted.selector, "pair_support_"):
                     context["pair_support"] = fitted.selector.pair_support_[:, support]
-        if self.reducer is not None:
+        if fitted.reducer is not None:
             X = np.asarray(call(fit("reducer", X).transform, X, batch=train.batch), dtype=float)
             # An embedding's units are arbitrary, from 0.01 for LLE to 100 for t-SNE, and would
             # set the classifier's penalty. One factor for all axes keeps its geometry.
             fitted.center, fitted.spread = X.mean(axis=0), float(np.sqrt(X.var(0).mean())) or 1.0
         if self.classifier is not None:
-            fit("classifier", fitted._standardized(X))
+            if "pair_support" in context:
+                widths = [(0, 0), (0, given.shape[1])]
+                context["pair_support"] = np.pad(context["pair_support"], widths, constant_values=1)
+            trials = inner_trials(self, train, seed)
+            fit("classifier", fitted._joined(X, given), n_given=given.shape[1], trials=trials)
         return fitted, X
 
     def blind_slots(self, X: np.ndarray) -> list[str]:
@@ -124,8 +172,13 @@ class Model:
         later = (slot for slot in ("selector", "reducer") if getattr(self, slot) is not None)
         return ["preprocessor", *takewhile(self.unsupervised.__contains__, later)]
 
-    def _standardized(self, X: np.ndarray) -> np.ndarray:
-        return X if self.reducer is None else (X - self.center) / self.spread
+    def terms(self, X: np.ndarray, clinical: np.ndarray | None) -> np.ndarray:
+        """The clinical terms of the samples in `X`, which may be none."""
+        return X[:, :0] if self.clinical is None else self.clinical.transform(clinical)
+
+    def _joined(self, X: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        X = X if self.reducer is None else (X - self.center) / self.spread
+        return np.hstack([X, terms]) if terms.size else X
 
     @property
     def used(self) -> np.ndarray:
@@ -135,10 +188,21 @@ class Model:
             used[used.copy()] = self.selector.get_support()
         return used
 
+    @property
+    def empty(self) -> bool:
+        """Whether it has neither a feature nor a clinical term, and so only guesses."""
+        return not (self.used.any() or (self.clinical and len(self.clinical.terms)))
+
+    def prepared(self, X: np.ndarray, batch: Any = None, **more: Any) -> np.ndarray:
+        """The values of the features that preprocessing keeps."""
+        return call(self.preprocessor.transform, X, batch, **more)
+
+    def _panel(self, X: np.ndarray) -> np.ndarray:
+        return X if self.selector is None else X[:, self.selector.get_support()]
+
     def selected(self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any) -> np.ndarray:
         """The prepared values of the features that are `used`."""
-        X = self.preprocessor.transform(X, batch, **more)
-        return X if self.selector is None else X[:, self.selector.get_support()]
+        return self._panel(self.prepared(X, batch, **more))
 
     def embed(self, X: np.ndarray, batch: np.ndarray | None = None, **more: Any) -> np.ndarray:
         return self._reduced(self.selected(X, batch, **more), batch)
@@ -154,16 +218,26 @@ class Model:
         return self.preprocessor.medians[self.used[self.preprocessor.kept_]]
 
     def scores_of(self, selected: np.ndarray) -> np.ndarray:
-        """The scores for values that are prepared and selected already."""
-        X = self._standardized(self._reduced(selected, None))
+        """The scores for values that are prepared and selected already, of average patients."""
+        terms = np.zeros((len(selected), len(self.clinical.terms) if self.clinical else 0))
+        X = self._joined(self._reduced(selected, None), terms)
         return self.target.scores(self.classifier, X, None)
+
+    def classifier_input(self, prepared: np.ndarray, batch: Any, clinical: Any) -> np.ndarray:
+        X = self._reduced(self._panel(prepared), batch)
+        return self._joined(X, self.terms(X, clinical))
 
     def predict(self, X: np.ndarray, batch: Any = None, **more: Any) -> tuple[np.ndarray, ...]:
         """Each sample's prediction, and its scores."""
-        X = self._standardized(self.embed(X, batch, **more))
+        X = self.classifier_input(self.prepared(X, batch, **more), batch, more.get("clinical"))
         if not np.isfinite(scores := self.target.scores(self.classifier, X, batch)).all():
             raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")
         return self.target.predict(self.classifier, X, batch), scores
+
+
+def _unexplained(X: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """What least squares on the centred columns `given` leaves of `X`."""
+    return X - given @ np.linalg.lstsq(given, X)[0]
 
 
 def _check_fits(step: Step, samples: Samples) -> None:

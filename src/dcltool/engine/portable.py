@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from dcltool.engine.model import Model
+from dcltool.engine.model import Chosen, Model
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.target import Target
 from dcltool.errors import DclError, listing
@@ -14,16 +15,6 @@ from dcltool.plugin.calls import get_state, set_state
 from dcltool.plugin.registry import registry
 
 Arrays = dict[str, np.ndarray]
-
-
-@dataclass(frozen=True)
-class _Chosen:
-    """All that a selector leaves behind, so that any selector's panel can be saved."""
-
-    support: np.ndarray
-
-    def get_support(self) -> np.ndarray:
-        return self.support
 
 
 def check_portable(recipe: Recipe) -> None:
@@ -46,7 +37,8 @@ def to_arrays(fitted: Model, batches: np.ndarray | None) -> Arrays:
         "preprocess": fitted.preprocessor,
         "correction": getattr(fitted.preprocessor, "correction_", None),
         "reducer": fitted.reducer,
-        "classifier": fitted.classifier,
+        "clinical": fitted.clinical,
+        "classifier": None if fitted.empty else fitted.classifier,
     }
     arrays = {"center": np.asarray(fitted.center), "spread": np.asarray(fitted.spread)}
     if fitted.selector is not None:
@@ -60,17 +52,24 @@ def to_arrays(fitted: Model, batches: np.ndarray | None) -> Arrays:
     return arrays
 
 
-def from_arrays(recipe: Recipe, arrays: Mapping[str, np.ndarray], target: type[Target]) -> Model:
-    """The methods are looked up by name among those installed. Batches must be `masked`."""
+def from_arrays(
+    recipe: Recipe, arrays: Mapping[str, np.ndarray], target: Target, clinical: Any = None
+) -> Model:
+    """The methods are looked up by name among those installed. Batches must be `masked`.
+
+    `clinical` is the unfitted estimator of the clinical terms, if the model has any.
+    """
     check_portable(recipe)
-    built = {}
-    for step in recipe.without("selector").steps:
+    built = {str(step.kind): step.build() for step in recipe.without("selector").steps}
+    for slot, estimator in (built | ({"clinical": clinical} if clinical else {})).items():
         owned = (key.partition(".") for key in arrays)
-        state = {name: arrays[f"{slot}.{name}"] for slot, _, name in owned if slot == step.kind}
-        built[str(step.kind)] = set_state(step.build(), state)
+        set_state(estimator, {n: arrays[f"{slot}.{n}"] for owner, _, n in owned if owner == slot})
     preprocessor = built.pop("preprocess")
     if "correction" in built:
         preprocessor.correction = preprocessor.correction_ = built.pop("correction")
-    selector = _Chosen(arrays["support"]) if "support" in arrays else None
-    center, spread = arrays["center"], float(arrays["spread"])
-    return Model(preprocessor, selector, **built, target=target, center=center, spread=spread)
+    selector = Chosen(arrays["support"]) if "support" in arrays else None
+    scaling: dict[str, Any] = {"center": arrays["center"], "spread": float(arrays["spread"])}
+    model = Model(
+        preprocessor, selector, **built, target=type(target), clinical=clinical, **scaling
+    )
+    return replace(model, classifier=target.guess()) if model.empty else model

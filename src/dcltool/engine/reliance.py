@@ -18,6 +18,11 @@ def unseen(X: np.ndarray) -> np.ndarray:
     return np.isnan(X) | (X == 0)
 
 
+def gap_rates(X: np.ndarray) -> np.ndarray:
+    """Each sample's share of gaps, which is 0 if there is no feature."""
+    return np.isnan(X).sum(axis=1) / max(X.shape[1], 1)
+
+
 def gap_shares(training: Samples) -> np.ndarray:
     """Each feature's share of gaps and zeros, in the stratum that has the most."""
     gaps, y = unseen(training.X), training.strata
@@ -92,7 +97,7 @@ def check_known_batches(fitted: Model, new: Samples, known: np.ndarray, names: n
     preparing = fitted.preprocessor
     for name in np.unique(names[known]):
         own = new.take(np.flatnonzero(names == name))
-        values = preparing.transform(**own.inputs) - preparing.medians
+        values = fitted.prepared(**own.inputs) - preparing.medians
         measured = pd.DataFrame(np.where(unseen(own.X[:, preparing.kept_]), np.nan, values))
         shifts = (measured.mean() / measured.std())[measured.count() >= 4].abs()
         # Markers move with the batch's mix of patients, so it takes most of many features.

@@ -8,15 +8,16 @@ from scipy import sparse
 
 from dcltool.engine.target import Target
 
-_BY_SAMPLE = ("X", "subjects", "cohort", "batch", "covariates")
+_BY_SAMPLE = ("X", "subjects", "cohort", "batch", "covariates", "clinical")
 
 
 @dataclass(frozen=True)
 class Samples:
     """`subjects` and `cohort` are integer codes from 0, and `batch` holds names.
 
-    `covariates` is samples × columns of text, with "" for a gap. `absent` is cohorts × features,
-    and masks those that a cohort did not measure.
+    `covariates` are for a correction, and `clinical` for the model. Both are samples × columns of
+    text, with "" for a gap. `absent` is cohorts × features, and masks those that a cohort did not
+    measure.
     """
 
     X: np.ndarray
@@ -26,6 +27,7 @@ class Samples:
     batch: np.ndarray | None = None
     covariates: np.ndarray | None = None
     absent: np.ndarray | None = None
+    clinical: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         parts = {k: v[rows] for k in _BY_SAMPLE if (v := getattr(self, k)) is not None}
@@ -35,7 +37,8 @@ class Samples:
     def inputs(self) -> dict[str, Any]:
         """What a fitted model may be shown of new samples."""
         absent = None if self.absent is None else self.absent[self.cohort]
-        return {"X": self.X, "batch": self.batch, "covariates": self.covariates, "absent": absent}
+        shown = {key: getattr(self, key) for key in ("X", "batch", "covariates", "clinical")}
+        return shown | {"absent": absent}
 
     @property
     def target(self) -> Target:
@@ -65,7 +68,7 @@ def per_subject(
     X: np.ndarray, y: np.ndarray, subjects: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean of each subject's samples in each stratum, with its stratum and subject."""
-    units, codes = np.unique(np.column_stack([subjects, y]), axis=0, return_inverse=True)
+    units, codes = np.unique(subjects * (count := int(y.max()) + 1) + y, return_inverse=True)
     means = sparse.csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
     means /= np.bincount(codes)[:, None]
-    return means, units[:, 1], units[:, 0]
+    return means, units % count, units // count

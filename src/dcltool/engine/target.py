@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from dcltool.engine.evidence import Evidence
 from dcltool.engine.metric import Estimate, Metric
 from dcltool.plugin.calls import call
 from dcltool.plugin.held_out import HeldOut
@@ -79,6 +80,12 @@ class Target(ABC):
         """Mask of the features that copy the outcome. `prepared` has those `kept`, with no gap."""
 
     @abstractmethod
+    def evidence(
+        self, X: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray
+    ) -> Evidence:
+        """What `weigh_evidence` finds for the columns of `X`, counting each subject once."""
+
+    @abstractmethod
     def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
         """Columns of panel.tsv, among them `direction` and `effect_size`. `idle` masks the values
         of `X` that only fill a gap."""
@@ -90,6 +97,10 @@ class Target(ABC):
     @abstractmethod
     def columns(self, predicted: np.ndarray | None, scores: np.ndarray) -> dict[str, Any]:
         """What `predict` gives, or only its scores, as columns of a table."""
+
+    def weights(self, form: np.ndarray) -> dict[str, np.ndarray]:
+        """The rows of an estimator's `linear_form`, as columns of formula.tsv."""
+        return {"weight": form[0]}
 
     @abstractmethod
     def from_columns(self, table: pd.DataFrame) -> tuple[Self, np.ndarray, np.ndarray]:

@@ -1,6 +1,8 @@
 """Cross-validation inside one training fold: to choose parameters, and for honest scores."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +17,6 @@ if TYPE_CHECKING:
     from dcltool.engine.model import Model
 
 FOLDS = 5
-_SIZES = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 50, 100, 200)
-
-
-def sizes_up_to(most: int) -> list[int]:
-    """The panel sizes that are worth trying."""
-    return [*(size for size in _SIZES if size < most), most]
 
 
 def inner_splits(model: "Model", train: Samples, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -51,6 +47,22 @@ def inner_scores(model: "Model", train: Samples, seed: int) -> tuple[np.ndarray,
     return np.concatenate([rows for _, rows in splits]), scores
 
 
+def inner_trials(model: "Model", train: Samples, seed: int) -> Iterator[tuple[Any, ...]]:
+    """For each inner fold of prepared samples: its classifier, and its held-out values and rows.
+
+    Each fold selects afresh, since features that were picked on a sample flatter it. A fold that
+    selects nothing has no classifier, and is left out.
+    """
+    with suppress(NoSplit):
+        for fold in subject_folds(train.strata, train.subjects, FOLDS, seed):
+            with warnings.catch_warnings(action="ignore"):
+                inner, _ = model.uncalibrated().fit_prepared(train.take(fold.train), seed, {})
+            if not inner.empty:
+                new = train.take(fold.test)
+                values = inner.classifier_input(new.X, new.batch, new.clinical)
+                yield inner.classifier, values, fold.test
+
+
 def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
     """The best by the primary metric of its pooled predictions, and the first listed of equals.
 
@@ -68,6 +80,7 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
     default = registry().build("classifier", target.model, {})
     judged = [replace(v, classifier=default) if v.classifier is None else v for v in variants]
     metric, answers = target.primary, []
+    judged = judged if metric.ranks else [each.uncalibrated() for each in judged]
     for fitting, rows in splits:
         inner, new, memo = train.take(fitting), train.take(rows).inputs, dict[str, Any]()
         answers.append([v.fit(inner, seed, memo)[0].predict(**new)[metric.ranks] for v in judged])

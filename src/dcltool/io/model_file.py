@@ -26,6 +26,7 @@ _ENTRIES = {
     "bins": [int | float],
     "fitted_recipe": dict,
     "verdict?": str,
+    "include?": [str],
     "failed_checks?": [{"name": str, "text": str}],
 }
 

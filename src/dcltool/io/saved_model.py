@@ -16,7 +16,9 @@ from dcltool.engine.targets import target_of
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
 from dcltool.io.atomic import PathLike, staged_files
+from dcltool.io.formula import formula_table
 from dcltool.io.model_file import read_model, write_model
+from dcltool.preprocessing.clinical import ClinicalTerms
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +53,16 @@ class SavedModel:
         return [self.header["features"][i] for i in self.arrays["panel"]]
 
     @property
+    def include(self) -> list[str]:
+        """The clinical columns that the classifier sees too."""
+        return list(self.header.get("include", ()))
+
+    @property
+    def formula(self) -> pd.DataFrame | None:
+        """The table of formula.tsv, if the model is linear."""
+        return formula_table(self.reliance().fitted, self.recipe, self.target, self.header)
+
+    @property
     def needed(self) -> np.ndarray:
         """The positions, among the header's features, of those that a prediction depends on."""
         every = np.arange(len(self.header["features"]))
@@ -67,7 +79,8 @@ class SavedModel:
         """A file without the features' gaps and deviations gets cautious stand-ins for them."""
         features, (low, high) = pd.Index(self.header["features"]), self.arrays["range"]
         gap_share = self.arrays.get("gap_share", np.full(len(features), 0.5))
-        fitted = portable.from_arrays(self.recipe, self.arrays, target_of(self.header))
+        clinical = ClinicalTerms(self.include) if self.include else None
+        fitted = portable.from_arrays(self.recipe, self.arrays, self.target, clinical)
         return Reliance(fitted, features, gap_share, self.arrays.get("deviation", (high - low) / 4))
 
     def write(self, path: PathLike) -> None:
@@ -81,8 +94,9 @@ class SavedModel:
                 f"all {len(header['features']):,} features, not only the {len(self.panel):,} that "
                 "the classifier sees, because the recipe normalises each sample across them"
             )
-        if self.recipe.correction is not None:
-            needs += f", and the columns {', '.join([header['batch'], *self.recipe.covariates])}"
+        batch = [header["batch"], *self.recipe.covariates] if self.recipe.correction else []
+        if columns := dict.fromkeys([*batch, *self.include]):
+            needs += f", and the columns {', '.join(columns)}"
         return (
             f"A model of {header['label']!r}, fitted on {counted(header['samples'], 'sample')} of "
             f"{counted(header['subjects'], 'subject')}. To predict, it needs {needs}."
@@ -108,7 +122,8 @@ def _try_out(saved: SavedModel) -> None:
     fitted, width, size = reliance.fitted, len(reliance.features), len(saved.panel)
     batch = None if recipe.correction is None else arrays["batches"][[0, 0]]
     covariates = np.full((2, len(recipe.covariates)), "") if recipe.covariates else None
-    predicted, scores = fitted.predict(np.full((2, width), np.nan), batch, covariates=covariates)
+    columns = {"covariates": covariates, "clinical": np.full((2, len(saved.include)), "")}
+    predicted, scores = fitted.predict(np.full((2, width), np.nan), batch, **columns)
     saved.target.check_model(fitted.classifier, predicted, scores, saved.claim)
     numbers = ("range", "deviation", "gap_share", "most_missing", "thresholds")
     fitting = {

@@ -7,6 +7,7 @@ import pandas as pd
 
 # Names such as "-", "-1" or "+ve" are left as typed: without a call or a link they run nothing.
 _FORMULA = re.compile(r"\s*(=|@|[+-].*(\w\(|[|!]))", re.DOTALL)
+_TSV = {"sep": "\t", "index": False, "lineterminator": "\n"}
 
 
 def guarded(cell: object) -> object:
@@ -22,8 +23,16 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def _safe(table: pd.DataFrame) -> pd.DataFrame:
     safe = table.rename(columns=guarded)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
         safe[name] = safe[name].astype(object).map(guarded)
-    safe.to_csv(path, sep="\t", index=False, lineterminator="\n", compression=None)
+    return safe
+
+
+def table_text(table: pd.DataFrame) -> str:
+    return str(_safe(table).to_csv(**_TSV))
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    _safe(table).to_csv(path, compression=None, **_TSV)

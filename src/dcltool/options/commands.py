@@ -26,8 +26,8 @@ IMPORT = Command(
     last={"quantity": option("Which of a vendor's quantities", "Such as ibaq.", metavar="NAME")}
     | from_params(*TABLE.params) | _COHORT)
 DISCOVER = Command(
-    "discover", "Find a small panel and its model, and say whether to believe them.",
-    _IN, keywords.Discover, last=_SHARD | _FOLDER)
+    "discover", "Find a small panel and its formula, and say whether to believe them.",
+    _IN, keywords.Discover, last=_SHARD | _FOLDER, kinds=("selector",))
 PREDICT = Command(
     "predict", "Apply a model from fit or discover to new samples.",
     {"model": "MODEL", "source": "NEW.h5ad"}, keywords.Predict, last=_output("OUT.tsv"),
@@ -67,7 +67,10 @@ COLLECT = Command(
         flags=("--dataset",), metavar="NAME", repeatable=True)})
 FIT = Command(
     "fit", "Fit the recipe on all samples, and save it for predict.",
-    _IN, keywords.Fit, last=_output("MODEL"), kinds=SLOTS)
+    _IN, keywords.Fit, kinds=SLOTS,
+    last={"formula": option(
+        "Formula of a linear model", "By default, NAME.formula.tsv beside the model NAME.dcl.",
+        file="output")} | _output("MODEL"))
 PATHWAYS = Command(
     "pathways", "Score gene sets against the features that select chose.",
     _IN, keywords.Pathways, last=_PLOT | _output("OUT.tsv"),

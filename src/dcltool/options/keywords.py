@@ -104,6 +104,12 @@ class Methods(TypedDict, total=False):
         "the patients that chose it.", file="txt")]
 
 
+class Including(TypedDict, total=False):
+    include: Annotated[Names | None, option(
+        "Clinical columns to put into the model", "Such as age,sex. The panel is chosen for what "
+        "it adds to them, and new samples need them too.", "columns", section="extras")]
+
+
 class Splitting(TypedDict, total=False):
     cv: Annotated[str | None, option(
         "What is held out in turn", "By default, a share of the patients. All samples of a patient "
@@ -121,9 +127,15 @@ class Running(TypedDict, total=False):
 
 class Scoring(Splitting, total=False):
     test: Test
-    permutations: Annotated[int, option(
+    permutations: Annotated[int | None, option(
         "Runs with shuffled classes", "These give a p-value. Each takes as long as the real run, "
-        "and 99 allow p = 0.01.", "int", 0, low=0, high=100_000, section="extras")]
+        "and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, "
+        "unless the cohort is large, and evaluate does not shuffle.",
+        "int", low=0, high=100_000, section="extras")]
+    prevalence: Annotated[float | None, option(
+        "Share of cases where the test would be used", "Such as 0.05. Predictive values and the "
+        "decision curve are given for it. By default, it is the share in this cohort.",
+        "float", low=0.000001, high=0.999999, section="extras")]
     specificity: Specificity
     covariates: Annotated[Names | None, option(
         "Clinical columns to compare with", "Such as age,sex. Shows what the measurements add to "
@@ -134,7 +146,7 @@ class Scoring(Splitting, total=False):
         metavar="PATH", file="data", repeatable=True)]
 
 
-class Evaluate(Fitting, Methods, Tuning, Scoring, Running, total=False):
+class Evaluate(Fitting, Including, Methods, Tuning, Scoring, Running, total=False):
     recipe: Annotated[str | None, option(
         "All of the methods as one text", "Such as 'selector=anova n_features=10 classifier=svm', "
         "or discover.")]
@@ -143,21 +155,23 @@ class Evaluate(Fitting, Methods, Tuning, Scoring, Running, total=False):
         "bool", False)]
 
 
-class Discover(Fitting, Scoring, Parameters, Running, total=False):
+class Discover(Fitting, Including, Scoring, Parameters, Running, total=False):
     max_features: Annotated[int, option(
-        "Largest panel", "The search often settles on fewer features.",
+        "Largest panel", "The search takes fewer if there is no evidence for more.",
         "int", 20, low=1, high=MAX_PANEL)]
+    selector: Annotated[str | None, option(
+        "Feature selection", "In place of the search, such as ifr-ssvm or dcldl.", metavar="NAME")]
     features: Annotated[Iterable[str] | File | None, option(
         "Choose only among these features", "One on each line, such as those that both cohorts "
         "measure.", file="txt")]
     allow_patient_data: AllowPatientData
 
 
-class Compare(Fitting, Splitting, Running, total=False):
+class Compare(Fitting, Including, Splitting, Running, total=False):
     pass
 
 
-class Fit(Fitting, Methods, Tuning, total=False):
+class Fit(Fitting, Including, Methods, Tuning, total=False):
     specificity: Specificity
     allow_patient_data: AllowPatientData
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-
-_DRAWS = 4000
 
 
 def are_probabilities(scores: np.ndarray) -> bool:
@@ -73,20 +71,44 @@ class HeldOut:
         sides: list[np.ndarray],
         chance: float | None = None,
         bounds: tuple[float, float] = (0, 1),
-    ) -> list[float]:
+        draws: int = 4000,
+    ) -> list[Any]:
         """A 95% interval for a statistic that lies within `bounds`, with the subject as the unit.
 
         `statistic(repeat, weights)` gives a value for each row of a draws × samples array of
-        weights. `sides` masks the groups of samples that count equally in it, such as the classes.
-        `chance` is its value without a signal, if that is not one over the number of sides.
+        weights, or a row of values. `sides` masks the groups of samples that count equally in it,
+        such as the classes. `chance` is its value without a signal, if that is not one over the
+        number of sides.
 
         This is a Bayesian bootstrap over subjects, with one imagined subject added: wholly wrong
         for the lower end and wholly right for the upper. For a plain proportion that is the
         Clopper-Pearson interval, so a perfect score on few subjects still has a wide one. Where
         there is no bound, the farthest draw stands for it.
         """
+        low, high = self._draws(statistic, repeats, sides, chance, bounds, draws)
+        ends = [np.quantile(low, 0.025, axis=0), np.quantile(high, 0.975, axis=0)]
+        return list(np.clip(np.round(ends, 12), *bounds).tolist())
+
+    def drawn_rates(self, right: np.ndarray, side: np.ndarray) -> np.ndarray:
+        """The draws behind the lower and the upper end of the interval of one `side`'s share of
+        `right`, which is repeats × samples."""
+
+        def rate(repeat: int, weights: np.ndarray) -> np.ndarray:
+            return weights[:, side] @ right[repeat, side] / weights[:, side].sum(axis=1)
+
+        return np.array(self._draws(rate, len(right), [side], None, (0, 1), 4000))
+
+    def _draws(
+        self,
+        statistic: Callable[[int, np.ndarray], np.ndarray],
+        repeats: int,
+        sides: list[np.ndarray],
+        chance: float | None,
+        bounds: tuple[float, float],
+        draws: int,
+    ) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng(self.seed)
-        per_repeat = max(1, _DRAWS // repeats)
+        per_repeat = max(1, draws // repeats)
         chunk, count = max(1, 2_000_000 // len(self.y)), self.subjects.max() + 1
         values = np.concatenate(
             [
@@ -100,11 +122,11 @@ class HeldOut:
         in_all = len(np.unique(self.subjects[np.any(sides, axis=0)]))
         effective = min(len(sides) ** 2 / np.sum(1 / sizes), in_all)
         imagined = rng.beta(1, effective / self.dependence, size=len(values))
+        imagined = imagined.reshape(-1, *[1] * (values.ndim - 1))
         real = values * (1 - imagined)
         # A subject on every side, with all its samples put in one class, still scores chance.
         spanning = (sizes.sum() / in_all - 1) / max(1, len(sides) - 1)
         low, high = np.nan_to_num(bounds, neginf=values.min(), posinf=values.max())
         level = 1 / len(sides) if chance is None else max(low, chance)
-        worst = min(low + spanning * (level - low), values.mean())
-        ends = [np.quantile(real + imagined * v, q) for v, q in ((worst, 0.025), (high, 0.975))]
-        return [float(np.clip(np.round(end, 12), *bounds)) for end in ends]
+        worst = np.minimum(low + spanning * (level - low), values.mean(axis=0))
+        return real + imagined * worst, real + imagined * high

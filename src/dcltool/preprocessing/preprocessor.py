@@ -62,6 +62,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     ----------
     kept_ : mask of the features that `transform` returns.
     base_, offset_ : the logarithm taken is log_base(x + offset); base 0 means none.
+    floor_, least_ : before that, a value of `least_` or below becomes `floor_`. A model file
+        without `least_` means zero.
 
     Examples
     --------
@@ -102,7 +104,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """With `overwrite`, the result may take the memory of `X`."""
         options = checked(self, PREPROCESS.params)
         data = seen(self, X, allow_nan=True, fewest=2)
-        self._learn_log(data, options["log"])
+        self._learn_log(data, options["log"], options["impute"])
         data = self._logged(np.array(data, order="C", copy=None if overwrite else True))
         self._learn_normalization(data, options["normalize"])
         self._normalize(data)
@@ -166,14 +168,15 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             return "no logarithm"
         return f"log{self.base_}(x + {self.offset_:g})" if self.offset_ else f"log{self.base_}(x)"
 
-    def _learn_log(self, X: np.ndarray, log: str) -> None:
+    def _learn_log(self, X: np.ndarray, log: str, impute: str) -> None:
         unlogged = looks_unlogged(X)
         self.base_ = {"auto": 2 if unlogged else 0, "none": 0, "2": 2, "10": 10}[log]
         self.linear_ = unlogged and not self.base_
-        self.offset_ = self.floor_ = 0.0
+        self.offset_ = self.floor_ = self.least_ = 0.0
         if self.base_:
             if (smallest := float(np.fmin.reduce(X, axis=None))) > 0:
-                self.floor_ = smallest
+                # No fill lies below this, so one lower limit in a formula serves gaps and zeros.
+                self.floor_ = self.least_ = min(smallest / 2, 1 if impute == "zero" else np.inf)
             else:
                 _check_loggable(X)
                 self.offset_ = float(np.min(X, where=X > 0, initial=1.0))
@@ -183,7 +186,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if not self.base_:
             return X
         # A new sample may hold a zero or a negative value where the training samples had none.
-        np.copyto(X, self.floor_, where=X <= 0)
+        np.copyto(X, self.floor_, where=vars(self).get("least_", 0) >= X)
         if self.offset_:
             X += self.offset_
         return (np.log2 if self.base_ == 2 else np.log10)(X, out=X)

@@ -76,14 +76,19 @@ class Discovery(Evaluation):
     @staticmethod
     def files() -> list[str]:
         drawn = figure_files("distributions", "heatmap", "panel_size", "embedding")
-        return [*Evaluation.files(), "panel.tsv", "model.dcl", *drawn]
+        return [*Evaluation.files(), "panel.tsv", "formula.tsv", "model.dcl", *drawn]
 
     @property
     def panel(self) -> pd.DataFrame:
         return self.chosen.table
 
+    @property
+    def formula(self) -> pd.DataFrame | None:
+        return self.model.formula
+
     def tables(self) -> dict[str, pd.DataFrame | None]:
-        return super().tables() | {"panel": self.panel, "test_predictions": self.test_predictions}
+        own = {"panel": self.panel, "formula": self.formula}
+        return super().tables() | own | {"test_predictions": self.test_predictions}
 
     def figures(self) -> dict[str, "Figure"]:
         from dcltool.report.panel_figures import panel_figures

@@ -23,7 +23,9 @@ def describe_predictions(
     """
     own, count = target_part(saved.target.kind, "wording"), table[saved.target.prediction].count()
     said = f"Predicted {counted(count, 'sample')}: {own.tally(saved, table)}."
-    if uncalled := len(table) - count:
+    if not (saved.panel or saved.include):
+        said = "The model has no features, since none had evidence for it, so it predicts nothing."
+    elif uncalled := len(table) - count:
         said += f" Too little was measured to predict {uncalled:,} more."
     lines = [*(f"Warning: {doubt}" for doubt in saved.doubts), said]
     try:

@@ -10,9 +10,8 @@ from dcltool.data.analysis import Analysis
 from dcltool.data.matrix import fingerprints
 from dcltool.engine import portable
 from dcltool.engine.model import Model
-from dcltool.engine.reliance import gap_shares
+from dcltool.engine.reliance import gap_rates, gap_shares
 from dcltool.engine.workers import run_one
-from dcltool.errors import DclError
 from dcltool.io.saved_model import SavedModel
 from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check
@@ -34,8 +33,8 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
     samples, roles = cohort.samples, cohort.roles
     limits = {} if specificity is None else final_thresholds(analysis, model, specificity)
     fitted, _ = run_one(model.fit, samples, analysis.seed, notes=analysis.notes)
-    if not fitted.used.any():
-        raise DclError("The selector chose no feature, so there is no model to save.")
+    settled = next(each for chosen, each in recipe.variants() if chosen == fitted.chosen)
+    settled = settled if fitted.used.any() else settled.without("reducer")
 
     batches = None if recipe.correction is None else samples.batch
     prepared, measured = fitted.selected(**samples.inputs), samples.X[:, fitted.used]
@@ -46,16 +45,17 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         "deviation": prepared.std(axis=0),
         "gap_share": gap_shares(samples),
         "trained_on": np.unique(fingerprints(measured)),
-        "most_missing": np.isnan(needed).mean(axis=1).max(),
+        "most_missing": gap_rates(needed).max(),
         **({} if batches is None else {"batches": np.unique(portable.masked(batches))}),
         **limits,
     }
     header = {
         "recipe": recipe.to_dict(),
-        "fitted_recipe": next(r for c, r in recipe.variants() if c == fitted.chosen).to_dict(),
+        "fitted_recipe": settled.to_dict(),
         **{role: getattr(roles, role) for role in ("label", "bins", "subject", "batch")},
         **samples.target.stored(),
         "specificity": specificity,
+        **({"include": analysis.include} if analysis.include else {}),
         "features": cohort.features.tolist(),
         "samples": len(samples.X),
         "subjects": int(samples.subjects.max()) + 1,

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,12 @@ class Ledger:
         tasks: Sequence[Any],
         notes: Notes,
         together: int = 1,
+        stop: Callable[[list[Any]], int | None] | None = None,
     ) -> list[Any]:
         """The result of each task of this share, in order.
 
-        `function` takes up to `together` tasks, and returns plain data for each.
+        `function` takes up to `together` tasks, and returns plain data for each. `stop` gets the
+        first results, and says how many of them are wanted, or None if it needs more.
         """
         number, count = self.share or (1, 1)
         own = range((number - 1 - self._dealt) % count, len(tasks), count)
@@ -55,16 +58,24 @@ class Ledger:
         waiting = [name for name in named if name not in self.done]
         if waiting and self.merging:
             raise DclError(f"The shards lack {waiting[0]}: one is truncated. Run them again.")
+
+        def wanted() -> int | None:
+            first = takewhile(self.done.__contains__, named)
+            return None if stop is None else stop([self.done[name][0] for name in first])
+
+        workers = worker_count(self.jobs, len(waiting))
+        rounds = _few(waiting, workers) if stop else _rounds(waiting, workers, together)
         with progress_bar(f"{kind.capitalize()}s", len(waiting)) as advance:
-            for groups in _rounds(waiting, worker_count(self.jobs, len(waiting)), together):
+            for groups in takewhile(lambda _: wanted() is None, rounds):
                 calls = [([named[name] for name in group],) for group in groups]
                 for i, (results, warned) in as_finished(function, calls, self.jobs):
                     for name, result in zip(groups[i], results, strict=True):
                         self.done[name] = result, warned
                         self._keep(name)
                     advance(len(results))
-        notes.add(*(text for name in named for text in self.done[name][1]))
-        return [self.done[name][0] for name in named]
+        names = list(named)[: wanted()]
+        notes.add(*(text for name in names for text in self.done[name][1]))
+        return [self.done[name][0] for name in names]
 
     def shard(self) -> Shard:
         assert self.share is not None
@@ -96,6 +107,12 @@ class Ledger:
         with staged_files(path) as (stand_in,):
             stand_in.touch(0o600)  # It may lie beside a folder of results that is private.
             write_work(stand_in, {"identity": self.identity}, self.done)
+
+
+def _few(names: list[str], workers: int) -> Iterator[list[list[str]]]:
+    """A task for each worker at a time, so that little is done in vain."""
+    for start in range(0, len(names), max(workers, 1)):
+        yield [[name] for name in names[start : start + workers]]
 
 
 def _rounds(names: list[str], workers: int, together: int) -> Iterator[list[list[str]]]:

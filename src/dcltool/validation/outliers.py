@@ -3,6 +3,7 @@
 import numpy as np
 
 from dcltool.engine.model import Model
+from dcltool.engine.reliance import gap_rates
 from dcltool.engine.samples import Samples
 from dcltool.io.saved_model import SavedModel
 
@@ -22,5 +23,6 @@ def outside_range(saved: SavedModel, fitted: Model, new: Samples) -> tuple[np.nd
     count, measured = (beyond > 1e-9).sum(axis=1), (~gaps).sum(axis=1)
     many = count > np.maximum(2, measured * (0.25 + 2 / (saved.header["subjects"] + 1)))
     many |= (count == measured) & (count > 0)
-    many |= np.isnan(new.X[:, saved.needed]).mean(axis=1) > saved.arrays["most_missing"] + 0.25
+    many |= gap_rates(new.X[:, saved.needed]) > saved.arrays["most_missing"] + 0.25
+    many |= bool(fitted.clinical) and fitted.clinical.far(new.clinical)
     return many | ((beyond > 1).sum(axis=1) > measured / 100), count

@@ -9,8 +9,10 @@ import pandas as pd
 from dcltool.data.cohort import Cohort
 from dcltool.data.panel_source import source_mark, with_source
 from dcltool.data.selection import annotated, display_names
+from dcltool.engine.evidence import fences
 from dcltool.engine.model import Model
 from dcltool.engine.target import Target
+from dcltool.validation.ladder import smallest_within_noise
 from dcltool.validation.panel_stability import stability_index, stand_ins
 from dcltool.validation.scoring import Score
 
@@ -33,8 +35,11 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     """`fitted` is the model of all samples, and `found` the score of the same search."""
     adata, preparing = cohort.source, fitted.preprocessor
     samples, kept = cohort.samples, np.flatnonzero(preparing.kept_)
-    panel = np.argsort(fitted.selector.ranking_)[: fitted.used.sum()]
-    X = preparing.transform(**samples.inputs) * preparing.spread_ + preparing.center_
+    ranked = np.argsort(fitted.selector.ranking_, kind="stable")
+    panel, X = ranked[fitted.selector.get_support()[ranked]], fitted.prepared(**samples.inputs)
+    given, spread = fitted.terms(X, samples.clinical), preparing.spread_
+    evidence = samples.target.evidence(np.clip(X, *fences(X)), samples.subjects, given, spread)
+    X = X * spread + preparing.center_
     unmeasured = np.isnan(samples.X[:, kept[panel]])
     # A low fill says that the value was low. A median says nothing, and would narrow the spread.
     idle = unmeasured & (preparing.fill_ == preparing.mid_)[panel]
@@ -49,6 +54,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
             "rank": np.arange(len(panel)) + 1,
             "frequency": chosen[:, kept[panel]].mean(axis=0),
             **samples.target.effects(X[:, panel], idle, samples.subjects),
+            "fdr": evidence.fdr[panel],
             "missing": unmeasured.mean(axis=0),
             "stand_ins": [
                 "; ".join(f"{features[i]} (r={r:.2f})" for i, r in e.items()) for e in others
@@ -60,14 +66,15 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
         }
     )
     rows = table.assign(name=shown[panel], stand_ins=[[str(shown[i]) for i in e] for e in others])
+    steps = fitted.selector, fitted.classifier
     summary = {
         "panel": rows.to_dict("records"),
         "stability_index": stability_index(chosen),
         "fold_sizes": chosen.sum(axis=1).tolist(),
         "log": preparing.describe_log(),
-        "chosen": [each.describe() for each in (fitted.selector, fitted.classifier)],
+        "chosen": [each.describe() for each in steps if hasattr(each, "describe")],
+        "smallest_within_noise": smallest_within_noise(samples.target, found.metrics, len(panel)),
     }
-    ranked = features[np.argsort(fitted.selector.ranking_, kind="stable")]
-    table = with_source(annotated(table, adata), source_mark(cohort, ranked))
+    table = with_source(annotated(table, adata), source_mark(cohort, features[ranked]))
     values = np.where(unmeasured, np.nan, X[:, panel])
     return Panel(table, summary, list(shown[panel]), values, samples.target)

@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from dcltool.engine.metric import Metric
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, NoSplit, Splitter
 from dcltool.errors import DclError
+from dcltool.plugin.held_out import HeldOut
 from dcltool.validation.folds import FoldResult, pool, run_fold
 from dcltool.validation.ledger import Ledger
 from dcltool.validation.protocols import Validation
+from dcltool.validation.stopping import MOST, stop_at, stopped_p_value
 
 # The most shuffles that run together, and the most row numbers in all their folds.
 _TOGETHER, _MOST_ROWS = 32, 10_000_000
@@ -71,10 +74,44 @@ def null_distribution(
     return ledger.run("permutation", task, range(permutations), Notes(quiet=True), together)
 
 
+@dataclass(frozen=True)
+class _Only:
+    metric: Metric
+
+    def statistics(self, held_out: HeldOut) -> dict[str, float]:
+        return {self.metric.name: self.metric.value(held_out)}
+
+
+def until_settled(validation: Validation, observed: float | None, ledger: Ledger) -> dict[str, Any]:
+    """The primary metric's entries `null` and `p_value`, from the test that stops early.
+
+    A shard does not know the `observed` score, so it does its share of all that may be needed.
+    """
+    metric, model = validation.samples.target.primary, validation.models[0]
+    model = model if metric.ranks else model.uncalibrated()
+    task = partial(
+        _null_statistics, model, validation.splitter, validation.samples, [_Only(metric)], []
+    )
+
+    def losses(nulls: list[dict[str, float]]) -> list[bool]:
+        assert observed is not None
+        return [as_well(observed, each[metric.name], metric.direction) for each in nulls]
+
+    stop = None if observed is None else lambda nulls: stop_at(losses(nulls))
+    nulls = ledger.run("permutation", task, range(MOST), Notes(quiet=True), stop=stop)
+    if observed is None:
+        return {}
+    return {"p_value": stopped_p_value(losses(nulls)), "null": [n[metric.name] for n in nulls]}
+
+
+def as_well(observed: float, shuffled: float, direction: int) -> bool:
+    return direction * (shuffled - observed) >= -1e-12
+
+
 def p_value(observed: float, null: list[float], direction: int = 1) -> float:
     """The share of shuffles that score as well, counting the true labels as one of them.
 
     >>> p_value(0.9, [0.4, 0.5, 0.9])
     0.5
     """
-    return (1 + sum(direction * (value - observed) >= -1e-12 for value in null)) / (1 + len(null))
+    return (1 + sum(as_well(observed, value, direction) for value in null)) / (1 + len(null))

@@ -21,9 +21,10 @@ from dcltool.errors import DclError, counted, duration, listing, logger
 from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import versions
 from dcltool.validation.classes.phases import early_late
+from dcltool.validation.classes.utility import clinical_use
 from dcltool.validation.folds import Extra, FoldResult, gathered, pool, run_fold
 from dcltool.validation.ledger import Sharing
-from dcltool.validation.permutation import null_distribution, p_value
+from dcltool.validation.permutation import null_distribution, p_value, until_settled
 from dcltool.validation.protocols import Validation
 from dcltool.validation.shards import Shard
 
@@ -60,13 +61,18 @@ def best_first(scores: Sequence[Score]) -> list[int]:
     return sorted(range(len(scores)), key=lambda i: -merits[i])
 
 
-def score(validation: Validation, sharing: Sharing, permutations: int = 0) -> list[Score] | Shard:
-    """Each recipe's score, or this process's shard of the work. The first gets the permutations."""
+def score(
+    validation: Validation, sharing: Sharing, permutations: int | None = 0
+) -> list[Score] | Shard:
+    """Each recipe's score, or this process's shard of the work.
+
+    The first gets the `permutations`. None is as many as it takes to settle the answer.
+    """
     analysis, samples, folds = validation.analysis, validation.samples, validation.folds
     ledger, notes = sharing.ledger(partial(_identity, validation, permutations)), analysis.notes
     built = _build(validation)
     tested = [each for each in built.values() if hasattr(each, "statistics")]
-    shuffle = partial(null_distribution, validation, tested, permutations, ledger)
+    shuffle = partial(null_distribution, validation, tested, permutations or 0, ledger)
     if not ledger.merging:
         recipes = analysis.recipe if len(validation.models) == 1 else "; ".join(analysis.recipes)
         logger.info("Refitting in %s: %s", counted(len(folds), "fold"), recipes)
@@ -75,7 +81,7 @@ def score(validation: Validation, sharing: Sharing, permutations: int = 0) -> li
     done = ledger.run("fold", task, folds, notes)
     work = (time.perf_counter() - started) * worker_count(ledger.jobs, len(folds))
     if ledger.share:
-        shuffle()
+        until_settled(validation, None, ledger) if permutations is None else shuffle()
         return ledger.shard()
 
     scores, target = [], samples.target.take(samples.cohort == validation.splitter.cohort)
@@ -89,6 +95,9 @@ def score(validation: Validation, sharing: Sharing, permutations: int = 0) -> li
         seconds = work * permutations / worker_count(ledger.jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
     _add_p_values(scores[0], tested, shuffle())
+    if permutations is None:
+        primary = scores[0].metrics[target.primary.name]
+        primary |= until_settled(validation, primary["value"], ledger) | {"sequential": True}
     return scores
 
 
@@ -101,7 +110,7 @@ def _run_together(
     return [[{k: v for k, v in vars(each).items() if k != "fold"} for each in results]]
 
 
-def _identity(validation: Validation, permutations: int) -> dict[str, Any]:
+def _identity(validation: Validation, permutations: int | None) -> dict[str, Any]:
     """All that the result of a fold or a permutation depends on."""
     cohort, recipes = validation.analysis.cohort, validation.analysis.recipes.values()
     # A method may run a user's script, which no version number covers.
@@ -118,6 +127,7 @@ def _identity(validation: Validation, permutations: int) -> dict[str, Any]:
         ],
         "validation": [
             [validation.protocol, samples.target.stored(), samples.absent, cohort.roles.cut],
+            *([validation.analysis.include] if validation.analysis.include else []),
             [*map(vars, (validation.splitter, *validation.analysis.evaluators)), permutations],
             {name: vars(extra) for name, extra in validation.extras.items()},
         ],
@@ -132,7 +142,7 @@ def _build(validation: Validation) -> dict[str, Any]:
             evaluators[step.method] = step.build()
         except DclError as error:
             validation.analysis.notes.add(f"Skipped an evaluator. {error}")
-    return evaluators and evaluators | early_late(validation)
+    return evaluators and evaluators | early_late(validation) | clinical_use(validation)
 
 
 def _measure(found: Score, evaluators: Mapping[str, Any], extras: Mapping[str, Extra]) -> None:

@@ -40,6 +40,7 @@ def _finished(validation: Validation, summary: dict[str, Any]) -> dict[str, Any]
     analysis, splitter = validation.analysis, validation.splitter
     folds = max(fold.number for fold in validation.folds if fold.repeat)
     summary["validation"] |= {"scheme": splitter.name, "folds": folds, "repeats": splitter.repeats}
+    summary |= {"include": analysis.include} if analysis.include else {}
     summary["input"] = _describe(analysis.cohort) | {"label_free": analysis.cohort.label_free}
     more = {"notes": analysis.notes.texts, "seed": analysis.seed, "versions": versions()}
     return json.loads(json.dumps({"format": FORMAT, **summary, **more}))
@@ -90,9 +91,10 @@ def summarize(
 def _comment(validation: Validation, found: Score, logs: Counter[str]) -> None:
     notes, target = validation.analysis.notes, found.target
     if empty := sum(not each.used.size for each in found.folds):
+        then = f"predict the same {target.noun} for everyone, which scores chance"
         notes.add(
             f"The selector chose no feature in {empty} of {counted(len(found.folds), 'fold')}. "
-            f"Those predict the same {target.noun} for everyone, which scores chance."
+            f"Those {'use the clinical columns alone' if validation.analysis.include else then}."
         )
     pooled = validation.splitter.name == "batch" and found.held_out.ranking_basis == "pooled"
     for metric in (each for each in target.metrics if each.ranks and pooled):

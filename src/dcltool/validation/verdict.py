@@ -5,6 +5,7 @@ from typing import Any
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
+from dcltool.validation.permutation import as_well
 
 _CHANCE = "Not distinguishable from chance"
 
@@ -20,6 +21,12 @@ def verdict(summary: dict[str, Any]) -> dict[str, Any]:
     above, link = headline != _CHANCE, "but" if signal else "and"
     doubts = above and bool(failed_checks(summary["checks"]))
     caveat = f", {link} perhaps for the wrong reason" if doubts else ""
+    if above and (unneeded := _beyond_clinical(summary)):
+        doubts, evidence = True, f"{evidence} {unneeded}"
+        caveat = caveat or f", {link} the measurements are not shown to add to the clinical columns"
+    if "discovery" in summary and not summary["discovery"]["panel"]:
+        evidence += " No feature has evidence enough to enter a panel."
+        doubts, caveat = doubts or above, caveat or f", {link} there is no panel" * above
     if external := summary.get("external"):
         metric = (target := target_of(summary)).primary
         own, theirs = summary["metrics"][metric.name], external["metrics"][metric.name]
@@ -35,6 +42,21 @@ def verdict(summary: dict[str, Any]) -> dict[str, Any]:
     if test := (external or summary)["test"]:
         evidence += _about_test(test)
     return {"signal": signal, "doubts": doubts, "headline": headline + caveat, "evidence": evidence}
+
+
+def _beyond_clinical(summary: dict[str, Any]) -> str:
+    """A model with clinical columns can beat chance by those alone."""
+    found = summary["metrics"].get("covariates")
+    if not summary.get("include") or not found or found["added"]["auc"]["ci"][0] > 0:
+        return ""
+    alone, together = (found[part]["auc"]["value"] for part in ("alone", "together"))
+    return (
+        f"The clinical columns alone ({', '.join(found['columns'])}) give an AUC of {alone:.2f}, "
+        f"and {together:.2f} with the measurements. That gain could be chance."
+        if together > alone
+        else f"The clinical columns alone ({', '.join(found['columns'])}) do as well, with an AUC "
+        f"of {alone:.2f} against {together:.2f}."
+    )
 
 
 def _about_test(test: dict[str, Any]) -> str:
@@ -58,15 +80,15 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
     if not shuffles:
         evidence += "No permutation test was run."
     else:
-        as_well = round(score["p_value"] * (shuffles + 1)) - 1
+        luckier = sum(as_well(score["value"], each, metric.direction) for each in score["null"])
         evidence += (
-            f"With the labels shuffled, {as_well} of {counted(shuffles, 'run')} did as well "
+            f"With the labels shuffled, {luckier} of {counted(shuffles, 'run')} did as well "
             f"(p = {score['p_value']:.3g})."
         )
-        if shuffles >= 19:
+        if shuffles >= 19 or score.get("sequential"):
             above = score["p_value"] <= 0.05 and metric.merit(score["value"] - score["chance"]) > 0
         else:
-            above = above and not as_well
+            above = above and not luckier
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
     if not above:
         return False, _CHANCE, f"There is no evidence of a signal. {evidence}"
@@ -99,7 +121,7 @@ def gain_verdict(lead: dict[str, Any]) -> str:
 
 
 def stability_verdict(summary: dict[str, Any]) -> str:
-    if not (discovery := summary.get("discovery")):
+    if not (discovery := summary.get("discovery")) or not discovery["panel"]:
         return ""
     index, panel = discovery["stability_index"], discovery["panel"]
     steady = sum(row["frequency"] >= 0.8 for row in panel)

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from dcltool.blocks import column_blocks, distinct_values
+from dcltool.engine.evidence import Evidence, weigh_evidence
 from dcltool.engine.samples import per_subject
 
 # Of the variance between subjects, the share that no real marker's classes explain.
@@ -24,6 +25,15 @@ def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         statistic = between / (len(sizes) - 1) / (within / (len(X) - len(sizes)))
     return np.minimum(np.nan_to_num(statistic), 1e300)
+
+
+def class_evidence(
+    X: np.ndarray, y: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray | None
+) -> Evidence:
+    """That the classes differ in each column, with one value for each subject and class."""
+    if np.bincount(subjects).max() > 1:
+        (X, *_), (given, y, _) = (per_subject(values, y, subjects) for values in (X, given))
+    return weigh_evidence(X, np.eye(y.max() + 1)[y], given, spread)
 
 
 def effect_sizes(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

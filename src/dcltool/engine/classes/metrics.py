@@ -1,6 +1,7 @@
 """The balanced success rate and the area under the ROC curve."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -97,3 +98,39 @@ def class_auc(held_out: HeldOut, c: int) -> Estimate:
     """Of one class against the rest."""
     one = replace(AUC, sides=lambda held: _compared(held, [held.y == c, held.y != c]))
     return one.estimate(replace(held_out, positive=c))
+
+
+ROC_GRID = np.linspace(0, 1, 201)
+
+
+def _curves(held_out: HeldOut, c: int, repeat: int, weights: np.ndarray) -> np.ndarray:
+    """Draws × `ROC_GRID`: the true positive rate, averaged over the blocks by their pairs."""
+    total, pairs = np.zeros((len(weights), len(ROC_GRID))), np.zeros((len(weights), 1))
+    for block in np.unique(held_out.blocks):
+        rows = np.flatnonzero(held_out.blocks == block)
+        scores = held_out.ranking_scores[repeat, rows, c]
+        rows, scores = rows[order := np.argsort(-scores)], scores[order]
+        if (target := held_out.y[rows] == c).all() or not target.any():
+            continue
+        ends = np.flatnonzero(np.append(scores[1:] != scores[:-1], True))
+        found, false = (
+            np.pad((weights[:, rows] * side).cumsum(axis=1)[:, ends], [(0, 0), (1, 0)])
+            for side in (target, ~target)
+        )
+        for curve, x, y in zip(total, false, found, strict=True):
+            curve += x[-1] * np.interp(ROC_GRID, x / x[-1], y)
+        pairs += found[:, -1:] * false[:, -1:]
+    return total / pairs
+
+
+def roc_curve(held_out: HeldOut, c: int) -> list[float]:
+    """Of one class against the rest: the true positive rate at each false one of `ROC_GRID`."""
+    even, repeats = np.ones((1, len(held_out.y))), range(len(held_out.ranking_scores))
+    return np.mean([_curves(held_out, c, r, even)[0] for r in repeats], axis=0).round(6).tolist()
+
+
+def roc_band(held_out: HeldOut, c: int) -> dict[str, list[float]]:
+    """Its 95% interval at each false positive rate, as `HeldOut.interval` makes one."""
+    repeats, sides = len(held_out.ranking_scores), [held_out.y == c]
+    low, high = held_out.interval(partial(_curves, held_out, c), repeats, sides, draws=600)
+    return {"low": np.round(low, 4).tolist(), "high": np.round(high, 4).tolist()}

@@ -7,8 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from dcltool.engine.classes.features import codes_of_classes, copies_of_classes, effect_sizes
+from dcltool.engine.classes.features import (
+    class_evidence,
+    codes_of_classes,
+    copies_of_classes,
+    effect_sizes,
+)
 from dcltool.engine.classes.metrics import AUC, BSR
+from dcltool.engine.evidence import Evidence
 from dcltool.engine.metric import Estimate
 from dcltool.engine.samples import membership, per_subject
 from dcltool.engine.target import Target
@@ -23,6 +29,10 @@ class _Guess:
     """Gives every class the same score, and so always predicts the first. That scores chance."""
 
     count: int
+
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = self.count if self.count > 2 else 1
+        return np.zeros((rows, 0)), np.zeros(rows)
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return np.full((len(X), self.count), 1 / self.count)
@@ -43,7 +53,7 @@ class Classes(Target):
 
     kind, noun, stratum, strata_noun = "classes", "class", "class", "classes"
     primary, metrics, model = BSR, (BSR, AUC), "logistic"
-    search: ClassVar = {"selector": "forward", "reducer": "none", "classifier": "gaussian"}
+    search: ClassVar = {"selector": "forward", "reducer": "none", "classifier": "lda"}
     common_recipes = (
         *("classifier=logistic", "classifier=rf"),
         *("selector=anova", "selector=svm-rfe", "reducer=dcldl"),
@@ -120,6 +130,11 @@ class Classes(Target):
         found[kept] |= copies_of_classes(prepared, self.y, subjects)
         return found
 
+    def evidence(
+        self, X: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray
+    ) -> Evidence:
+        return class_evidence(X, self.y, subjects, given, spread)
+
     def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
         filled, y, _ = per_subject(X, self.y, subjects)
         sums, counts = (per_subject(values, self.y, subjects)[0] for values in (X * ~idle, ~idle))
@@ -147,6 +162,11 @@ class Classes(Target):
     def columns(self, predicted: np.ndarray | None, scores: np.ndarray) -> dict[str, Any]:
         called = {} if predicted is None else {"predicted": self._named(predicted)}
         return called | {f"score_{name}": scores[:, c] for c, name in enumerate(self.names)}
+
+    def weights(self, form: np.ndarray) -> dict[str, np.ndarray]:
+        if len(self.names) == 2:
+            return {"weight": form[0] if self.positive else 0 - form[0]}
+        return {f"weight_{name}": row for name, row in zip(self.names, form, strict=True)}
 
     def from_columns(self, table: pd.DataFrame) -> tuple[Self, np.ndarray, np.ndarray]:
         names = pd.Index(self.names)

@@ -24,6 +24,12 @@ def dcltool_classifiers() -> list[Method]:
             Param("C", "float", 1.0, "Inverse strength of the penalty.", positive=True),
         ),
         built_in(
+            "lda",
+            "LDA",
+            "Linear discriminant analysis with outliers clipped and correlations shrunk. Inner "
+            "cross-validation calibrates its probabilities.",
+        ),
+        built_in(
             "gaussian",
             "Gaussian",
             "Regularised linear and quadratic discriminants, blended and calibrated by inner "

@@ -24,11 +24,12 @@ class LinearLogits(Likeliest, BaseEstimator):
     def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
         return self.coef_, self.intercept_
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def logits(self, X: ArrayLike) -> np.ndarray:
         logits = unseen(self, X) @ self.coef_.T + self.intercept_
-        if logits.shape[1] == 1:
-            logits = np.column_stack([np.zeros(len(logits)), logits])
-        return softmax(logits, axis=1)
+        return logits if logits.shape[1] > 1 else np.column_stack([np.zeros(len(logits)), logits])
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        return softmax(self.logits(X), axis=1)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

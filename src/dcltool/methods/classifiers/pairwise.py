@@ -41,6 +41,10 @@ class OneVsOne(ClassifierMixin, BaseEstimator):
             columns = np.flatnonzero(support[pair] if support[pair].any() else support[pair] + 1)
             yield pair, rows, columns, y[rows] == second
 
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """A vote among more than two classes is no one sum."""
+        return (self.coef_, self.intercept_) if len(self.classes_) == 2 else None
+
     def _tally(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each class's votes, and the sum of its margins."""
         margins, units = data @ self.coef_.T + self.intercept_, np.eye(len(self.classes_))

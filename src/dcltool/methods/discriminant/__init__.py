@@ -1,1 +1,1 @@
-"""The search behind `discover`: Gaussian discriminants, their rankings, and the choice."""
+"""Discriminant analysis: the moments of the classes, and the blend that `gaussian` is."""

@@ -39,5 +39,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _n_features_out(self) -> int:
         return len(self.components_)
 
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.components_, -self.components_ @ self.mean_
+
     def transform(self, X: ArrayLike) -> np.ndarray:
         return (unseen(self, X) - self.mean_) @ self.components_.T

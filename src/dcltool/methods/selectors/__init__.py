@@ -32,10 +32,18 @@ def dcltool_selectors() -> list[Method]:
         built_in(
             "forward",
             "Forward",
-            "Forward selection for the classes still confused, with the criterion and the panel's "
-            "size chosen by inner cross-validation.",
+            "Among the features that differ between the classes, add one at a time the one that "
+            "adds most to those before it. It may keep nothing.",
             Param("n_features", "int", 0, "Size of the panel; 0 chooses it.", 0, MAX_PANEL),
             Param("max_features", "int", 20, "Largest size to choose.", 1, MAX_PANEL),
+            Param(
+                "fdr",
+                "float",
+                0.2,
+                "Highest false discovery rate of a candidate; 1 admits all.",
+                positive=True,
+                high=1,
+            ),
         ),
         built_in(
             "ifr-ssvm",

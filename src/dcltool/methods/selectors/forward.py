@@ -1,23 +1,21 @@
-"""Forward selection that chooses its own criterion and panel size."""
+"""Forward selection among the features for which there is evidence."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dcltool.engine.classes.features import f_statistic
-from dcltool.engine.tuning import sizes_up_to
+from dcltool.engine.classes.features import class_evidence
+from dcltool.engine.evidence import fences
 from dcltool.errors import DclError, counted
 from dcltool.limits import MAX_PANEL
-from dcltool.methods.discriminant.choice import choose
-from dcltool.methods.discriminant.models import Moments, Standardized
-from dcltool.methods.discriminant.rankings import RANKINGS
+from dcltool.methods.discriminant.moments import Moments
+from dcltool.methods.search import forward_search, trust
 from dcltool.methods.selectors.base import RankingSelector, best_first
-from dcltool.plugin.validation import labelled, seed_of, subject_codes
+from dcltool.plugin.validation import labelled, subject_codes
 
-# The rankings hold pairs of classes × features. Beyond this, the weakest features are left out.
+# The search holds pairs of classes × features. Beyond this, the weakest features are left out.
 _MOST_GAPS = 5_000_000
 
 
@@ -25,13 +23,15 @@ _MOST_GAPS = 5_000_000
 class Forward(RankingSelector):
     """Add, one at a time, the feature that best separates the classes that are still confused.
 
-    Cross-validation by subject chooses among four criteria and the sizes up to `max_features`, or
-    takes `n_features` if that is set. `spread` is what each column was divided by in scaling.
+    The candidates are the features with a false discovery rate of at most `fdr`, so the panel may
+    be shorter than `max_features`, or empty. `n_features` fixes its size, whatever the evidence.
+    `spread` is what each column was divided by in scaling. `given` are standardised columns that
+    the model has anyway: features are chosen for what they add to those.
 
     Attributes
     ----------
-    scores_ : the ANOVA F statistic, which ranks the features after the first `max_features`.
-    blend_ : the weights that the same cross-validation found for the classifier `Gaussian`.
+    scores_ : the moderated F statistic, by subject, which ranks the features outside the panel.
+    fdr_ : each feature's false discovery rate.
 
     Examples
     --------
@@ -43,6 +43,7 @@ class Forward(RankingSelector):
     n_features: int = 0
     _: KW_ONLY
     max_features: int = 20
+    fdr: float = 0.2
     random_state: int | None = 0
 
     def fit(
@@ -50,33 +51,37 @@ class Forward(RankingSelector):
         X: ArrayLike,
         y: ArrayLike,
         groups: ArrayLike | None = None,
-        spread: ArrayLike | None = None,
+        spread: np.ndarray | None = None,
+        given: np.ndarray | None = None,
     ) -> Self:
         data, codes = labelled(self, X, y)
-        subjects, count = subject_codes(groups, len(data)), len(self.classes_)
         if not 1 <= (largest := self.n_features or self.max_features) <= MAX_PANEL:
             raise DclError(f"forward chooses 1 to {MAX_PANEL} features, not {largest}.")
-        self.scores_ = f_statistic(data, codes)
-        by_score = best_first(self.scores_)
-        pool = np.sort(by_score[: max(largest, _MOST_GAPS // (count * (count - 1) // 2))])
-        data = data if len(pool) == len(by_score) else data[:, pool]
-        largest = min(largest, len(pool))
+        subjects, given = subject_codes(groups, len(data)), data[:, :0] if given is None else given
+        clipped = np.clip(data, *fences(data))
+        evidence = class_evidence(clipped, codes, subjects, given, spread)
+        self.scores_, self.fdr_ = evidence.statistic, evidence.fdr
 
-        units = data.std(axis=0) * (1 if spread is None else np.asarray(spread)[pool])
-        units = np.clip(units / (np.median(units) or 1), 1e-6, 1e6).astype(np.float32)
-        rankings = [partial(rank, size=largest, units=units) for rank in RANKINGS.values()]
-        sizes = np.array([largest] if self.n_features else sizes_up_to(largest))
-        Z, seed = Standardized.of(data).Z, seed_of(self)
-        choice = choose(Z, codes, subjects, rankings, sizes, seed)
-
-        first = pool[rankings[choice.ranking](Moments.of(Z, codes, subjects))]
-        self.ranking_ = np.argsort(np.concatenate([first, by_score[~np.isin(by_score, first)]])) + 1
-        self.support_ = self.ranking_ <= choice.size
-        self.criterion_, self.blend_ = list(RANKINGS)[choice.ranking], choice.blend
+        first, second = np.triu_indices(len(self.classes_), 1)
+        candidates = min((self.fdr_ <= self.fdr).sum(), max(largest, _MOST_GAPS // len(first)))
+        order = best_first(self.scores_)
+        pool = order[: max(candidates, self.n_features)]
+        if size := min(largest, len(pool)):
+            own = Moments.of(clipped[:, pool], codes, subjects)
+            own, _ = own.beyond(Moments.of(given, codes, subjects))
+            gaps, heed = own.means[first] - own.means[second], trust(subjects.max() + 1)
+            panel = pool[forward_search(gaps, own.residuals, evidence.typical[pool], heed, size)]
+            order = np.concatenate([panel, order[~np.isin(order, panel)]])
+        self.ranking_ = np.argsort(order) + 1
+        self.support_ = self.ranking_ <= size
         return self
 
     def describe(self) -> str:
+        passed, size = int((self.fdr_ <= self.fdr).sum()), int(self.support_.sum())
+        rate = f"a false discovery rate of at most {self.fdr:.0%}"
+        if not size:
+            return f"No feature differed between the classes at {rate}, so none was chosen."
         return (
-            f"Forward selection took {counted(int(self.support_.sum()), 'feature')}, by the "
-            f"criterion that heeds {self.criterion_}."
+            f"{counted(passed, 'feature')} differed between the classes at {rate}. The search "
+            f"took {size:,}, one at a time, each for what it adds to those before it."
         )

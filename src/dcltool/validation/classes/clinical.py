@@ -14,7 +14,7 @@ from dcltool.data.cohort import Cohort
 from dcltool.data.covariates import extract
 from dcltool.data.gap_codes import UNKNOWN, literals
 from dcltool.data.other_cohort import in_test_cohort
-from dcltool.engine.classes.metrics import rate
+from dcltool.engine.classes.metrics import rate, roc_curve
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.model import Model
 from dcltool.engine.splits import comparable
@@ -31,19 +31,29 @@ from dcltool.validation.protocols import Validation
 
 
 def add_clinical(validation: Validation) -> Validation:
-    """Give it the further measures that `specificity` and `covariates` ask for."""
+    """Give it the further measures that `specificity`, `covariates` and `include` ask for."""
     options, extras = validation.analysis.options, validation.extras
     if options["specificity"] is not None:
         _to_detect(validation.analysis.cohort.samples.target)
         extras["specificity"] = AtSpecificity(options["specificity"])
-    if names := options["covariates"]:
+    if options["prevalence"] is not None:
+        classes = _to_detect(validation.analysis.cohort.samples.target, "--prevalence")
+        if classes.positive is None:
+            raise DclError(
+                f"--prevalence needs two classes, and there are {len(classes.names)}. Choose two "
+                "with --only, or leave it out."
+            )
+    include = validation.analysis.include
+    if names := options["covariates"] or (
+        isinstance(validation.samples.target, Classes) and include
+    ):
         if (label := _classes(validation.samples.target, "--covariates").label) in names:
             raise DclError(f"{label!r} is the label. Leave it out of --covariates.")
         parts = []
         for cohort in validation.cohorts:
             with in_test_cohort(cohort is validation.test):
                 parts.append(_covariates(cohort, names))
-        extras["covariates"] = Baseline(names, np.vstack(parts))
+        extras["covariates"] = Baseline(names, np.vstack(parts), {*names} <= {*include})
     return validation
 
 
@@ -53,12 +63,12 @@ def _classes(target: Target, option: str) -> Classes:
     return target
 
 
-def _to_detect(target: Target) -> Classes:
-    """Refuse a specificity where the class that it would protect is only a guess."""
-    if (classes := _classes(target, "--specificity")).guessed:
+def _to_detect(target: Target, option: str = "--specificity") -> Classes:
+    """Refuse the option where the class that it refers to is only a guess."""
+    if (classes := _classes(target, option)).guessed:
         first, second = (f"--positive {shlex.quote(name)}" for name in classes.names)
         raise DclError(
-            f"--specificity needs the class to detect, and the names {listing(classes.names)} do "
+            f"{option} needs the class to detect, and the names {listing(classes.names)} do "
             f"not tell which that is. Add {first} or {second}."
         )
     return classes
@@ -140,11 +150,13 @@ class Baseline:
 
     That score is from inner folds in training. The recipe's own fit would crowd the covariates out.
     Only samples with every covariate take part: a filled gap would weaken the covariates, and the
-    recipe would seem to add what they already know.
+    recipe would seem to add what they already know. If the recipe has `included` them, it is itself
+    the model of both.
     """
 
     names: Sequence[str]
     covariates: np.ndarray
+    included: bool = False
 
     def __call__(self, fit: FoldFit) -> np.ndarray:
         """Samples × (alone, together) × classes, with NaN for a sample that lacks a covariate."""
@@ -152,11 +164,13 @@ class Baseline:
         complete, lacking = (known != "").all(axis=1), (new == "").any(axis=1)
         encoding = learn_encoding(known[complete], self.names)
         known, new = encode(known, encoding), encode(new, encoding)
-        (rows, inner), target = fit.inner, fit.train.target
-        own = evidence(np.vstack([inner, fit.scores]))
-        both = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
-        alone = _scores(known, new, target, complete)
-        scores = np.stack([alone, _scores(*both, target.take(rows), complete[rows])], axis=1)
+        together, target = fit.scores, fit.train.target
+        if not self.included:
+            rows, inner = fit.inner
+            own = evidence(np.vstack([inner, fit.scores]))
+            both = np.hstack([known[rows], own[: len(rows)]]), np.hstack([new, own[len(rows) :]])
+            together = _scores(*both, target.take(rows), complete[rows])
+        scores = np.stack([_scores(known, new, target, complete), together], axis=1)
         return np.where(lacking[:, None, None], np.nan, scores)
 
     def metrics(self, target: Target, held_out: HeldOut, scores: np.ndarray) -> dict[str, Any]:
@@ -180,6 +194,7 @@ class Baseline:
                 "alone": {each.name: each.estimate(alone) for each in target.metrics},
                 "together": {each.name: each.estimate(together) for each in target.metrics},
                 "added": {each.name: each.lead(together, alone) for each in target.metrics},
+                "roc_alone": {alone.classes[c]: roc_curve(alone, c) for c in alone.targets},
             }
         }
 

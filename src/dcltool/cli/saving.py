@@ -1,0 +1,54 @@
+"""`fit` on the command line: the model file, and the formula beside it."""
+
+from contextlib import suppress
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import dcltool
+from dcltool.errors import DclError
+from dcltool.io.atomic import is_among, staged_files
+from dcltool.io.tables import table_text, write_table
+from dcltool.options.spelling import spelt
+
+
+def fit_and_save(
+    inputs: list[Path], source: Path, output: Path, formula: Path | None = None, **options: Any
+) -> str:
+    """Returns what to print. An earlier model's formula goes when that model does."""
+    beside = output.with_name(f"{output.name.removesuffix('.dcl')}.formula.tsv")
+    outdated = _is_formula_of(beside, output) and not is_among(beside, inputs)
+    with staged_files(output, *filter(None, [formula])) as (file, *named):
+        (model := dcltool.fit(dcltool.read(source), **options)).write(file)
+        if (table := model.formula) is None:
+            if formula:
+                raise DclError(
+                    f"The recipe {model.recipe} has no formula, since it is not linear. Leave out "
+                    "--formula, or use --classifier lda with no reducer."
+                )
+        elif formula:
+            write_table(table, *named)
+        elif beside.exists() and not outdated:
+            raise DclError(
+                f"The formula would replace {beside}, which is not that of a model in {output}. "
+                "Move it away, or name another file with --formula."
+            )
+        else:
+            with staged_files(formula := beside) as (stand_in,):
+                write_table(table, stand_in)
+    if outdated and not (formula and is_among(beside, [formula])):
+        beside.unlink()
+    said = [
+        f"Wrote {output}{f' and {formula}' * bool(formula)}. {model}",
+        f"Recipe: {model.recipe}",
+    ]
+    said += [fill(table["note"][0], 100)] if table is not None else []
+    said += [fill(f"Warning: {spelt(doubt)}", 100) for doubt in model.doubts]
+    return "\n".join(filter(None, said))
+
+
+def _is_formula_of(formula: Path, model: Path) -> bool:
+    with suppress(DclError):
+        if formula.is_file() and (table := dcltool.load_model(model).formula) is not None:
+            return formula.read_bytes() == table_text(table).encode()
+    return False

@@ -1,0 +1,102 @@
+"""formula.tsv: the whole of a linear model, in the units that were measured."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcltool.engine.model import Model
+from dcltool.engine.recipe import Recipe
+from dcltool.engine.target import Target
+
+INTERCEPT = "(intercept)"
+
+
+def formula_table(
+    fitted: Model, recipe: Recipe, target: Target, header: Mapping[str, Any]
+) -> pd.DataFrame | None:
+    """A row for the intercept, and one for each term with a weight. None unless it is linear."""
+    if (form := _linear_form(fitted)) is None:
+        return None
+    terms, (slopes, intercept) = _features(fitted, recipe, header["features"]), form
+    if fitted.clinical is not None:
+        terms = pd.concat([terms, _clinical(fitted.clinical)], ignore_index=True)
+    center, spread = terms.pop("center").to_numpy(), terms.pop("spread").to_numpy()
+    if hasattr(fitted.classifier, "low_"):
+        for end in ("low", "high"):
+            own = getattr(fitted.classifier, f"{end}_") * spread + center
+            terms[end] = (np.maximum if end == "low" else np.minimum)(terms[end], own)
+    slopes = slopes / spread
+    used = slopes.any(axis=0)
+    weights = target.weights(np.column_stack([intercept - slopes @ center, slopes[:, used]]))
+    first = {"feature": INTERCEPT, "log": "none", "offset": 0.0, "level": "", "kind": "intercept"}
+    first |= dict.fromkeys(("fill", "low", "high", "unmeasured"), 1.0)
+    table = pd.DataFrame([first, *terms[used].to_dict("records")]).assign(**weights)
+    order = ["feature", "log", "offset", "fill", "low", "high", *weights, "kind", "level"]
+    notes = [" ".join(_notes(fitted, recipe, header)), *[""] * int(used.sum())]
+    return table[[*order, "unmeasured"]].assign(note=notes)
+
+
+def _linear_form(fitted: Model) -> tuple[np.ndarray, np.ndarray] | None:
+    """The weights of the prepared features and then of the clinical terms, and the intercepts."""
+    steps = [step for step in (fitted.classifier, fitted.reducer) if step is not None]
+    forms = [step.linear_form() if hasattr(step, "linear_form") else None for step in steps]
+    if any(form is None for form in forms):
+        return None
+    (slopes, intercept), *reduced = (form for form in forms if form is not None)
+    for axes, origin in reduced:
+        if hasattr(fitted.classifier, "low_"):  # Limits on components are none on features.
+            return None
+        own, clinical = np.hsplit(slopes, [len(axes)])
+        intercept = intercept + own @ (origin - fitted.center) / fitted.spread
+        slopes = np.hstack([own @ axes / fitted.spread, clinical])
+    return slopes, intercept
+
+
+def _features(fitted: Model, recipe: Recipe, names: list[str]) -> pd.DataFrame:
+    own = fitted.preprocessor
+    low = -np.inf
+    if own.base_ and not recipe.normalizes and recipe.correction is None:
+        low = np.log(own.floor_ + own.offset_) / np.log(own.base_)
+    table = {
+        "feature": np.array(names, dtype=object)[own.kept_],
+        **{"log": str(own.base_ or "none"), "offset": own.offset_, "fill": own.fill_},
+        **{"low": np.minimum(low, own.fill_), "high": np.inf, "unmeasured": own.mid_},
+        **{"kind": "measurement", "level": "", "center": own.center_, "spread": own.spread_},
+    }
+    return pd.DataFrame(table)[fitted.used[own.kept_]].reset_index(drop=True)
+
+
+def _clinical(own: Any) -> pd.DataFrame:
+    terms = own.terms
+    table = {
+        **{"feature": terms["name"].tolist(), "level": terms["level"].tolist(), "kind": "clinical"},
+        **{"log": "none", "offset": 0.0, "low": own.low_, "high": own.high_, "spread": own.spread_},
+        **dict.fromkeys(("fill", "unmeasured", "center"), terms["mean"]),
+    }
+    return pd.DataFrame(table)
+
+
+def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str]:
+    """What someone who has only the formula must know."""
+    own, count, notes = fitted.preprocessor, len(header["features"]), []
+    alone = "The formula is not enough on its own, and `dcltool predict` does the rest."
+    first = "Before gaps are filled and values clipped,"
+    if own.normalize_ == "median":
+        how, level = "scaled" if own.linear_ else "shifted", float(own.reference_[0])
+        notes.append(
+            f"{first} each sample's values are {how} so that their median over all {count:,} "
+            f"features, without gaps and zeros, is {level:.10g}. So all of those must be measured."
+        )
+    elif own.normalize_ == "quantile":
+        notes.append(
+            f"{first} each sample's values are quantile-normalised over all {count:,} features. So "
+            "all of those must be measured."
+        )
+    if recipe.correction is not None:
+        notes.append(f"{first} the values are corrected for the batch, {header['batch']!r}.")
+    notes = [alone, *notes] if notes else []
+    if not hasattr(fitted.classifier, "predict_proba"):
+        notes.append("The score is a margin, and gives no probability.")
+    return notes
