@@ -15,6 +15,13 @@ from .data.classes.selection import feature_groups as feature_groups
 from .data.selection import describe_selection as describe_selection, feature_table as feature_table
 from .errors import DclError as DclError
 from .io.saved_model import SavedModel as SavedModel, load_model as load_model
+from .methods.baselines.elastic_net import (
+    ElasticNet as ElasticNet,
+    ElasticNetSelector as ElasticNetSelector,
+    Lasso as Lasso,
+    LassoSelector as LassoSelector,
+)
+from .methods.baselines.pls import PLSDA as PLSDA
 from .methods.classifiers.ann import ANN as ANN
 from .methods.classifiers.forest import RandomForest as RandomForest
 from .methods.classifiers.gaussian import Gaussian as Gaussian

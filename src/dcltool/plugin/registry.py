@@ -16,7 +16,7 @@ from dcltool.plugin.declaration import KINDS, Kind, Method, Slot
 
 _BUILT_IN = (
     *("methods.reducers", "methods.selectors", "methods.classifiers", "methods.evaluators"),
-    *("methods.corrections", "io", "io.readers"),
+    *("methods.baselines", "methods.corrections", "io", "io.readers"),
 )
 R_PLUGIN = "the R plugin. Install R and, in dcltool's repository: pip install ./plugins/dcltool-r"
 _FROM_R = {"selector limma", "correction limma", "reader cel", "reader rds", "writer rds"}

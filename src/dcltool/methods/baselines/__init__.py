@@ -1,0 +1,68 @@
+"""The models against which reviewers ask to see a new one compared."""
+
+from dataclasses import replace
+
+from dcltool.methods import built_in
+from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
+
+PENALTY = Param(
+    "penalty", "float", 0.0, "Strength of the penalty (glmnet's lambda); 0 chooses it.", low=0
+)
+L1_RATIO = Param(
+    "l1_ratio",
+    "float",
+    0.5,
+    "Share of the penalty that is the lasso's (glmnet's alpha).",
+    low=0.01,
+    high=1,
+    label="L1 ratio",
+)
+COMPONENTS = Param("n_components", "int", 0, "Number of components; 0 chooses it.", low=0, high=100)
+MOST_KEPT = replace(N_FEATURES, default=0, help="Most features to keep; 0 sets no limit.", low=0)
+
+
+@hookimpl
+def dcltool_classifiers() -> list[Method]:
+    chosen = "by default chosen by inner cross-validation."
+    return [
+        built_in(
+            "lasso",
+            "Lasso",
+            f"Logistic regression with an L1 penalty, whose strength is {chosen}",
+            PENALTY,
+        ),
+        built_in(
+            "elastic-net",
+            "ElasticNet",
+            f"Logistic regression with L1 and L2 penalties, whose strength is {chosen}",
+            PENALTY,
+            L1_RATIO,
+        ),
+        built_in(
+            "pls-da",
+            "PLSDA",
+            f"Logistic regression on partial least squares components, whose number is {chosen}",
+            COMPONENTS,
+        ),
+    ]
+
+
+@hookimpl
+def dcltool_selectors() -> list[Method]:
+    return [
+        built_in(
+            "lasso",
+            "LassoSelector",
+            "Keep the features to which the lasso gives a weight. It may keep nothing.",
+            MOST_KEPT,
+            PENALTY,
+        ),
+        built_in(
+            "elastic-net",
+            "ElasticNetSelector",
+            "Keep the features to which the elastic net gives a weight. It may keep nothing.",
+            MOST_KEPT,
+            PENALTY,
+            L1_RATIO,
+        ),
+    ]
