@@ -1,7 +1,7 @@
 """`compare`: several recipes on the same folds."""
 
-from collections.abc import Sequence
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 import pandas as pd
 from anndata import AnnData
@@ -10,6 +10,7 @@ from dcltool.data.analysis import prepare, record_of
 from dcltool.engine.recipe_text import named_recipes
 from dcltool.options.commands import COMPARE
 from dcltool.options.keywords import Compare
+from dcltool.plugin.declaration import Estimator
 from dcltool.report.comparison import Comparison
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.protocols import cross_validation
@@ -18,10 +19,16 @@ from dcltool.validation.summary import prediction_tables, summarize_comparison
 
 
 @COMPARE.checks
-def compare(adata: AnnData, recipes: Sequence[str] = (), **options: Unpack[Compare]) -> Comparison:
+def compare(
+    adata: AnnData,
+    recipes: Sequence[str | Mapping[str, Any] | Estimator] = (),
+    **options: Unpack[Compare],
+) -> Comparison:
     """Score each recipe as `evaluate` would, and each pair's difference with its interval.
 
     A recipe is text such as `"selector=anova n_features=10 classifier=svm"`, or `"discover"`.
+    It may also be a scikit-learn classifier, or a dictionary with any of `name`, `selector`,
+    `reducer`, `classifier`, `n_features`, `params` and `tune`, as `evaluate` takes those.
 
     >>> import dcltool
     >>> recipes = ["selector=anova n_features=1", "classifier=svm"]

@@ -1,6 +1,6 @@
 """A recipe: which method fills each slot, and with which parameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from math import prod
@@ -26,12 +26,22 @@ class Step:
 
     @classmethod
     def of(cls, kind: Slot, name: str, params: Mapping[str, Any]) -> Self:
+        if not isinstance(name, str):
+            raise _no_name(kind, name)
         method = cls(kind, name).declaration
         return cls(kind, method.name, method.resolve(params))
 
     @property
     def declaration(self) -> Method:
         return registry().get(self.kind, self.method)
+
+    @property
+    def settable(self) -> Collection[str]:
+        """The names of the parameters that `updated` takes."""
+        return self.params
+
+    def show(self, name: str, value: Any) -> str:
+        return next(p for p in self.declaration.params if p.name == name).show(value)
 
     def updated(self, params: Mapping[str, Any], tune: Mapping[str, Any] | None = None) -> Self:
         """Giving a parameter a value ends its tuning."""
@@ -52,6 +62,9 @@ class Step:
     def build(self) -> Any:
         return registry().build(self.kind, self.method, self.params)
 
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "kind"}
+
     def __str__(self) -> str:
         """The name, with those parameters that differ from their defaults."""
         changed = []
@@ -62,6 +75,16 @@ class Step:
             elif value != p.default or (p.name == "n_features" and value):
                 changed.append(f"{p.name}={p.show(value)}")
         return f"{self.method} ({', '.join(changed)})" if changed else self.method
+
+
+def _no_name(kind: Slot, given: object) -> DclError:
+    name = (given if isinstance(given, type) else type(given)).__name__
+    names = listing((method.name for method in registry().methods(kind) if method.portable), 20)
+    return DclError(
+        f"The {kind} {name} is a Python object, and only evaluate and compare take those: a model "
+        f"file or an .h5ad file holds no pickle or code. Name one of {names}, declare yours in a "
+        "plugin, or fit it yourself in a scikit-learn Pipeline after dcltool.Preprocessor()."
+    )
 
 
 @dataclass(frozen=True)
@@ -106,8 +129,7 @@ class Recipe:
             recipe, chosen = self, {}
             for (step, name), value in zip(tuned, values, strict=True):
                 recipe = recipe.with_steps(getattr(recipe, step.kind).updated({name: value}))
-                param = next(p for p in step.declaration.params if p.name == name)
-                chosen[f"{step.kind}.{name}"] = param.show(value)
+                chosen[f"{step.kind}.{name}"] = step.show(name, value)
             variants.append((chosen, recipe))
         return variants
 
@@ -124,8 +146,7 @@ class Recipe:
         return replace(self, **cleared)
 
     def to_dict(self) -> dict[str, Any]:
-        entries = asdict(self).items()
-        return {slot: step and {k: step[k] for k in step if k != "kind"} for slot, step in entries}
+        return {slot: step and step.to_dict() for slot, step in vars(self).items()}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -154,9 +175,9 @@ def _route(steps: list[Step], params: Mapping[str, Any]) -> list[dict[str, Any]]
         named = [i for i, step in enumerate(steps) if owner in ("", step.method, step.kind)]
         if not named:
             raise unknown("method in this recipe", owner, dict.fromkeys(s.method for s in steps))
-        takers = [i for i in named if name in steps[i].params]
+        takers = [i for i in named if name in steps[i].settable]
         if not takers:
-            raise unknown("parameter", name, {p: None for i in named for p in steps[i].params})
+            raise unknown("parameter", name, {p: None for i in named for p in steps[i].settable})
         if not owner and len(takers) > 1:
             choices = listing(f"{steps[i].kind}.{name}" for i in takers)
             raise DclError(f"Several steps have a parameter {name!r}. Write one of {choices}.")

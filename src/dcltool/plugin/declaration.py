@@ -5,7 +5,7 @@ import pkgutil
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from dcltool.errors import DclError, unknown
 
@@ -17,6 +17,14 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 SLOTS: tuple[Kind, ...] = get_args(_Inner)
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _IN_FULL = {"n": "number of", "max": "maximum", "min": "minimum", "id": "ID", "fdr": "FDR"}
+
+
+class Estimator(Protocol):
+    """A scikit-learn estimator, which `evaluate` and `compare` take in place of a method's name."""
+
+    def fit(self, *args: Any, **keywords: Any) -> Any: ...
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
