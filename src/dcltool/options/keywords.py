@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 from dcltool.io.readers import ENCODING
 from dcltool.limits import MAX_PANEL
 from dcltool.options.declaration import option
+from dcltool.plugin.declaration import Estimator
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -91,12 +92,12 @@ class Tuning(Parameters, total=False):
 
 
 class Methods(TypedDict, total=False):
-    selector: Annotated[str | None, option(
+    selector: Annotated[str | Estimator | None, option(
         "Feature selection", "In place of the file's own.", metavar="NAME|none")]
     n_features: Annotated[int | None, N_FEATURES]
-    reducer: Annotated[str | None, option(
+    reducer: Annotated[str | Estimator | None, option(
         "Dimension reduction", "In place of the file's own.", metavar="NAME|none")]
-    classifier: Annotated[str | None, option(
+    classifier: Annotated[str | Estimator | None, option(
         "Classifier", "By default, logistic.", metavar="NAME")]
     features: Annotated[Iterable[str] | File | None, option(
         "A panel that was chosen elsewhere", "The panel from discover or select, or one feature on "
