@@ -1,5 +1,6 @@
 """A selection's place in an AnnData, and the tables made from it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from dcltool.data.record import Record
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.errors import DclError
+from dcltool.io.genes import gene_column
 from dcltool.io.uns import remember, stored
 
 _CURRENT = ("selected", "rank")
@@ -110,8 +112,13 @@ def describe_selection(adata: AnnData, method: str | None = None) -> str:
 
 def display_names(table: pd.DataFrame) -> list[str]:
     """Gene or protein symbols where the table has them, and feature names otherwise."""
-    symbols = table.get("symbol", table["feature"])
+    column = None if "symbol" in table else gene_column(table.columns)
+    symbols = table.get("symbol", table["feature"]) if column is None else table.iloc[:, column]
     return [
         str(symbol) if pd.notna(symbol) and str(symbol) else str(name)
         for symbol, name in zip(symbols, table["feature"], strict=True)
     ]
+
+
+def shown_names(features: Iterable[str], adata: AnnData) -> list[str]:
+    return display_names(annotated(pd.DataFrame({"feature": list(features)}, dtype=object), adata))

@@ -20,6 +20,8 @@ def formula_table(
     if (form := _linear_form(fitted)) is None:
         return None
     terms, (slopes, intercept) = _features(fitted, recipe, header["features"]), form
+    named = ["symbol"] * ("symbols" in header)
+    terms["symbol"] = header.get("symbols", "")
     if fitted.clinical is not None:
         terms = pd.concat([terms, _clinical(fitted.clinical)], ignore_index=True)
     center, spread = terms.pop("center").to_numpy(), terms.pop("spread").to_numpy()
@@ -30,10 +32,11 @@ def formula_table(
     slopes = slopes / spread
     used = slopes.any(axis=0)
     weights = target.weights(np.column_stack([intercept - slopes @ center, slopes[:, used]]))
-    first = {"feature": INTERCEPT, "log": "none", "offset": 0.0, "level": "", "kind": "intercept"}
+    first = {"feature": INTERCEPT, "log": "none", "offset": 0.0, "kind": "intercept"}
+    first |= {"level": "", "symbol": ""}
     first |= dict.fromkeys(("fill", "low", "high", "unmeasured"), 1.0)
     table = pd.DataFrame([first, *terms[used].to_dict("records")]).assign(**weights)
-    order = ["feature", "log", "offset", "fill", "low", "high", *weights, "kind", "level"]
+    order = ["feature", "log", "offset", "fill", "low", "high", *weights, *named, "kind", "level"]
     notes = [" ".join(_notes(fitted, recipe, header)), *[""] * int(used.sum())]
     return table[[*order, "unmeasured"]].assign(note=notes)
 
@@ -74,6 +77,7 @@ def _clinical(own: Any) -> pd.DataFrame:
         **{"feature": terms["name"].tolist(), "level": terms["level"].tolist(), "kind": "clinical"},
         **{"log": "none", "offset": 0.0, "low": own.low_, "high": own.high_, "spread": own.spread_},
         **dict.fromkeys(("fill", "unmeasured", "center"), terms["mean"]),
+        "symbol": "",
     }
     return pd.DataFrame(table)
 

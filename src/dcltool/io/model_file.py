@@ -27,6 +27,7 @@ _ENTRIES = {
     "fitted_recipe": dict,
     "verdict?": str,
     "include?": [str],
+    "symbols?": [str],
     "failed_checks?": [{"name": str, "text": str}],
 }
 

@@ -131,6 +131,7 @@ def _try_out(saved: SavedModel) -> None:
         "counts": all(0 <= saved.header[name] < 2**31 for name in ("seed", "samples", "subjects")),
         "claims": saved.claim is None or isinstance(saved.claim["value"], int | float),
         "names": reliance.features.is_unique,
+        "symbols": len(saved.header.get("symbols", saved.panel)) == size,
         "digests": arrays["trained_on"].ndim == 1 and arrays["trained_on"].dtype.kind == "U",
         "masks": fitted.used.shape == (width,) and fitted.preprocessor.kept_.shape == (width,),
         "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),

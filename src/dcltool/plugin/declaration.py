@@ -134,7 +134,8 @@ class Method:
     `estimator` is `"module:Class"`. A method that is not `supervised` is never shown labels.
     A `portable` one keeps all that it learns in plain arrays. `install` tells users how to get
     what the estimator imports. One that `keeps_samples` is saved only if the user allows that.
-    `targets` are the kinds of outcome that it can learn from.
+    `targets` are the kinds of outcome that it can learn from. `phrase` is what a paper's methods
+    section calls it, such as "a random forest".
     """
 
     name: str
@@ -148,6 +149,7 @@ class Method:
     install: str = ""
     keeps_samples: bool = False
     targets: tuple[str, ...] = ("classes",)
+    phrase: str = ""
 
     def __post_init__(self) -> None:
         # Names become HDF5 keys and the prefix in `-p method.name=value`.

@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 
 from dcltool.engine.targets import target_of
 from dcltool.io.folder import REPORT, TABLES, figure_files
+from dcltool.report.phrases import with_interval
 from dcltool.report.result import Result
 from dcltool.report.score_figures import comparison_figure
-from dcltool.report.wording import aligned, people, scheme_text, warning_lines, with_interval
+from dcltool.report.wording import aligned, people, scheme_text, warning_lines
 from dcltool.validation.verdict import comparison_verdict
 
 CAUTION = (

@@ -10,7 +10,8 @@ from dcltool.engine.targets import TARGETS, target_of
 from dcltool.io.folder import REPORT, figure_files
 from dcltool.io.saved_model import SavedModel
 from dcltool.report import wording
-from dcltool.report.methods_text import methods_paragraph
+from dcltool.report.formula_text import formula_view
+from dcltool.report.methods_text import methods_paragraphs
 from dcltool.report.result import Result, target_part
 from dcltool.validation.panel import Panel
 from dcltool.validation.verdict import stability_verdict
@@ -33,7 +34,7 @@ class Evaluation(Result):
 
     @staticmethod
     def files() -> list[str]:
-        """Those that `write` writes whatever the options."""
+        """Those that `write` may write, whatever the options."""
         drawn = (name for kind in TARGETS for name in target_part(kind, "figures").ALWAYS)
         return [REPORT, "metrics.json", "predictions.tsv", *figure_files(*drawn)]
 
@@ -55,12 +56,17 @@ class Evaluation(Result):
         return {
             "target": kind,
             "stratum": target.stratum,
-            "protocol": (protocol := wording.protocol(summary)),
+            "primary": target.primary.name,
+            "primary_title": target.primary.title,
+            "protocol": wording.protocol(summary),
             "rows": wording.metric_rows(summary),
             "tuning": wording.tuning_lines(summary),
-            "clinical": target_part(kind, "wording").clinical_lines(summary["metrics"]),
+            "clinical": target_part(kind, "wording").clinical_lines(summary),
             "stability": stability_verdict(summary),
-            "paragraph": methods_paragraph(summary, protocol),
+            "ladder": wording.ladder_rows(summary),
+            "ladder_verdict": wording.ladder_verdict(summary),
+            "formula": formula_view(summary),
+            "paragraphs": methods_paragraphs(summary),
         }
 
 
@@ -87,7 +93,7 @@ class Discovery(Evaluation):
         return self.model.formula
 
     def tables(self) -> dict[str, pd.DataFrame | None]:
-        own = {"panel": self.panel, "formula": self.formula}
+        own = {"panel": _rounded(self.panel, self.chosen.measures), "formula": self.formula}
         return super().tables() | own | {"test_predictions": self.test_predictions}
 
     def figures(self) -> dict[str, "Figure"]:
@@ -98,3 +104,8 @@ class Discovery(Evaluation):
     def _write_files(self, folder: Path) -> None:
         super()._write_files(folder)
         self.model.write(folder / "model.dcl")
+
+
+def _rounded(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """To three significant digits, for people to read."""
+    return table.assign(**{name: table[name].map(lambda v: float(f"{v:.3g}")) for name in columns})

@@ -1,11 +1,13 @@
-"""A paragraph for a paper's methods section, from the content of metrics.json."""
+"""Prose for a paper's methods section, from the content of metrics.json."""
 
 from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
+from dcltool.report.phrases import and_list, p_text
 from dcltool.report.result import target_part
-from dcltool.report.wording import people
+from dcltool.report.wording import people, scheme_text
+from dcltool.validation.stopping import CLEAR, ENOUGH, MOST
 
 _SCALING = {
     "zscore": "standardised to zero mean and unit variance",
@@ -14,7 +16,7 @@ _SCALING = {
     "none": "left unscaled",
 }
 _IMPUTATION = {
-    "low": "half the feature's lowest value",
+    "low": "half the feature's lowest value, as below detection",
     "median": "the feature's median",
     "min": "the feature's lowest value",
     "zero": "zero",
@@ -25,21 +27,45 @@ _WARNINGS = {
     "label_copy": "At least one feature followed the label almost exactly.",
     "duplicates": "Near-duplicate samples were treated as one subject.",
 }
+_CHECKED = {
+    "missingness": "informative missing values",
+    "batch": "confounding with batch",
+    "label_copy": "features that copy the outcome",
+    "duplicates": "near-duplicate samples",
+}
+_STEPS = {
+    "correction": "Batch effects were removed by {}.",
+    "selector": "Features were selected by {}.",
+    "reducer": "Dimensions were reduced by {}.",
+    "classifier": "The model was {}.",
+}
 
 
-def methods_paragraph(summary: dict[str, Any], protocol: str) -> str:
-    versions, size = summary["versions"], summary["input"]
+def methods_paragraphs(summary: dict[str, Any]) -> list[str]:
+    """The data, the model, its validation and its performance, in the order of TRIPOD+AI."""
+    parts = _data(summary), _model(summary), _validation(summary), _performance(summary)
+    return [" ".join(sentences) for sentences in parts]
+
+
+def _data(summary: dict[str, Any]) -> list[str]:
+    size, own = summary["input"], target_part(target_of(summary).kind, "prose")
+    missing = size["missing_share"]
     sentences = [
-        f"Data on {counted(size['features'], 'feature')} in {people(size)} were analysed with "
-        f"dcltool {versions['dcltool']} (Python {versions['python']}, scikit-learn "
-        f"{versions['scikit-learn']}, NumPy {versions['numpy']}; seed {summary['seed']}).",
-        _preprocessing(summary),
-        *(_step(method) for method in summary["methods"] if method["slot"] != "preprocess"),
-        *_search(summary),
-        f"Performance was estimated as follows. {protocol}",
-        *_measures(summary),
+        f"The data were {counted(size['features'], 'feature')}, measured in {people(size)}.",
+        *(
+            f"The analysis left out {counted(count, 'further sample')} {_in_words(reason)}."
+            for reason, count in size["left_out"].items()
+        ),
+        *own.outcome(summary),
+        f"Of all values, {100 * missing:.2g}% were missing."
+        if missing
+        else "No value was missing.",
     ]
-    return " ".join(sentences)
+    return [*sentences, _preprocessing(summary)]
+
+
+def _in_words(reason: str) -> str:
+    return reason.replace("outside --only", "outside the subgroup")
 
 
 def _preprocessing(summary: dict[str, Any]) -> str:
@@ -54,56 +80,132 @@ def _preprocessing(summary: dict[str, Any]) -> str:
     if summary["input"]["missing_share"]:
         said += (
             f"Features missing in more than {options['max_missing']:.0%} of the samples of every "
-            f"{target_of(summary).stratum} were removed, and gaps were filled with "
-            f"{_IMPUTATION[impute]}. "
-        )
+            f"{target_of(summary).stratum} were removed. "
+        ) * (not summary["panel"])
+        said += f"Gaps were filled with {_IMPUTATION[impute]}. "
     return f"{said}Features were {_SCALING[options['scale']]}."
 
 
-def _step(method: dict[str, str]) -> str:
-    cited = f" ({method['citation']})" if method["citation"] else ""
-    about = method["summary"].rstrip(".")
-    return f"The {method['slot']} was {method['name']}: {about[0].lower()}{about[1:]}{cited}."
+def _step(method: dict[str, str], recipe: dict[str, Any]) -> str:
+    """A method without a phrase of its own is named, and described in its plugin's words."""
+    step = recipe[method["slot"]]
+    phrase = method["phrase"] or f"the method {step['method']}. {method['summary'].rstrip('.')}"
+    settings = method["name"].removeprefix(step["method"]).strip().removeprefix("(")
+    asides = "; ".join(filter(None, [method["citation"], settings.removesuffix(")")]))
+    first, stop, rest = phrase.partition(". ")
+    return _STEPS[method["slot"]].format(first + f" ({asides})" * bool(asides) + stop + rest)
 
 
-def _search(summary: dict[str, Any]) -> list[str]:
-    sentences = []
-    if tuned := summary["validation"]["tuned"]:
-        sentences.append(f"Cross-validation within each training set chose {', '.join(tuned)}.")
-    if discovery := summary.get("discovery"):
+def _model(summary: dict[str, Any]) -> list[str]:
+    recipe, sentences = summary["recipe"], []
+    if panel := summary["panel"]:
         sentences.append(
-            f"The final panel of {counted(len(discovery['panel']), 'feature')} (of at most "
-            f"{discovery['max_features']}) came from running this search on all samples. Its "
-            f"stability across the folds was {discovery['stability_index']:.2f} (Nogueira et al. "
-            "2018, JMLR 18(174):1–54)."
+            f"The analysis was held to a list of {counted(len(panel['features']), 'feature')}."
         )
+    for method in summary["methods"][1:]:
+        sentences.append(_step(method, recipe))
+        params = recipe[method["slot"]]["params"]
+        if method["slot"] == "selector" and "fdr" in params:
+            sentences.append(f"The limit on the false discovery rate was {params['fdr']}.")
+    if include := summary.get("include"):
+        sentences.append(
+            f"The model also had the clinical predictors {and_list(include)}, whose gaps were "
+            "filled with the training mean."
+            + " Features were selected for what they added to those."
+            * bool(recipe["selector"])
+        )
+    if tuned := [name.replace(".", "'s ") for name in summary["validation"]["tuned"]]:
+        sentences.append(f"Cross-validation within each training set chose the {and_list(tuned)}.")
+    if discovery := summary.get("discovery"):
+        sentences += _final_model(discovery)
     return sentences
 
 
-def _measures(summary: dict[str, Any]) -> list[str]:
-    metrics, shuffles = summary["metrics"], summary["validation"]["permutations"]
-
-    def shown(score: dict[str, Any]) -> str:
-        return "{:.2f} (95% interval {:.2f}–{:.2f})".format(score["value"], *score["ci"])
-
-    primary = (target := target_of(summary)).primary
-    main = {each.name: shown(metrics[each.name]) for each in target.metrics}
-    sentences = [
-        target_part(target.kind, "wording").measures(metrics, main),
-        "Intervals are from a Bayesian bootstrap of the subjects (Rubin 1981, "
-        "doi:10.1214/aos/1176345338).",
+def _final_model(discovery: dict[str, Any]) -> list[str]:
+    if not (names := [row["name"] for row in discovery["panel"]]):
+        return ["Run on all samples, this procedure selected no feature."]
+    listed = f": {and_list(names)}" * (len(names) <= 30)
+    return [
+        f"The final model came from running this procedure on all samples, with a limit of "
+        f"{counted(discovery['max_features'], 'feature')}. It selected {len(names):,}{listed}.",
+        f"The stability of the selection across the folds was {discovery['stability_index']:.2f} "
+        "(Nogueira et al. 2018, JMLR 18(174):1–54).",
+        *["The model is given in full as a formula."] * ("formula" in discovery),
     ]
-    if shuffles:
+
+
+def _validation(summary: dict[str, Any]) -> list[str]:
+    validation, versions, test = summary["validation"], summary["versions"], summary["test"]
+    if validation["protocol"] == "frozen-model":
+        said = f"The model was applied unchanged to a separate cohort of {people(test)}."
+    else:
+        scheme = scheme_text(validation).rstrip(",")
+        said = f"Performance was estimated by {scheme[0].lower()}{scheme[1:]}"
+        if carried := validation["carried_features"]:
+            said += (
+                f", in a separate cohort of {people(test)}. Only the "
+                f"{counted(len(carried), 'selected feature')} were carried over to it, and all "
+                "other steps were refitted there without the held-out subjects."
+            )
+        else:
+            steps = (
+                "preprocessing and selection" if summary["recipe"]["selector"] else "preprocessing"
+            )
+            said += f". All steps, including {steps}, were refitted without the held-out subjects."
+    sentences = [said]
+    if summary["recipe"]["correction"]:
         sentences.append(
-            f"The whole procedure was repeated on {counted(shuffles, 'permutation')} of the labels "
-            f"(p = {metrics[primary.name]['p_value']:.3g})."
+            "A batch that training lacked was corrected with its own held-out samples."
         )
+    sentences.append(
+        "The 95% intervals are from a Bayesian bootstrap of the subjects (Rubin 1981, "
+        "doi:10.1214/aos/1176345338)"
+        + (
+            "."
+            if validation["scheme"] == "test"
+            else ", with allowance for the smaller training sets."
+        )
+    )
+    if shuffles := validation["permutations"]:
+        sentences.append(
+            f"The whole procedure was repeated on {counted(shuffles, 'permutation')} of the labels."
+        )
+        if summary["metrics"][target_of(summary).primary.name].get("sequential"):
+            sentences.append(
+                f"This exact sequential test was set to stop once {ENOUGH} permutations had scored "
+                f"as well as the true labels, after {CLEAR} if none had, or else after {MOST}."
+            )
+    sentences.append(
+        f"The analysis used dcltool {versions['dcltool']} (Python {versions['python']}, "
+        f"scikit-learn {versions['scikit-learn']}, NumPy {versions['numpy']}; seed "
+        f"{summary['seed']})."
+    )
+    return sentences
+
+
+def _shown(score: dict[str, Any]) -> str:
+    p = "" if score.get("p_value") is None else f"; permutation p = {p_text(score['p_value'])}"
+    low, high = score["ci"]
+    return f"{score['value']:.2f} (95% interval {low:.2f} to {high:.2f}{p})"
+
+
+def _performance(summary: dict[str, Any]) -> list[str]:
+    metrics, primary = summary["metrics"], (target := target_of(summary)).primary
+    main = {each.name: _shown(metrics[each.name]) for each in target.metrics}
+    sentences = target_part(target.kind, "prose").measures(summary, main)
+    found = summary.get("discovery", {})
+    if (size := found.get("smallest_within_noise", 0)) < len(found.get("panel", ())):
+        sentences += [
+            "Smaller panels were scored in the same folds, and the smallest within one standard "
+            f"error of the full one had {counted(size, 'feature')}."
+        ] * summary["verdict"]["signal"]
+    checked = [_CHECKED[c["name"]] for c in summary["checks"] if c["status"] != "skipped"]
+    sentences += [f"The data were checked for {and_list(checked)}."] * bool(checked)
     failed = (check["name"] for check in summary["checks"] if check["status"] == "warning")
     sentences += [_WARNINGS[name].format(noun=target.noun).capitalize() for name in failed]
     if external := summary.get("external"):
         sentences.append(
-            "Applied unchanged to a separate cohort of "
-            f"{counted(external['test']['subjects'], 'subject')}, the final model reached a "
-            f"{primary.label} of {shown(external['metrics'][primary.name])}."
+            f"Applied unchanged to a separate cohort of {people(external['test'])}, the final "
+            f"model reached a {primary.label} of {_shown(external['metrics'][primary.name])}."
         )
     return sentences

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from dcltool.errors import short
 from dcltool.report.score_figures import size_figure
-from dcltool.report.style import colors, house_style
+from dcltool.report.style import GREY, house_style, strata_colors
 from dcltool.report.views import Map, embedding_figure
 from dcltool.validation.panel import Panel
 
 _MOST_BOXES, _MOST_ROWS = 20, 50
 
 
-def _distributions(panel: Panel) -> Figure:
+def _distributions(panel: Panel, palette: list) -> Figure:
     names, count = panel.names[:_MOST_BOXES], len(panel.target.strata_names)
     across = min(len(names), 5 if count <= 4 else 3)
     down = -(-len(names) // across)
@@ -23,18 +24,29 @@ def _distributions(panel: Panel) -> Figure:
     grid = figure.subplots(down, across, squeeze=False).ravel()
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(panel.target.strata))
     for axes, name, values in zip(grid, names, panel.values.T, strict=False):
-        for c, color in enumerate(colors(count)):
-            own = (panel.target.strata == c) & ~np.isnan(values)
+        gaps, low, high = np.isnan(values), np.nanmin(values), np.nanmax(values)
+        strip = low - 0.22 * (span := high - low or 1)
+        for c, color in enumerate(palette):
+            own, lost = ((panel.target.strata == c) & mask for mask in (~gaps, gaps))
             axes.scatter(c + jitter[own], values[own], s=11, color=color, alpha=0.7, lw=0)
             if own.any():
                 axes.hlines(np.median(values[own]), c - 0.35, c + 0.35, color="black", lw=1.5)
+            if lost.any():
+                place = c + jitter[lost], np.full(lost.sum(), strip)
+                axes.scatter(*place, s=11, facecolors="none", edgecolors=color, lw=0.7)
+                axes.text(c, strip - 0.07 * span, f"{lost.sum()}", ha="center", va="top", size=7)
+        if gaps.any():
+            axes.axhline(low - 0.11 * span, color=GREY, ls=":", lw=0.8)
+            ticks = [tick for tick in MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
+            axes.set_yticks([strip, *ticks], ["n.d.", *(f"{tick:g}" for tick in ticks)])
+            axes.set_ylim(strip - 0.22 * span, high + 0.05 * span)
         axes.set_title(short(name, 20), fontsize=10)
         axes.set(xlim=(-0.6, count - 0.4), xticks=[])
         axes.tick_params(labelsize=8)
     for axes in grid[len(names) :]:
         axes.set_visible(False)
     keys = [short(name, 20) for name in panel.target.strata_names]
-    marks = [grid[0].scatter([], [], color=color) for color in colors(count)]
+    marks = [grid[0].scatter([], [], color=color) for color in palette]
     figure.legend(marks, keys, loc="outside upper center", ncols=min(count, 2 * across, 6))
     figure.supylabel(panel.summary["log"].replace("no logarithm", "Value"), fontsize=10)
     return figure
@@ -65,10 +77,13 @@ def _heat_map(panel: Panel) -> Figure:
 
 
 def panel_figures(summary: dict[str, Any], panel: Panel, embedding: Map) -> dict[str, Figure]:
+    if not panel.names:
+        return {}
+    names, positive = panel.target.strata_names, summary.get("positive")
+    positive = None if summary.get("positive_guessed") else positive
     with house_style():
-        return {
-            "distributions": _distributions(panel),
-            "heatmap": _heat_map(panel),
-            "panel_size": size_figure(summary),
-            "embedding": embedding_figure([embedding], panel.target.strata_names, ""),
-        }
+        figures = {"distributions": _distributions(panel, strata_colors(names, positive))}
+        figures |= {"heatmap": _heat_map(panel), "panel_size": size_figure(summary)}
+        if embedding.points.any():
+            figures["embedding"] = embedding_figure([embedding], names, "", positive)
+    return figures

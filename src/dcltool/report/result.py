@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def target_part(kind: str, name: str) -> ModuleType:
-    """The `wording` or the `figures` of a kind of outcome. Only those bring in matplotlib."""
+    """The `wording`, `prose` or `figures` of a kind of outcome. Only the last needs matplotlib."""
     return import_module(f"dcltool.report.{kind}.{name}")
 
 

@@ -21,7 +21,7 @@ def _limits(metric: Metric) -> tuple[float | None, float | None]:
 def evaluation_figures(summary: dict[str, Any]) -> dict[str, Figure]:
     target, metrics = target_of(summary), summary["metrics"]
     with house_style():
-        figures = target_part(target.kind, "figures").figures(metrics)
+        figures = target_part(target.kind, "figures").figures(summary)
         if "null" in (score := metrics[target.primary.name]):
             figures["permutation"] = _permutation(score, target.primary)
     return figures
@@ -41,14 +41,18 @@ def _permutation(score: dict[str, Any], metric: Metric) -> Figure:
 def size_figure(summary: dict[str, Any]) -> Figure:
     metric = target_of(summary).primary
     curve, score = summary["metrics"][f"{metric.name}_by_size"], summary["metrics"][metric.name]
+    largest = max(1, *summary["discovery"]["fold_sizes"])
+    curve = curve[: 1 + sum(point["size"] < largest for point in curve)]
     sizes, (blue, red) = [point["size"] for point in curve], colors(2)
     figure = Figure(figsize=(5.4, 4.0))
     axes = figure.subplots()
     low, high = np.transpose([point["ci"] for point in curve])
     axes.fill_between(sizes, low, high, color=blue, alpha=0.15, lw=0)
-    axes.plot(sizes, [point["value"] for point in curve], "o-", color=blue, label="fixed size")
+    axes.plot(
+        sizes, [point["value"] for point in curve], "o-", color=blue, label="at most this many"
+    )
     usual = np.median(summary["discovery"]["fold_sizes"])
-    axes.plot(usual, score["value"], "D", color=red, ms=8, label="size chosen in each fold")
+    axes.plot(usual, score["value"], "D", color=red, ms=8, label="the full panel")
     axes.axhline(score["chance"], color=GREY, ls="--", lw=1)
     axes.set(
         xlabel="Features in the panel", ylabel=f"Held-out {metric.label}", ylim=_limits(metric)

@@ -7,9 +7,11 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from dcltool.data.classes.positive import only_control
+
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-GREY = "#666666"
+GREY, QUIET, ACCENT = "#666666", "#8C949B", _PALETTE[1]
 
 
 def house_style() -> Any:
@@ -33,6 +35,15 @@ def colors(count: int) -> list:
     if count <= len(_PALETTE):
         return list(_PALETTE[:count])
     return [matplotlib.colormaps["turbo"]((i + 0.5) / count) for i in range(count)]
+
+
+def strata_colors(names: list[str], positive: str | None = None) -> list:
+    """Controls are grey. Beside them, a single other class gets the strongest colour."""
+    quiet = only_control(names) if positive is None else 1 - names.index(positive)
+    if quiet is None or len(names) > len(_PALETTE):
+        return colors(len(names))
+    others = [ACCENT] if len(names) == 2 else colors(len(names) - 1)
+    return [*others[:quiet], QUIET, *others[quiet:]]
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from dcltool.errors import short
 from dcltool.plugin.registry import registry
 from dcltool.report.classes.figures import draw_curves
-from dcltool.report.style import GREY, colors, house_style
+from dcltool.report.style import GREY, colors, house_style, strata_colors
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,11 @@ def flat_map(
     return Map(title, points, strata, held, axes or [f"{name} 1", f"{name} 2"])
 
 
-def embedding_figure(maps: list[Map], names: list[str], title: str) -> Figure:
+def embedding_figure(
+    maps: list[Map], names: list[str], title: str, positive: str | None = None
+) -> Figure:
     names = names if len(names) <= 20 else []
-    palette = colors(max(len(names), 1))
+    palette = strata_colors(names, positive) or colors(1)
     with house_style():
         figure = Figure(figsize=(4.8 * len(maps) + 1.8, 4.8))
         figure.suptitle(fill(title, 60 * len(maps)))

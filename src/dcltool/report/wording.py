@@ -7,6 +7,8 @@ from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted, short
+from dcltool.report.formula_text import formula_view
+from dcltool.report.phrases import and_list, p_text
 from dcltool.report.result import target_part
 from dcltool.validation.verdict import stability_verdict
 
@@ -17,10 +19,6 @@ def _own(summary: dict[str, Any]) -> ModuleType:
 
 def people(cohort: dict[str, Any]) -> str:
     return f"{counted(cohort['samples'], 'sample')} of {counted(cohort['subjects'], 'subject')}"
-
-
-def with_interval(score: dict[str, Any]) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(score["value"], *score["ci"])
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
@@ -67,10 +65,10 @@ def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]
     names, rows = _own(summary).metric_names(summary), []
     for key in dict.fromkeys([*names, *metrics]):
         if isinstance(metric := metrics.get(key), dict) and "value" in metric:
-            extra = ((metric.get("chance"), "{:.3f}"), (metric.get("p_value"), "{:.3g}"))
-            ends = "{:.3f}–{:.3f}".format(*metric["ci"]) if "ci" in metric else ""
-            chance, p = ("" if number is None else form.format(number) for number, form in extra)
-            rows.append((names.get(key, key), f"{metric['value']:.3f}", ends, chance, p))
+            chance = f"{metric['chance']:.2f}" if "chance" in metric else ""
+            ends = "{:.2f}–{:.2f}".format(*metric["ci"]) if "ci" in metric else ""
+            p = "" if metric.get("p_value") is None else p_text(metric["p_value"])
+            rows.append((names.get(key, key), f"{metric['value']:.2f}", ends, chance, p))
     return rows
 
 
@@ -81,15 +79,53 @@ def tuning_lines(summary: dict[str, Any]) -> list[str]:
     ]
 
 
+def ladder_rows(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
+    """Each smaller panel and then the full one, with the score and its interval, as text."""
+    size, name = len(summary.get("discovery", {}).get("panel", ())), target_of(summary).primary.name
+    if size < 2:
+        return []
+    smaller = (rung for rung in summary["metrics"][f"{name}_by_size"] if rung["size"] < size)
+    rungs = [(f"Top {rung['size']}", rung) for rung in smaller]
+    return [
+        (title, f"{score['value']:.2f}", "{:.2f}–{:.2f}".format(*score["ci"]))
+        for title, score in [*rungs, (f"All {size}", summary["metrics"][name])]
+    ]
+
+
+def ladder_verdict(summary: dict[str, Any]) -> str:
+    if not ladder_rows(summary) or not summary["verdict"]["signal"]:
+        return ""
+    panel, size = summary["discovery"]["panel"], summary["discovery"]["smallest_within_noise"]
+    if size == len(panel):
+        return "No smaller panel scores within noise of the full one."
+    names = f" ({and_list([short(row['name']) for row in panel[:size]])})" * (size <= 5)
+    return (
+        f"The smallest panel that scores within noise of the full one has "
+        f"{counted(size, 'feature')}{names}. For its formula, run again with --max-features {size}."
+    )
+
+
 def _panel_lines(summary: dict[str, Any]) -> list[str]:
     if not (discovery := summary.get("discovery")):
         return []
-    rows = [("Panel", "", "effect size", "of folds")]
+    rows = [("Panel", "", "effect size", "FDR", "of folds")]
     for row in discovery["panel"]:
         where = row["direction"] + (f" in {short(row['class'])}" if "class" in row else "")
-        numbers = f"{row['effect_size']:+.2f}", f"{row['frequency']:.0%}"
+        numbers = f"{row['effect_size']:+.2f}", p_text(row["fdr"]), f"{row['frequency']:.0%}"
         rows.append((short(row["name"]), where, *numbers))
-    return [*aligned(rows, left=2), "", fill(stability_verdict(summary), 100), ""]
+    table = aligned(rows, left=2) if discovery["panel"] else ["The panel is empty."]
+    head, texts = ("Smaller panels", target_of(summary).primary.label, "95% interval"), []
+    if formula := formula_view(summary):
+        texts = [*formula["lines"], " ".join(formula["rules"])] * (len(formula["lines"]) == 1)
+        texts.append(f"formula.tsv has the exact weights and limits. {formula['note']}")
+    blocks = [
+        "\n".join(table),
+        fill(stability_verdict(summary), 100),
+        "\n".join(aligned([head, *ladder])) if (ladder := ladder_rows(summary)) else "",
+        fill(ladder_verdict(summary), 100),
+        "\n".join(fill(text, 100, break_on_hyphens=False) for text in texts),
+    ]
+    return [f"{block}\n" for block in blocks if block]
 
 
 def plain_summary(summary: dict[str, Any]) -> str:
@@ -100,7 +136,7 @@ def plain_summary(summary: dict[str, Any]) -> str:
     opening = ["{headline}. {evidence}".format(**summary["verdict"]), *warning_lines(summary)]
     lines = [f"{fill(text, 100)}\n" for text in opening]
     lines += [*aligned([row[:shown] for row in rows]), ""]
-    lines += [f"{fill(text, 100)}\n" for text in own.clinical_lines(summary["metrics"])]
+    lines += [f"{fill(text, 100)}\n" for text in own.clinical_lines(summary)]
     lines += _panel_lines(summary)
     lines += own.setting_lines(summary)
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))
@@ -110,6 +146,8 @@ def plain_summary(summary: dict[str, Any]) -> str:
     if correction := summary["recipe"]["correction"]:
         columns = [summary["roles"]["batch"], *correction["params"].get("covariates", ())]
         lines.append(f"Corrected for: {', '.join(columns)}")
+    if "include" in summary:
+        lines.append(f"Clinical columns in the model: {', '.join(summary['include'])}")
     if summary["panel"]:
         lines.append(
             f"Panel: {counted(len(summary['panel']['features']), 'feature')}, chosen elsewhere"

@@ -8,6 +8,7 @@ import numpy as np
 
 from dcltool.data.analysis import Analysis
 from dcltool.data.matrix import fingerprints
+from dcltool.data.selection import shown_names
 from dcltool.engine import portable
 from dcltool.engine.model import Model
 from dcltool.engine.reliance import gap_rates, gap_shares
@@ -49,12 +50,14 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         **({} if batches is None else {"batches": np.unique(portable.masked(batches))}),
         **limits,
     }
+    symbols = shown_names(panel := cohort.features[fitted.used], cohort.source)
     header = {
         "recipe": recipe.to_dict(),
         "fitted_recipe": settled.to_dict(),
         **{role: getattr(roles, role) for role in ("label", "bins", "subject", "batch")},
         **samples.target.stored(),
         "specificity": specificity,
+        **({"symbols": symbols} if symbols != list(panel) else {}),
         **({"include": analysis.include} if analysis.include else {}),
         "features": cohort.features.tolist(),
         "samples": len(samples.X),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dcltool.data.cohort import Cohort
 from dcltool.data.panel_source import source_mark, with_source
-from dcltool.data.selection import annotated, display_names
+from dcltool.data.selection import annotated, shown_names
 from dcltool.engine.evidence import fences
 from dcltool.engine.model import Model
 from dcltool.engine.target import Target
@@ -21,7 +21,8 @@ from dcltool.validation.scoring import Score
 class Panel:
     """`table` is panel.tsv, and `summary` the entry `discovery` of metrics.json.
 
-    `values` is samples × its features, prepared but unscaled, with NaN for each gap.
+    `values` is samples × its features, prepared but unscaled, with NaN for each gap. `measures` are
+    the table's columns of numbers that dcltool computed.
     """
 
     table: pd.DataFrame
@@ -29,6 +30,7 @@ class Panel:
     names: list[str]
     values: np.ndarray
     target: Target
+    measures: list[str]
 
 
 def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
@@ -46,7 +48,11 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     folds = [each for each in found.folds if each.fold.repeat]
     chosen = np.array([np.isin(np.arange(len(cohort.features)), fold.used) for fold in folds])
     features, others = cohort.features[kept], stand_ins(X, panel)
-    shown = np.array(display_names(annotated(pd.DataFrame({"feature": features}), adata)))
+    shown = np.array(shown_names(features, adata))
+
+    def stand_in(entry: tuple[int, float]) -> str:
+        i, r = entry
+        return f"{shown[i]} ({f'{features[i]}, ' * (str(shown[i]) != features[i])}r={r:.2f})"
 
     table = pd.DataFrame(
         {
@@ -56,9 +62,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
             **samples.target.effects(X[:, panel], idle, samples.subjects),
             "fdr": evidence.fdr[panel],
             "missing": unmeasured.mean(axis=0),
-            "stand_ins": [
-                "; ".join(f"{features[i]} (r={r:.2f})" for i, r in e.items()) for e in others
-            ],
+            "stand_ins": ["; ".join(map(stand_in, each.items())) for each in others],
             "frequency_with_stand_ins": [
                 chosen[:, kept[[own, *each]]].any(axis=1).mean()
                 for own, each in zip(panel, others, strict=True)
@@ -76,5 +80,9 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
         "smallest_within_noise": smallest_within_noise(samples.target, found.metrics, len(panel)),
     }
     table = with_source(annotated(table, adata), source_mark(cohort, features[ranked]))
+    if "symbol" in table:
+        table.insert(1, "symbol", table.pop("symbol"))
     values = np.where(unmeasured, np.nan, X[:, panel])
-    return Panel(table, summary, list(shown[panel]), values, samples.target)
+    return Panel(
+        table, summary, list(shown[panel]), values, samples.target, [*rows.select_dtypes(float)]
+    )

@@ -76,6 +76,7 @@ def summarize(
                 "slot": step.kind,
                 "name": str(step),
                 "summary": step.declaration.summary,
+                "phrase": step.declaration.phrase,
                 "citation": step.declaration.citation,
             }
             for step in recipe.steps

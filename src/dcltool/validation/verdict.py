@@ -83,7 +83,7 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
         luckier = sum(as_well(score["value"], each, metric.direction) for each in score["null"])
         evidence += (
             f"With the labels shuffled, {luckier} of {counted(shuffles, 'run')} did as well "
-            f"(p = {score['p_value']:.3g})."
+            f"(p = {score['p_value']:.2g})."
         )
         if shuffles >= 19 or score.get("sequential"):
             above = score["p_value"] <= 0.05 and metric.merit(score["value"] - score["chance"]) > 0

@@ -45,6 +45,7 @@ def dcltool_selectors() -> list[Method]:
         SELECTOR_PARAMS,
         citation=_LIMMA,
         portable=True,
+        phrase="their moderated t or F statistic in limma",
     )
     own = [
         Method(
@@ -70,6 +71,7 @@ def dcltool_corrections() -> list[Method]:
             citation=_LIMMA,
             supervised=False,
             portable=True,
+            phrase="a linear model, as in limma's removeBatchEffect",
         )
     ]
 

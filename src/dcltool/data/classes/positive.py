@@ -49,6 +49,15 @@ def is_guess(classes: Sequence[str], named: str | None) -> bool:
     return len(classes) == 2 and named is None and _by_names(classes) is None
 
 
+def only_control(classes: Sequence[str]) -> int | None:
+    """The position of the one class that is named like a control, if there is just one."""
+    if len(classes) == 2:
+        return None if (case := _by_names(classes)) is None else 1 - case
+    names = [_FILLER.sub("", words(name)).strip() for name in classes]
+    found = [i for i, name in enumerate(names) if _CONTROL.search(name) or _WELL.fullmatch(name)]
+    return found[0] if len(found) == 1 else None
+
+
 def _by_names(classes: Sequence[str]) -> int | None:
     """The first of these rules that finds one of the two to be the control decides.
 

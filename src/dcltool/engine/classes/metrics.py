@@ -1,4 +1,4 @@
-"""The balanced success rate and the area under the ROC curve."""
+"""The balanced accuracy, or balanced success rate (BSR), and the area under the ROC curve."""
 
 from dataclasses import replace
 from functools import partial
@@ -35,7 +35,7 @@ def _each_class(held_out: HeldOut) -> list[np.ndarray]:
 
 BSR = Metric(
     "bsr",
-    "balanced success rate",
+    "balanced accuracy (BSR)",
     lambda held, r, weights: mean_rate(held.predicted[r] == held.y, _each_class(held), weights),
     lambda held: 1 / len(held.present),
     sides=_each_class,

@@ -36,7 +36,8 @@ class OwnStep(Step):
         name, _, version = self.origin.partition(" ")
         release = "" if version.startswith("#") else f", version {version}"
         summary = f"An estimator of the class {name}{release}."
-        return Method("estimator", summary, f"{adapters.__name__}:{self.kind.capitalize()}")
+        adapter = f"{adapters.__name__}:{self.kind.capitalize()}"
+        return Method("estimator", summary, adapter, phrase=f"the estimator {name}{release}")
 
     @property
     def settable(self) -> Collection[str]:

@@ -30,6 +30,7 @@ def dcltool_classifiers() -> list[Method]:
             "Lasso",
             f"Logistic regression with an L1 penalty, whose strength is {chosen}",
             PENALTY,
+            phrase="lasso logistic regression, with equal weight for each class",
         ),
         built_in(
             "elastic-net",
@@ -37,12 +38,14 @@ def dcltool_classifiers() -> list[Method]:
             f"Logistic regression with L1 and L2 penalties, whose strength is {chosen}",
             PENALTY,
             L1_RATIO,
+            phrase="elastic-net logistic regression, with equal weight for each class",
         ),
         built_in(
             "pls-da",
             "PLSDA",
             f"Logistic regression on partial least squares components, whose number is {chosen}",
             COMPONENTS,
+            phrase="partial least squares discriminant analysis, with equal weight for each class",
         ),
     ]
 
@@ -56,6 +59,7 @@ def dcltool_selectors() -> list[Method]:
             "Keep the features to which the lasso gives a weight. It may keep nothing.",
             MOST_KEPT,
             PENALTY,
+            phrase="lasso logistic regression",
         ),
         built_in(
             "elastic-net",
@@ -64,5 +68,6 @@ def dcltool_selectors() -> list[Method]:
             MOST_KEPT,
             PENALTY,
             L1_RATIO,
+            phrase="elastic-net logistic regression",
         ),
     ]

@@ -22,12 +22,17 @@ def dcltool_classifiers() -> list[Method]:
             "Logistic",
             "Logistic regression with an L2 penalty.",
             Param("C", "float", 1.0, "Inverse strength of the penalty.", positive=True),
+            phrase="logistic regression with an L2 penalty, with equal weight for each class",
         ),
         built_in(
             "lda",
             "LDA",
             "Linear discriminant analysis with outliers clipped and correlations shrunk. Inner "
             "cross-validation calibrates its probabilities.",
+            phrase="a linear discriminant with equal weight for each class. Values were clipped "
+            "at one interquartile range beyond the quartiles, and correlations between "
+            "features were shrunk. Its probabilities were calibrated by inner cross- "
+            "validation, with any selection repeated in each inner fold",
         ),
         built_in(
             "gaussian",
@@ -35,6 +40,8 @@ def dcltool_classifiers() -> list[Method]:
             "Regularised linear and quadratic discriminants, blended and calibrated by inner "
             "cross-validation.",
             citation="Friedman 1989, doi:10.1080/01621459.1989.10478752",
+            phrase="a blend of regularised linear and quadratic discriminants, with equal weight "
+            "for each class",
         ),
         built_in(
             "svm",
@@ -43,8 +50,16 @@ def dcltool_classifiers() -> list[Method]:
             SVM_C,
             citation="Cortes and Vapnik 1995, doi:10.1007/BF00994018",
             max_samples=10_000,
+            phrase="a linear support vector machine, with equal weight for each class",
         ),
-        built_in("rf", "RandomForest", "Random forest.", TREES, citation=FOREST_CITATION),
+        built_in(
+            "rf",
+            "RandomForest",
+            "Random forest.",
+            TREES,
+            citation=FOREST_CITATION,
+            phrase="a random forest, with equal weight for each class",
+        ),
         built_in(
             "ssvm",
             "SparseSVM",
@@ -53,6 +68,7 @@ def dcltool_classifiers() -> list[Method]:
             CLASS_WEIGHT,
             citation=networks.SHARMA,
             max_samples=10_000,
+            phrase="a sparse (L1) linear support vector machine",
         ),
         built_in(
             "ann",
@@ -61,6 +77,7 @@ def dcltool_classifiers() -> list[Method]:
             replace(networks.HIDDEN, default=(500, 500)),
             *networks.TRAINING,
             citation=networks.SHARMA,
+            phrase="a feed-forward neural network, with equal weight for each class",
         ),
         built_in(
             "ce",
@@ -71,6 +88,7 @@ def dcltool_classifiers() -> list[Method]:
             networks.PRETRAIN,
             *networks.TRAINING,
             citation=networks.CE_CITATION,
+            phrase="a Centroid-Encoder with a softmax layer",
         ),
         built_in(
             "dcldl",
@@ -78,5 +96,6 @@ def dcltool_classifiers() -> list[Method]:
             "An ensemble of neural networks trained with a center loss.",
             *dcldl.NETWORK,
             citation=dcldl.CITATION,
+            phrase="an ensemble of center-loss neural networks (DCLDL)",
         ),
     ]

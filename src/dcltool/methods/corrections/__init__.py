@@ -12,5 +12,6 @@ def dcltool_corrections() -> list[Method]:
             "BatchCenter",
             "Move each batch's mean to the mean of the training batches' means.",
             supervised=False,
+            phrase="moving each batch to a common mean",
         )
     ]

@@ -10,7 +10,7 @@ def _evaluator(name: str, estimator: str, summary: str, citation: str = "") -> M
 
 @hookimpl
 def dcltool_evaluators() -> list[Method]:
-    rate = "Balanced success rate: the mean of the classes' true positive rates."
+    rate = "Balanced accuracy (BSR): the mean of the classes' true positive rates."
     curves = "ROC curves and the area under them, each class against the rest."
     counts = "How often each class is taken for each other class."
     true = "Whether predicted probabilities come true as often as they say: Brier score and curve."

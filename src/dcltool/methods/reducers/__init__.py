@@ -24,6 +24,7 @@ def dcltool_reducers() -> list[Method]:
             "The last layer of center-loss networks: one dimension per class.",
             *dcldl.NETWORK,
             citation=dcldl.CITATION,
+            phrase="an ensemble of center-loss neural networks (DCLDL)",
         ),
         built_in(
             "ce",
@@ -34,6 +35,7 @@ def dcltool_reducers() -> list[Method]:
             networks.PRETRAIN,
             *networks.TRAINING,
             citation=networks.CE_CITATION,
+            phrase="a Centroid-Encoder",
         ),
         built_in(
             "pca",
@@ -41,6 +43,7 @@ def dcltool_reducers() -> list[Method]:
             "Principal components. A new sample is projected on them.",
             _COMPONENTS,
             supervised=False,
+            phrase="principal component analysis",
         ),
         _manifold(
             "mds",
@@ -48,6 +51,7 @@ def dcltool_reducers() -> list[Method]:
             "Metric multidimensional scaling. A new sample minimises its own stress.",
             _COMPONENTS,
             citation="Kruskal 1964, doi:10.1007/BF02289565",
+            phrase="metric multidimensional scaling",
         ),
         _manifold(
             "isomap",
@@ -56,6 +60,7 @@ def dcltool_reducers() -> list[Method]:
             _COMPONENTS,
             _NEIGHBORS,
             citation="Tenenbaum et al. 2000, doi:10.1126/science.290.5500.2319",
+            phrase="Isomap",
         ),
         _manifold(
             "lle",
@@ -64,6 +69,7 @@ def dcltool_reducers() -> list[Method]:
             _COMPONENTS,
             _NEIGHBORS,
             citation="Roweis and Saul 2000, doi:10.1126/science.290.5500.2323",
+            phrase="locally linear embedding",
         ),
         _manifold(
             "tsne",
@@ -73,6 +79,7 @@ def dcltool_reducers() -> list[Method]:
             Param("perplexity", "float", 30.0, "Effective number of neighbours.", low=1),
             _ANCHORS,
             citation="van der Maaten and Hinton 2008, JMLR 9:2579",
+            phrase="t-SNE",
         ),
         _manifold(
             "umap",
@@ -83,5 +90,6 @@ def dcltool_reducers() -> list[Method]:
             Param("min_dist", "float", 0.5, "How tightly points may pack.", low=0, high=1),
             _ANCHORS,
             citation="McInnes et al. 2018, doi:10.48550/arXiv.1802.03426",
+            phrase="UMAP",
         ),
     ]

@@ -44,6 +44,10 @@ def dcltool_selectors() -> list[Method]:
                 positive=True,
                 high=1,
             ),
+            phrase="forward selection. Candidates had to differ between the classes in a "
+            "moderated F test, with one value for each subject and class, after Benjamini "
+            "and Hochberg's correction. They were added one at a time, each for what it "
+            "added to the separation of the classes by those before it",
         ),
         built_in(
             "ifr-ssvm",
@@ -52,12 +56,14 @@ def dcltool_selectors() -> list[Method]:
             *IFR_PARAMS,
             citation=networks.SHARMA,
             max_samples=10_000,
+            phrase="iterative feature removal with sparse support vector machines",
         ),
         built_in(
             "anova",
             "ANOVA",
             "Rank each feature on its own, by the one-way ANOVA F statistic.",
             N_FEATURES,
+            phrase="their one-way ANOVA F statistic",
         ),
         built_in(
             "stability",
@@ -69,6 +75,7 @@ def dcltool_selectors() -> list[Method]:
             Param("subsamples", "int", 20, "Halves fitted for each set.", low=5, high=1000),
             citation="Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; "
             "Hédou et al. 2024, doi:10.1038/s41587-023-02033-x",
+            phrase="stability selection with shuffled decoy features",
         ),
         built_in(
             "svm-rfe",
@@ -79,6 +86,7 @@ def dcltool_selectors() -> list[Method]:
             _STEP,
             citation="Guyon et al. 2002, doi:10.1023/A:1012487302797",
             max_samples=10_000,
+            phrase="recursive feature elimination with a linear support vector machine",
         ),
         built_in(
             "rf-rfe",
@@ -88,6 +96,7 @@ def dcltool_selectors() -> list[Method]:
             replace(TREES, default=200),
             replace(_STEP, default=0.4),
             citation=FOREST_CITATION,
+            phrase="recursive feature elimination with a random forest",
         ),
         built_in(
             "rf-mdg",
@@ -96,6 +105,7 @@ def dcltool_selectors() -> list[Method]:
             N_FEATURES,
             replace(TREES, default=500),
             citation=FOREST_CITATION,
+            phrase="their mean decrease in Gini impurity in a random forest",
         ),
         built_in(
             "dcldl",
@@ -107,5 +117,6 @@ def dcltool_selectors() -> list[Method]:
             # Predictions settle early, but the order of the weights needs the optimum.
             *(replace(p, default=300) if p.name == "epochs" else p for p in dcldl.NETWORK),
             citation=dcldl.CITATION,
+            phrase="tracing back the weights of an ensemble of center-loss neural networks (DCLDL)",
         ),
     ]

@@ -4,17 +4,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit, softmax
 
 from dcltool.errors import counted, short
 from dcltool.io.saved_model import SavedModel
-from dcltool.report.wording import with_interval
+from dcltool.report.phrases import and_list, percent, share, signed, with_interval
 from dcltool.validation.prediction_score import PredictionScore
 from dcltool.validation.verdict import gain_verdict
 
 _METRICS = {
-    "bsr": "Balanced success rate (BSR)",
+    "bsr": "Balanced accuracy (BSR)",
     "auc": "Area under the ROC curve (AUC)",
-    "early_late": "BSR of early against late",
+    "early_late": "Balanced accuracy of early against late",
     "tpr": "Sensitivity (TPR)",
     "tnr": "Specificity (TNR)",
     "fpr": "False positive rate (FPR)",
@@ -36,7 +37,7 @@ def metric_names(summary: dict[str, Any]) -> dict[str, str]:
 
 def detail_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     return [
-        (f"Correct in {name}", f"{rate['value']:.3f}", "{:.3f}–{:.3f}".format(*rate["ci"]), "", "")
+        (f"Correct in {name}", f"{rate['value']:.2f}", "{:.2f}–{:.2f}".format(*rate["ci"]), "", "")
         for name, rate in summary["metrics"]["bsr"]["per_class"].items()
     ]
 
@@ -49,41 +50,100 @@ def setting_lines(summary: dict[str, Any]) -> list[str]:
     return lines
 
 
-def clinical_lines(metrics: dict[str, Any]) -> list[str]:
-    def share(score: dict[str, Any]) -> str:
-        return "{:.0%} ({:.0%} to {:.0%})".format(score["value"], *score["ci"])
-
-    lines = []
+def clinical_lines(summary: dict[str, Any]) -> list[str]:
+    metrics, lines = summary["metrics"], []
+    if found := metrics.get("clinical_use"):
+        lines.append(_use(found, metrics, summary["positive"]))
     if found := metrics.get("at_specificity"):
         lines += [
             f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
             f"each training fold, held-out sensitivity was {share(rates['sensitivity'])}, at a "
-            f"specificity of {share(rates['specificity'])}."
+            f"specificity of {share(rates['specificity'])}.{_values(rates)}"
             for name, rates in found["per_class"].items()
         ]
-    if found := metrics.get("covariates"):
-        names, added = ", ".join(found["columns"]), found["added"]
-        among = (
-            f" That is among the {counted(found['subjects'], 'subject')} "
-            f"({counted(found['samples'], 'sample')}) with a value for each covariate. The "
-            f"comparison leaves out {counted(found['left_out'], 'sample')} with a gap."
-        ) * bool(found["left_out"])
-        lines.append(
-            f"The measurements {gain_verdict(added['auc'])} {names}.{among} Alone, the columns "
-            f"give a BSR of {found['alone']['bsr']['value']:.3f} and an AUC of "
-            f"{found['alone']['auc']['value']:.3f}. Adding the measurements changes the BSR by "
-            f"{with_interval(added['bsr'])} and the AUC by {with_interval(added['auc'])}."
-        )
-    return lines
+    return lines + ([_added_value(metrics["covariates"])] if "covariates" in metrics else [])
 
 
-def measures(metrics: dict[str, Any], shown: dict[str, str]) -> str:
-    """For a methods section. `shown` has each metric with its interval."""
-    return (
-        "The balanced success rate, the mean of the classes' true positive rates, was "
-        f"{shown['bsr']} against a chance level of {metrics['bsr']['chance']:.2f}, and the area "
-        f"under the ROC curve {shown['auc']}."
+def _use(found: dict[str, Any], metrics: dict[str, Any], case: str) -> str:
+    said = (
+        f"At the model's cut-off, sensitivity for {case} was {share(metrics['tpr'])} and "
+        f"specificity {share(metrics['tnr'])}."
     )
+    cases = f"{100 * found['prevalence']:.3g}%"
+    if found["stated"]:
+        return f"{said} Suppose that {cases} of the people tested are {case}.{_values(found)}"
+    return (
+        f"{said} In this cohort, {cases} of the samples are {case}.{_values(found)} These "
+        "change where cases are rarer or commoner: give their share with --prevalence."
+    )
+
+
+def _values(found: dict[str, Any]) -> str:
+    return "".join(
+        f" Then {share(found[key])} of {kind} results are right, which is the {kind} predictive "
+        "value."
+        for key, kind in (("ppv", "positive"), ("npv", "negative"))
+        if key in found
+    ).replace("value. Then", "value. And")
+
+
+def _added_value(found: dict[str, Any]) -> str:
+    names, added = and_list(found["columns"]), found["added"]
+    alone, together = (
+        f"a balanced accuracy of {found[part]['bsr']['value']:.2f} and an AUC of "
+        f"{found[part]['auc']['value']:.2f}"
+        for part in ("alone", "together")
+    )
+    among = (
+        f" That is among the {counted(found['subjects'], 'subject')} "
+        f"({counted(found['samples'], 'sample')}) with a value for each covariate. The "
+        f"comparison leaves out {counted(found['left_out'], 'sample')} with a gap."
+    ) * bool(found["left_out"])
+    return (
+        f"The measurements {gain_verdict(added['auc'])} what is known from {names}.{among} A model "
+        f"of {names} alone gave {alone}. With the measurements, it gave {together}. That changes "
+        f"the first by {with_interval(added['bsr'])} and the second by "
+        f"{with_interval(added['auc'])}."
+    )
+
+
+def formula_heads(summary: dict[str, Any]) -> list[str]:
+    """What each of a formula's scores is called."""
+    names = summary["classes"]
+    return ["score"] if len(names) == 2 else [f"score for {name}" for name in names]
+
+
+def formula_reading(summary: dict[str, Any], formula: dict[str, Any]) -> tuple[list[str], str]:
+    """How to read a formula's score, and what that gives for the example."""
+    names, case, scores = summary["classes"], summary["positive"], formula["example_scores"]
+    limits = formula["thresholds"]
+    aim = limits and f"a specificity of {100 * summary['metrics']['at_specificity']['target']:g}%"
+    if case is None:
+        rules = [
+            "There is a score for each class, and the highest is the result. A class's probability "
+            "is exp(score), divided by the sum of those of all classes, if they are equally "
+            "common."
+        ]
+        if limits:
+            each = [f"{limit:.3f} for {name}" for name, limit in zip(names, limits, strict=True)]
+            rules.append(f"For {aim}, the probability must be above {and_list(each)}.")
+        best, chances = int(np.argmax(scores)), softmax(scores)
+        return rules, f"{names[best]}, with a probability of {percent(chances[best])}"
+    (other,), (score,) = (name for name in names if name != case), scores
+    rules = [
+        f"The cut-off is 0: a score above it means {case}, and a score below it {other}. The "
+        f"probability of {case} is 1 / (1 + exp(−score)), if the two are equally common."
+    ]
+    result = f"{case if score > 0 else other}, with a probability of {percent(expit(abs(score)))}"
+    if (use := summary["metrics"].get("clinical_use")) and use["stated"]:
+        where, shift = f"a prevalence of {100 * use['prevalence']:.3g}%", logit(use["prevalence"])
+        step = f"subtract {-shift:.2f} from" if shift < 0 else f"add {shift:.2f} to"
+        rules.append(f"For the risk at {where}, first {step} the score.")
+        result += f". At {where}, the risk of {case} is {percent(expit(score + shift))}"
+    if limits:
+        limit = logit(np.clip(limits[names.index(case)], 1e-15, 1 - 1e-15))
+        rules.append(f"For {aim}, the cut-off is {signed(limit, '.2f')}.")
+    return rules, result
 
 
 def tally(saved: SavedModel, table: pd.DataFrame) -> str:
@@ -98,4 +158,4 @@ def score_lines(found: PredictionScore) -> tuple[str, list[str]]:
         wrong = np.bincount(own[own != c], minlength=1)
         lines.append(f"  {names[c]}: {(own == c).sum():,} of {len(own):,} right")
         lines[-1] += f", and {wrong.max():,} called {names[wrong.argmax()]}" * bool(wrong.any())
-    return "balanced success rate" if np.ptp(y) else f"success rate in {names[y[0]]}", lines
+    return "balanced accuracy (BSR)" if np.ptp(y) else f"success rate in {names[y[0]]}", lines

@@ -26,6 +26,7 @@ from dcltool.io.saved_model import SavedModel
 from dcltool.plugin.held_out import HeldOut, evidence
 from dcltool.plugin.registry import registry
 from dcltool.preprocessing.covariates import encode, learn_encoding
+from dcltool.validation.classes.utility import predictive_values
 from dcltool.validation.folds import FoldFit
 from dcltool.validation.protocols import Validation
 
@@ -35,7 +36,7 @@ def add_clinical(validation: Validation) -> Validation:
     options, extras = validation.analysis.options, validation.extras
     if options["specificity"] is not None:
         _to_detect(validation.analysis.cohort.samples.target)
-        extras["specificity"] = AtSpecificity(options["specificity"])
+        extras["specificity"] = AtSpecificity(options["specificity"], options["prevalence"])
     if options["prevalence"] is not None:
         classes = _to_detect(validation.analysis.cohort.samples.target, "--prevalence")
         if classes.positive is None:
@@ -125,6 +126,7 @@ def thresholds(y: np.ndarray, scores: np.ndarray, specificity: float) -> np.ndar
 @dataclass(frozen=True)
 class AtSpecificity:
     specificity: float
+    prevalence: float | None
 
     def __call__(self, fit: FoldFit) -> np.ndarray:
         """Samples × classes: whether the sample passes the class's threshold."""
@@ -141,6 +143,9 @@ class AtSpecificity:
             }
             for c in held_out.targets
         }
+        if (c := held_out.positive) is not None:
+            share = self.prevalence or float(np.mean(y == c))
+            per_class[held_out.classes[c]] |= predictive_values(held_out, passed[:, :, c], share)
         return {"at_specificity": {"target": self.specificity, "per_class": per_class}}
 
 

@@ -1,0 +1,49 @@
+"""Numbers and lists as people read them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+
+def and_list(items: Sequence[str]) -> str:
+    """
+    >>> and_list(["age", "sex", "BMI"]), and_list(["age"])
+    ('age, sex and BMI', 'age')
+    """
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def with_interval(score: dict[str, Any]) -> str:
+    return "{:z.2f} ({:z.2f} to {:z.2f})".format(score["value"], *score["ci"])
+
+
+def percent(part: float) -> str:
+    """With a decimal where a whole number would claim none or all.
+
+    >>> [percent(share) for share in (0.5, 0.996, 0.99999, 1)]
+    ['50%', '99.6%', 'over 99.9%', '100%']
+    """
+    if 0 < (margin := min(part, 1 - part)) < 0.0005:
+        return "under 0.1%" if part < 0.5 else "over 99.9%"
+    return f"{part:.1%}" if 0 < margin < 0.0095 else f"{part:.0%}"
+
+
+def share(score: dict[str, Any]) -> str:
+    return "{} ({} to {})".format(*map(percent, (score["value"], *score["ci"])))
+
+
+def p_text(p: float) -> str:
+    """
+    >>> p_text(0.0251), p_text(3e-9)
+    ('0.025', '<0.0001')
+    """
+    return f"{p:.2g}" if p >= 0.0001 else "<0.0001"
+
+
+def signed(number: float, form: str = ".4g") -> str:
+    """With a true minus sign, and large numbers written out.
+
+    >>> signed(-0.123456), signed(1234567.0)
+    ('−0.1235', '1,235,000')
+    """
+    text = format(number, f"z{form}")
+    return (f"{float(text):,.0f}" if 1000 <= abs(float(text)) < 1e12 else text).replace("-", "−")
