@@ -36,7 +36,7 @@ _READER = ("format", "params", "quantity", *(param.name for param in TABLE.param
 _PREPARING = ("correct", "covariates", *_STEP, *(param.name for param in PREPROCESS.params))
 FORMS = {
     "import": Form(("more", "text"), _READER, ("samples", "label")),
-    "discover": Form(("samples", "extras"), _SPLITTING, ("label", "max_features")),
+    "discover": Form(("samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")),
     "predict": Form(),
     "preprocess": Form(("samples",), _PREPARING),
     "select": Form(("samples",), _STEP),

@@ -100,7 +100,7 @@ regression after anova, svm-rfe or dcldl.
 
 **Results**
 
-- **summary** and **scores**: each recipe's balanced success rate (BSR), which is the share of each
+- **summary** and **scores**: each recipe's balanced accuracy (BSR), which is the share of each
   class that is recognised, averaged over the classes.
 - **differences**: for each pair of recipes. Where the interval includes 0, your data cannot tell
   which is better.

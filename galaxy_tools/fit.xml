@@ -23,10 +23,11 @@ dcltool fit input/*
     </inputs>
     <outputs>
         <expand macro="model_output" file="model.dcl"/>
+        <expand macro="table_output" name="formula" file="model.formula.tsv" title="formula, if the model is linear"/>
         <expand macro="summary_output"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="2">
+        <test expect_num_outputs="3">
             <param name="input" value="selected.h5ad"/>
             <conditional name="selector">
                 <param name="method" value="anova"/>
@@ -40,6 +41,15 @@ dcltool fit input/*
                 <has_text text="anova (n_features=3) → gaussian"/>
             </expand>
         </test>
+        <test expect_num_outputs="3">
+            <param name="input" value="selected.h5ad"/>
+            <conditional name="classifier">
+                <param name="method" value="lda"/>
+            </conditional>
+            <expand macro="says" output="formula">
+                <has_line_matching expression="\(intercept\)\tnone\t.*"/>
+            </expand>
+        </test>
         <test expect_failure="true">
             <param name="input" value="selected.h5ad"/>
             <conditional name="reducer">
@@ -49,7 +59,7 @@ dcltool fit input/*
                 <has_text text="keeps every training sample's values"/>
             </assert_stderr>
         </test>
-        <test expect_num_outputs="2">
+        <test expect_num_outputs="3">
             <param name="input" value="selected.h5ad"/>
             <conditional name="reducer">
                 <param name="method" value="isomap"/>
@@ -63,6 +73,8 @@ dcltool fit input/*
 
 It fits the cohort's recipe on all its samples, and saves a **model** for **dcltool predict**. The
 recipe is what **dcltool preprocess**, **select** and **reduce** recorded, followed by a classifier.
+A linear model also gets a **formula**, which a laboratory can work out without dcltool. For any other
+model, that table is empty.
 
 It gives no score. To learn how good the model is, run **dcltool evaluate** with the same choices.
 It does check whether missing values or a batch could explain the classes, and the model remembers that.

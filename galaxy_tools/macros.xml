@@ -217,7 +217,7 @@ The measurements are never changed. The cohort only remembers this step, as part
   source text, download it and open it in your browser.
 - **figures**, **held-out predictions** and **metrics**: the report's parts, one by one.
 
-The main score is the balanced success rate (BSR): the share of each class that is recognised,
+The main score is the balanced accuracy (BSR): the share of each class that is recognised,
 averaged over the classes. With two classes, guessing gives 0.5.
     ]]></token>
     <xml name="citations">

@@ -64,7 +64,7 @@
         </param>
     </xml>
     <xml name="selector_options">
-        <option value="forward">forward: Forward selection for the classes still confused, with the criterion and the panel's size chosen by inner cross-validation.</option>
+        <option value="forward">forward: Among the features that differ between the classes, add one at a time the one that adds most to those before it. It may keep nothing.</option>
         <option value="ifr-ssvm">ifr-ssvm: Iterative feature removal with sparse SVMs: one feature set per pair of classes.</option>
         <option value="anova">anova: Rank each feature on its own, by the one-way ANOVA F statistic.</option>
         <option value="stability">stability: Keep what is picked on subsamples more often than decoys are. It may keep nothing.</option>
@@ -72,16 +72,22 @@
         <option value="rf-rfe">rf-rfe: Fit a random forest, remove the least important features, and repeat.</option>
         <option value="rf-mdg">rf-mdg: Rank by a random forest's mean decrease in Gini impurity.</option>
         <option value="dcldl">dcldl: Trace the largest weights of center-loss networks from each class back to features.</option>
+        <option value="lasso">lasso: Keep the features to which the lasso gives a weight. It may keep nothing.</option>
+        <option value="elastic-net">elastic-net: Keep the features to which the elastic net gives a weight. It may keep nothing.</option>
         <option value="limma">limma: Rank each feature by limma's moderated t or F statistic. Needs R.</option>
     </xml>
     <xml name="selector_cases">
         <when value="forward">
             <param name="n_features" type="integer" label="Number of features" help="Size of the panel; 0 chooses it. Takes a whole number, at least 0, at most 500. (n_features)" value="0" min="0" max="500" />
             <param name="max_features" type="integer" label="Maximum features" help="Largest size to choose. Takes a whole number, at least 1, at most 500. (max_features)" value="20" min="1" max="500" />
+            <param name="fdr" type="float" label="FDR" help="Highest false discovery rate of a candidate; 1 admits all. Takes a number, above 0, at most 1. (fdr)" value="0.2" max="1.0">
+                <validator min="0" exclude_min="true" message="Give a number above 0." type="in_range" />
+            </param>
             <section name="advanced" title="Advanced parameters" expanded="false">
                 <expand macro="tuning">
                     <option value="n_features">Number of features</option>
                     <option value="max_features">Maximum features</option>
+                    <option value="fdr">FDR</option>
                 </expand>
             </section>
         </when>
@@ -209,6 +215,28 @@
                 </expand>
             </section>
         </when>
+        <when value="lasso">
+            <param name="n_features" type="integer" label="Number of features" help="Most features to keep; 0 sets no limit. Takes a whole number, at least 0. (n_features)" value="0" min="0" />
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty (glmnet's lambda); 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="penalty">Penalty</option>
+                </expand>
+            </section>
+        </when>
+        <when value="elastic-net">
+            <param name="n_features" type="integer" label="Number of features" help="Most features to keep; 0 sets no limit. Takes a whole number, at least 0. (n_features)" value="0" min="0" />
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty (glmnet's lambda); 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <param name="l1_ratio" type="float" label="L1 ratio" help="Share of the penalty that is the lasso's (glmnet's alpha). Takes a number, at least 0.01, at most 1. (l1_ratio)" value="0.5" min="0.01" max="1.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                    <option value="penalty">Penalty</option>
+                    <option value="l1_ratio">L1 ratio</option>
+                </expand>
+            </section>
+        </when>
         <when value="limma">
             <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
             <param name="trend" type="boolean" label="Trend" help="Let the prior variance follow the mean. Needs --scale none. (trend)" checked="false" />
@@ -240,7 +268,7 @@
         <citation type="doi">10.1093/nar/gkv007</citation>
     </xml>
     <token name="@SELECTOR_HELP@">
-- **forward**: Forward selection for the classes still confused, with the criterion and the panel's size chosen by inner cross-validation.
+- **forward**: Among the features that differ between the classes, add one at a time the one that adds most to those before it. It may keep nothing.
 - **ifr-ssvm**: Iterative feature removal with sparse SVMs: one feature set per pair of classes. At most 10,000 samples. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **anova**: Rank each feature on its own, by the one-way ANOVA F statistic.
 - **stability**: Keep what is picked on subsamples more often than decoys are. It may keep nothing. Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; Hédou et al. 2024, doi:10.1038/s41587-023-02033-x.
@@ -248,6 +276,8 @@
 - **rf-rfe**: Fit a random forest, remove the least important features, and repeat. Breiman 2001, doi:10.1023/A:1010933404324.
 - **rf-mdg**: Rank by a random forest's mean decrease in Gini impurity. Breiman 2001, doi:10.1023/A:1010933404324.
 - **dcldl**: Trace the largest weights of center-loss networks from each class back to features. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
+- **lasso**: Keep the features to which the lasso gives a weight. It may keep nothing.
+- **elastic-net**: Keep the features to which the elastic net gives a weight. It may keep nothing.
 - **limma**: Rank each feature by limma's moderated t or F statistic. Needs R. Ritchie et al. 2015, doi:10.1093/nar/gkv007.
 </token>
     <xml name="reducer_options">
@@ -400,6 +430,7 @@
 </token>
     <xml name="classifier_options">
         <option value="logistic">logistic: Logistic regression with an L2 penalty.</option>
+        <option value="lda">lda: Linear discriminant analysis with outliers clipped and correlations shrunk. Inner cross-validation calibrates its probabilities.</option>
         <option value="gaussian">gaussian: Regularised linear and quadratic discriminants, blended and calibrated by inner cross-validation.</option>
         <option value="svm">svm: Linear support vector machine, one for each pair of classes.</option>
         <option value="rf">rf: Random forest.</option>
@@ -407,6 +438,9 @@
         <option value="ann">ann: A feed-forward neural network.</option>
         <option value="ce">ce: Centroid-Encoder, with a softmax layer attached and fine-tuned.</option>
         <option value="dcldl">dcldl: An ensemble of neural networks trained with a center loss.</option>
+        <option value="lasso">lasso: Logistic regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.</option>
+        <option value="elastic-net">elastic-net: Logistic regression with L1 and L2 penalties, whose strength is by default chosen by inner cross-validation.</option>
+        <option value="pls-da">pls-da: Logistic regression on partial least squares components, whose number is by default chosen by inner cross-validation.</option>
     </xml>
     <xml name="classifier_cases">
         <when value="logistic">
@@ -419,6 +453,7 @@
                 </expand>
             </section>
         </when>
+        <when value="lda" />
         <when value="gaussian" />
         <when value="svm">
             <param name="C" type="float" label="C" help="Cost of a margin violation. Takes a number, above 0. (C)" value="1.0">
@@ -532,6 +567,32 @@
                 </expand>
             </section>
         </when>
+        <when value="lasso">
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty (glmnet's lambda); 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="penalty">Penalty</option>
+                </expand>
+            </section>
+        </when>
+        <when value="elastic-net">
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty (glmnet's lambda); 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <param name="l1_ratio" type="float" label="L1 ratio" help="Share of the penalty that is the lasso's (glmnet's alpha). Takes a number, at least 0.01, at most 1. (l1_ratio)" value="0.5" min="0.01" max="1.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="penalty">Penalty</option>
+                    <option value="l1_ratio">L1 ratio</option>
+                </expand>
+            </section>
+        </when>
+        <when value="pls-da">
+            <param name="n_components" type="integer" label="Number of components" help="Number of components; 0 chooses it. Takes a whole number, at least 0, at most 100. (n_components)" value="0" min="0" max="100" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_components">Number of components</option>
+                </expand>
+            </section>
+        </when>
     </xml>
     <xml name="classifier_citations">
         <citation type="doi">10.1080/01621459.1989.10478752</citation>
@@ -542,6 +603,7 @@
     </xml>
     <token name="@CLASSIFIER_HELP@">
 - **logistic**: Logistic regression with an L2 penalty.
+- **lda**: Linear discriminant analysis with outliers clipped and correlations shrunk. Inner cross-validation calibrates its probabilities.
 - **gaussian**: Regularised linear and quadratic discriminants, blended and calibrated by inner cross-validation. Friedman 1989, doi:10.1080/01621459.1989.10478752.
 - **svm**: Linear support vector machine, one for each pair of classes. At most 10,000 samples. Cortes and Vapnik 1995, doi:10.1007/BF00994018.
 - **rf**: Random forest. Breiman 2001, doi:10.1023/A:1010933404324.
@@ -549,6 +611,9 @@
 - **ann**: A feed-forward neural network. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **ce**: Centroid-Encoder, with a softmax layer attached and fine-tuned. Ghosh and Kirby, JMLR 23; Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **dcldl**: An ensemble of neural networks trained with a center loss. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
+- **lasso**: Logistic regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.
+- **elastic-net**: Logistic regression with L1 and L2 penalties, whose strength is by default chosen by inner cross-validation.
+- **pls-da**: Logistic regression on partial least squares components, whose number is by default chosen by inner cross-validation.
 </token>
     <xml name="correction_options">
         <option value="center">center: Move each batch's mean to the mean of the training batches' means.</option>
@@ -928,7 +993,7 @@ $option('--map-encoding', $text.map_encoding)
 </token>
     <xml name="discover_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
-        <param type="integer" label="Largest panel" help="The search often settles on fewer features." value="20" min="1" max="500" argument="--max-features" />
+        <param type="integer" label="Largest panel" help="The search takes fewer if there is no evidence for more." value="20" min="1" max="500" argument="--max-features" />
         <yield />
         <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="true" argument="--test" format="h5ad" />
         <param type="data" label="Choose only among these features" help="One on each line, such as those that both cohorts measure." optional="true" argument="--features" format="txt" />
@@ -950,7 +1015,9 @@ $option('--map-encoding', $text.map_encoding)
     </xml>
     <xml name="discover_extras">
         <section name="extras" title="Permutation test and clinical use" expanded="false">
-            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01." value="0" min="0" max="100000" argument="--permutations" />
+            <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
+            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, unless the cohort is large, and evaluate does not shuffle." optional="true" min="0" max="100000" argument="--permutations" />
+            <param type="float" label="Share of cases where the test would be used" help="Such as 0.05. Predictive values and the decision curve are given for it. By default, it is the share in this cohort." optional="true" min="1e-06" max="0.999999" argument="--prevalence" />
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
             <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
@@ -978,8 +1045,10 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$option('--include', $extras.include)
 $linked('--test', 'test', $test)
 $option('--permutations', $extras.permutations)
+$option('--prevalence', $extras.prevalence)
 $option('--specificity', $extras.specificity)
 $option('--covariates', $extras.covariates)
 $option('--max-absent', $extras.max_absent)
@@ -1123,7 +1192,9 @@ $option('--seed', $samples.seed)
     </xml>
     <xml name="evaluate_extras">
         <section name="extras" title="Permutation test and clinical use" expanded="false">
-            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 99 allow p = 0.01." value="0" min="0" max="100000" argument="--permutations" />
+            <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
+            <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, unless the cohort is large, and evaluate does not shuffle." optional="true" min="0" max="100000" argument="--permutations" />
+            <param type="float" label="Share of cases where the test would be used" help="Such as 0.05. Predictive values and the decision curve are given for it. By default, it is the share in this cohort." optional="true" min="1e-06" max="0.999999" argument="--prevalence" />
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
             <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
@@ -1143,8 +1214,10 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$option('--include', $extras.include)
 $linked('--features', 'features', $features)
 $option('--permutations', $extras.permutations)
+$option('--prevalence', $extras.prevalence)
 $option('--specificity', $extras.specificity)
 $option('--covariates', $extras.covariates)
 $option('--max-absent', $extras.max_absent)
@@ -1152,6 +1225,7 @@ $option('--max-absent', $extras.max_absent)
     <xml name="compare_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
     </xml>
     <xml name="compare_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1181,10 +1255,12 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$option('--include', $include)
 </token>
     <xml name="fit_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
         <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
         <param type="boolean" label="Save the model even if it holds patients' values" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient. Anyone who gets such a model can read those values." checked="false" argument="--allow-patient-data" truevalue="--allow-patient-data" falsevalue="" />
@@ -1218,6 +1294,7 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$option('--include', $include)
 $linked('--features', 'features', $features)
 $option('--specificity', $specificity)
 $allow_patient_data

@@ -32,7 +32,7 @@ dcltool predict model/* input/*
                 <has_line_matching expression="C1-P\d+-V\d\t(case|control)\t.*" n="48"/>
             </expand>
             <expand macro="says">
-                <has_text_matching expression="balanced success rate is (1\.0|0\.9)"/>
+                <has_text_matching expression="\(BSR\) is (1\.0|0\.9)"/>
             </expand>
         </test>
     </tests>

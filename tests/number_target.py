@@ -18,6 +18,7 @@ from sklearn.linear_model import Ridge
 
 from dcltool.data.cohort import READERS
 from dcltool.data.roles import Roles
+from dcltool.engine.evidence import weigh_evidence
 from dcltool.engine.metric import Metric
 from dcltool.engine.target import Target
 from dcltool.engine.targets import TARGETS
@@ -69,6 +70,9 @@ class Numbers(Target):
         found = np.zeros(len(kept), bool)
         found[kept] = np.abs(r_regression(prepared, self.y)) > 0.995
         return found
+
+    def evidence(self, X, subjects, given, spread):
+        return weigh_evidence(X, self.y[:, None], given, spread)
 
     def effects(self, X, idle, subjects):
         r = r_regression(X, self.y)
@@ -144,10 +148,13 @@ def install(monkeypatch, plug_in):
     wording = SimpleNamespace(
         **dict.fromkeys(("detail_rows", "setting_lines", "clinical_lines"), lambda _: []),
         metric_names=lambda _: {"rmse": "Error"},
-        measures=lambda _, shown: f"The error was {shown['rmse']}.",
         tally=lambda _, table: f"{table['predicted'].mean():.0f} on average",
         score_lines=lambda _: ("error", []),
     )
+    prose = SimpleNamespace(
+        outcome=lambda _: [], measures=lambda _, shown: [f"The error was {shown['rmse']}."]
+    )
+    monkeypatch.setitem(sys.modules, "dcltool.report.numbers.prose", prose)
     figures = SimpleNamespace(ALWAYS=(), figures=lambda _: {})
     monkeypatch.setitem(sys.modules, "dcltool.report.numbers.wording", wording)
     monkeypatch.setitem(sys.modules, "dcltool.report.numbers.figures", figures)

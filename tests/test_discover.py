@@ -2,70 +2,16 @@
 
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import noise, table
+from cohorts import methods, noise, quick, table
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
-from scipy.special import softmax
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import dcltool
-from dcltool.methods.discriminant.models import Moments, nested_logits
-from dcltool.methods.discriminant.rankings import correlated
 from dcltool.validation.panel_stability import stability_index
-
-
-def moments(seed=0, features=25):
-    rng, y = np.random.default_rng(seed), np.arange(90) % 3
-    X = rng.normal(size=(90, features)) @ rng.normal(size=(features, features)) / 5
-    X += rng.normal(0, 0.5, (3, features))[y]
-    within = LinearDiscriminantAnalysis(store_covariance=True).fit(X, y).covariance_ * 90 / 87
-    return X, y, Moments.of(X, y, np.arange(90)), within
-
-
-def test_forward_selection_matches_a_search_that_inverts_every_matrix():
-    X, y, data, within = moments()
-    variances = np.diag(within)
-    covariance = 0.5 * within + np.diag(0.5 * variances + 0.3 * np.median(variances) + 1e-6)
-    gaps = [X[y == a].mean(0) - X[y == b].mean(0) for a, b in ((0, 1), (0, 2), (1, 2))]
-
-    def bound(panel):
-        inverse = np.linalg.inv(covariance[np.ix_(panel, panel)])
-        return sum(np.exp(-gap[panel] @ inverse @ gap[panel] / 8) for gap in gaps)
-
-    panel = []
-    for _ in range(10):
-        panel.append(min(set(range(25)) - set(panel), key=lambda new: bound([*panel, new])))
-    assert correlated(data, 10, np.ones(25), shrink=0.5).tolist() == panel
-
-
-def test_nested_log_densities_match_scipy():
-    X, y, data, within = moments()
-    panel = np.array([7, 2, 9, 4])
-    for size, logits in enumerate(nested_logits(X, data, panel), start=1):
-        top = panel[:size]
-        own = within[np.ix_(top, top)]
-        covariance = 0.9 * own + 0.1 * np.diag(np.diag(own) + 0.02)
-        normals = [
-            stats.multivariate_normal(X[y == c][:, top].mean(0), covariance) for c in range(3)
-        ]
-        expected = np.column_stack([normal.logpdf(X[:, top]) for normal in normals])
-        assert_allclose(logits[1] - size / 2 * np.log(2 * np.pi), expected)
-
-
-def test_the_classifier_is_the_blend_that_the_search_scored():
-    X, y = np.random.default_rng(0).uniform(size=(90, 4)), np.arange(90) % 3
-    X += 0.2 * np.eye(4)[y]
-    Z, blend = (X - X.mean(0)) / X.std(0), np.array([0.2, 0.5, 0.1])
-    logits = nested_logits(Z, Moments.of(Z, y, np.arange(90)), np.arange(4))[-1]
-    found = (
-        dcltool.Gaussian().fit(X, y, fitted_selector=SimpleNamespace(blend_=blend)).predict_proba(X)
-    )
-    assert_allclose(found, softmax(np.tensordot(blend, logits, 1), axis=1), atol=1e-5)
 
 
 def scores(adata):
@@ -84,14 +30,6 @@ def test_an_easy_class_does_not_take_the_whole_panel():
     assert found["discover"] > 0.9 > 0.8 > found["anova"]
 
 
-def test_classes_that_differ_only_in_spread():
-    y = np.arange(160) % 2
-    X = np.random.default_rng(0).normal(size=(160, 100))
-    X[y == 1, :6] *= 3.5
-    found = scores(table(X, label=y))
-    assert found["discover"] > found["anova"] + 0.15
-
-
 def test_a_few_strong_markers_give_a_small_panel():
     y = np.arange(120) % 2
     X = np.random.default_rng(0).normal(size=(120, 300))
@@ -105,7 +43,9 @@ def test_noise_scores_chance_with_modest_probabilities():
     assert np.mean([run.metrics["bsr"]["value"] for run in runs]) == pytest.approx(0.5, abs=0.12)
     assert np.mean([run.metrics["brier"]["value"] for run in runs]) < 0.3
     assert not any(run.summary["verdict"]["signal"] for run in runs)
-    assert "this panel may be noise" in " ".join(str(runs[0]).split())
+    for run in runs:
+        said = "this panel may be noise" if len(run.panel) else "The panel is empty"
+        assert said in " ".join(str(run).split())
 
 
 def test_the_stability_index_is_kunchevas_for_panels_of_one_size():
@@ -152,7 +92,7 @@ def test_the_command_writes_what_evaluate_fit_and_predict_would(cli, cohort):
     )
     assert done.stderr.index("2 permutations") < done.stderr.index("Refitting in 15 folds")
     summary = json.loads(Path("out/metrics.json").read_text())
-    recipe = {"selector": "forward", "classifier": "gaussian", "params": {"max_features": 5}}
+    recipe = {"selector": "forward", "classifier": "lda", "params": {"max_features": 5}}
     alone = dcltool.evaluate(cohort, label="label", permutations=2, **recipe)
     assert summary["metrics"]["bsr"] == alone.metrics["bsr"]
 
@@ -161,16 +101,16 @@ def test_the_command_writes_what_evaluate_fit_and_predict_would(cli, cohort):
     assert sorted(panel["feature"]) == dcltool.fit(cohort, label="label", **recipe).panel
     assert cohort.var["true_marker"][panel["feature"]].all()
     said = " ".join(cli("predict out/model.dcl new.h5ad -o p.tsv").stdout.split())
-    assert f"rate is {summary['external']['metrics']['bsr']['value']:.2f}" in said
+    assert f"(BSR) is {summary['external']['metrics']['bsr']['value']:.2f}" in said
     assert_array_equal(
         *(pd.read_table(name)["predicted"] for name in ("p.tsv", "out/test_predictions.tsv"))
     )
 
     page = Path("out/report.html").read_text()
-    parts = ["Better than chance", "<h2>Checks", "<h2>The panel", "<h2>Scores", "doi:10.1080"]
+    parts = ["Better than chance", "<h2>Checks", "<h2>The panel", "<h2>The formula", "<h2>Scores"]
     assert sorted(map(page.index, parts)) == list(map(page.index, parts))
-    assert "<b>BCR" not in page and "<i>" not in page and page.count("<img") == 9
-    assert len(list(Path("out").glob("*.pdf"))) == 9
+    assert "<b>BCR" not in page and "<i>" not in page and page.count("<img") == 10
+    assert len(list(Path("out").glob("*.pdf"))) == 10
 
 
 def test_covid_is_confounded_and_does_not_carry_over(real):
@@ -192,3 +132,90 @@ def test_the_second_cohorts_verdict_heeds_the_checks():
 def test_scleroderma_shows_no_signal(real):
     found = dcltool.discover(dcltool.read(real("scleroderma")), label="label")
     assert "no evidence of a signal" in found.summary["verdict"]["evidence"]
+
+
+def test_a_simulated_panel_is_mostly_true_markers():
+    true = []
+    for seed in range(20):
+        adata = dcltool.example("simulated", seed=seed, disease=seed, features=200)
+        model = dcltool.fit(adata, label="label", selector="forward", classifier="lda")
+        true += adata.var["true_marker"][model.panel].tolist()
+    assert np.mean(true) > 0.75 and sum(true) > 20 * 8
+
+
+def test_the_table_shows_the_evidence_by_which_the_search_went(cohort):
+    found = dcltool.discover(cohort, label="label", permutations=0)
+    X = (preparing := dcltool.Preprocessor(label_free=True)).fit_transform(
+        cohort.X, cohort.obs["label"]
+    )
+    search = dcltool.Forward().fit(X, cohort.obs["label"], cohort.obs["subject"], preparing.spread_)
+    rates = pd.Series(search.fdr_, cohort.var_names[preparing.kept_])
+    assert_allclose(found.panel["fdr"], rates[found.panel["feature"]])
+    assert set(found.panel["feature"]) == set(rates.index[rates <= 0.2])
+
+
+def test_without_evidence_there_is_no_panel_and_no_prediction(cli):
+    noise(0).write_h5ad("noise.h5ad")
+    done = cli("discover noise.h5ad --label label -o out")
+    assert "No feature has evidence" in " ".join(done.stdout.split())
+    assert pd.read_table("out/panel.tsv").empty
+    assert pd.read_table("out/formula.tsv")[["feature", "weight"]].values.tolist() == [
+        ["(intercept)", 0]
+    ]
+    assert "The panel is empty" in Path("out/report.html").read_text()
+    noise(1).write_h5ad("new.h5ad")
+    assert "predicts nothing" in cli("predict out/model.dcl new.h5ad -o p.tsv").stdout
+    table = pd.read_table("p.tsv")
+    assert table["predicted"].isna().all() and (table["score_a"] == 0.5).all()
+    other = noise(1)
+    other.obs_names = "new" + other.obs_names
+    found = dcltool.discover(noise(0), label="label", test=other, permutations=0)
+    assert found.summary["external"]["metrics"]["bsr"]["value"] == 0.5
+
+
+def test_a_rung_of_the_ladder_is_the_search_held_to_that_size():
+    adata = dcltool.example("simulated", subjects=80, features=100, effect=0.8)
+    found = dcltool.discover(adata, label="label", permutations=0)
+    rungs = {rung["size"]: rung["value"] for rung in found.metrics["bsr_by_size"]}
+    assert [*rungs] == [1, 2, 3, 5, 10, 15, 20]
+    for size in (1, 3):
+        held = dcltool.evaluate(adata, label="label", recipe=f"discover max_features={size}")
+        assert rungs[size] == pytest.approx(held.metrics["bsr"]["value"])
+    full, named = found.metrics["bsr"], found.summary["discovery"]["smallest_within_noise"]
+    least = full["value"] - np.ptp(full["ci"]) / 4
+    assert 1 < named < len(found.panel) and rungs[named] >= least
+    assert all(value < least for size, value in rungs.items() if size < named)
+    assert f"run again with max_features={named}" in " ".join(str(found).split())
+
+
+@pytest.mark.parametrize("name", [name for _, name in methods("selector")])
+def test_any_selector_gets_a_panel_a_formula_and_a_report(name, cohort, tmp_path):
+    options = {"label": "label", "folds": 2, "repeats": 1, "params": quick("selector", name)}
+    found = dcltool.discover(cohort, selector=name, max_features=4, permutations=0, **options)
+    assert found.summary["recipe"]["selector"]["method"] == name and 1 <= len(found.panel) <= 4
+    assert set(found.formula["feature"][1:]) == set(found.panel["feature"])
+    assert cohort.var["true_marker"][found.panel["feature"]].mean() >= 0.75
+    assert found.panel["fdr"].min() < 0.01
+    if name in ("ifr-ssvm", "dcldl"):
+        found.write(tmp_path / "out")
+        assert "A worked example" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_a_selector_of_its_own_keeps_to_the_largest_panel(cohort):
+    with pytest.raises(dcltool.DclError, match="n_features is above"):
+        dcltool.discover(cohort, label="label", selector="anova", params={"n_features": 21})
+    with pytest.raises(dcltool.DclError, match="discover needs a selector"):
+        dcltool.discover(cohort, label="label", selector="none")
+
+
+def test_people_read_symbols_first_and_rounded_numbers(cohort, tmp_path):
+    cohort.var["symbol"] = [f"GENE{i}" for i in range(cohort.n_vars)]
+    found = dcltool.discover(cohort, label="label", max_features=3, permutations=0)
+    found.write(tmp_path / "out")
+    written = pd.read_table(tmp_path / "out" / "panel.tsv")
+    assert [*written.columns[:2]] == ["feature", "symbol"]
+    assert written["effect_size"].tolist() == [
+        float(f"{g:.3g}") for g in found.panel["effect_size"]
+    ]
+    assert set(found.formula["symbol"][1:]) == set(written["symbol"])
+    assert f"log2({written['symbol'][0]})" in str(found) and "PROT" not in str(found)

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import scanpy
-from cohorts import methods, noise, quick, table
+from cohorts import analysis_of, methods, noise, quick, table
 
 import dcltool
-from dcltool.engine import splits
+from dcltool.engine import splits, tuning
 from dcltool.engine.model import Model
 from dcltool.preprocessing.preprocessor import Preprocessor
 from dcltool.validation import scoring
+from dcltool.validation.folds import run_fold
+from dcltool.validation.ladder import BySize
 
 SLOTS = ("selector", "reducer", "classifier")
 # One cohort's BSR has a standard deviation of about 0.09, so the mean of four has 0.045.
@@ -57,9 +59,9 @@ def test_the_whole_chain_scores_noise_at_chance(cli):
 
 def leak_all_samples_into(monkeypatch, slot):
     """Refit one step on every sample, as a tool that stores its results does."""
-    run_fold, fit = scoring.run_fold, Model.fit
+    fit = Model.fit
 
-    def leaky_fold(model, samples, fold, *_):
+    def leaky_fold(model, samples, fold, _, extras):
         def leaky_fit(model, train, seed, memo, spare):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))
@@ -67,7 +69,7 @@ def leak_all_samples_into(monkeypatch, slot):
 
         with monkeypatch.context() as patch:
             patch.setattr(Model, "fit", leaky_fit)
-            return run_fold(model, samples, fold)
+            return run_fold(model, samples, fold, extras=extras)
 
     monkeypatch.setattr(scoring, "run_fold", leaky_fold)
 
@@ -87,8 +89,11 @@ class Frozen:
     def set_params(self, **params):
         return self
 
-    def fit(self, X, y):
+    def fit(self, X, y=None):
         return self
+
+    def calibrate(self, *_):
+        pass
 
     def fit_transform(self, X, y, **context):
         return self.fitted.transform(X)
@@ -330,3 +335,81 @@ def second_study(seed):
     adata = noise(COHORTS + seed)
     adata.obs_names = "second-" + adata.obs_names
     return adata
+
+
+def with_clinic(adata, seed=0):
+    rng = np.random.default_rng(seed)
+    adata.obs["age"] = np.where(
+        rng.random(adata.n_obs) < 0.2, np.nan, rng.normal(60, 9, adata.n_obs)
+    )
+    adata.obs["sex"] = rng.choice(["F", "M"], adata.n_obs)
+    return adata
+
+
+def check_discovery_ignores_the_second_cohort():
+    """The evidence, the limits, the clinical terms and the calibration are those of training."""
+    size = {"subjects": 24, "features": 40, "effect": 2}
+    train, test = (with_clinic(dcltool.example("simulated", seed=s, **size), s) for s in (0, 1))
+    altered = test[:-4].copy()
+    altered.X[6:] = altered.X[6:, ::-1] * 50
+    altered.obs["age"] += 30 * (np.arange(altered.n_obs) >= 6)
+    altered.obs["label"] = np.where(altered.obs["label"] == "case", "control", "case")
+    options = {"label": "label", "include": "age,sex", "repeats": 1, "permutations": 0}
+    first, second = (dcltool.discover(train, test=each, **options) for each in (test, altered))
+    pd.testing.assert_frame_equal(first.formula, second.formula, check_exact=True)
+    scores = (found.test_predictions[["score_case"]][:6] for found in (first, second))
+    pd.testing.assert_frame_equal(*scores, rtol=1e-7, atol=1e-9)
+
+
+def test_other_held_out_samples_change_nothing_of_a_discovery():
+    check_discovery_ignores_the_second_cohort()
+
+
+@pytest.mark.parametrize("slot", ["clinical", "classifier"])
+def test_that_catches_clinical_terms_or_a_classifier_fitted_on_all_samples(monkeypatch, slot):
+    leak_all_samples_into(monkeypatch, slot)
+    with pytest.raises(AssertionError, match=r"DataFrame\.iloc"):
+        check_discovery_ignores_the_second_cohort()
+
+
+def test_a_subjects_own_label_reaches_neither_its_calibration_nor_its_ladder(cohort):
+    def first_fold():
+        analysis = analysis_of(cohort, selector="forward", classifier="lda", include="age,sex")
+        samples = analysis.cohort.samples
+        fold = splits.Fold(1, 1, np.flatnonzero(samples.subjects > 3), np.arange(8))
+        found = run_fold(analysis.model(), samples, fold, extras={"sizes": BySize([1, 2, 5])})
+        return found.scores, found.extras["sizes"]
+
+    with_clinic(cohort)
+    before, swap = first_fold(), {"case": "control", "control": "case"}
+    cohort.obs.loc[cohort.obs_names[:8], "label"] = cohort.obs["label"][:8].astype(str).map(swap)
+    assert all(map(np.array_equal, before, first_fold()))
+    cohort.obs.loc[cohort.obs_names[8:12], "label"] = (
+        cohort.obs["label"][8:12].astype(str).map(swap)
+    )
+    assert not np.array_equal(before[0], first_fold()[0])
+
+
+def confidence_on_noise():
+    """The mean probability of the likelier class, from 20 features that the labels picked."""
+    options = {"label": "label", "selector": "anova", "classifier": "lda", "repeats": 1}
+    tables = (dcltool.evaluate(noise(seed), **options).predictions for seed in range(2))
+    return np.mean([table[["score_a", "score_b"]].max(axis=1).mean() for table in tables])
+
+
+def test_calibration_selects_afresh_and_by_subject(monkeypatch):
+    assert confidence_on_noise() < 0.62
+    by_subject = tuning.subject_folds
+    monkeypatch.setattr(
+        tuning, "subject_folds", lambda y, _, *rest: by_subject(y, np.arange(len(y)), *rest)
+    )
+    assert confidence_on_noise() > 0.7
+
+
+def test_noise_scores_at_chance_on_every_rung_with_clinical_columns():
+    options = {"label": "label", "include": "age,sex", "selector": "anova", "permutations": 0}
+    runs = [
+        dcltool.discover(with_clinic(noise(s), s), repeats=1, **options) for s in range(COHORTS)
+    ]
+    rungs = np.mean([[r["value"] for r in run.metrics["bsr_by_size"]] for run in runs], axis=0)
+    assert np.abs(rungs - 0.5).max() < BOUND

@@ -145,7 +145,7 @@ def test_samples_outside_the_training_range_are_flagged(model, new):
 def test_predictions_are_scored_only_on_other_samples(model, cohort, new):
     said = dcltool.describe_predictions(model, new, found := dcltool.predict(model, new))
     right = (found["predicted"] == new.obs["label"].to_numpy()).mean()
-    assert f"balanced success rate is {right:.2f}" in said
+    assert f"balanced accuracy (BSR) is {right:.2f}" in said
     assert "not scored" in dcltool.describe_predictions(
         model, cohort, dcltool.predict(model, cohort)
     )

@@ -67,6 +67,7 @@ steps:
       input: {$link: Import/output}
       label: null
       max_features: {$link: Largest panel}
+      selector: forward
       test: null
       features: null
       split: {cv: kfold, folds: 5, repeats: 3}
@@ -78,8 +79,8 @@ steps:
         bins: null
         cut: null
         seed: null
-      extras: {permutations: 0, specificity: null, covariates: null, max_absent: 0.4,
-        params_list: [], allow_patient_data: false}
+      extras: {include: null, permutations: null, prevalence: null, specificity: null,
+        covariates: null, max_absent: 0.4, params_list: [], allow_patient_data: false}
       figure_format: png
     out:
       metrics: {rename: Metrics}
@@ -87,6 +88,7 @@ steps:
       figures: {rename: Figures}
       model: {rename: Model}
       panel: {rename: Panel}
+      formula: {rename: Formula}
       report: {rename: Report}
       summary: {rename: Verdict}
     position: {left: 600, top: 160}
@@ -94,5 +96,6 @@ outputs:
   how_read: {outputSource: Import/summary}
   model: {outputSource: Discover/model}
   panel: {outputSource: Discover/panel}
+  formula: {outputSource: Discover/formula}
   report: {outputSource: Discover/report}
   verdict: {outputSource: Discover/summary}

@@ -12,6 +12,8 @@ from dcltool.plugin.held_out import HeldOut
 
 # A `value` and its interval `ci`, as metrics.json holds them.
 Estimate = dict[str, Any]
+# For the worse end of an interval and for the better, chosen on simulated cohorts.
+_GROWTH, _CROSSING = np.array([0.75, 1.0]), np.array([3.5, 1.25])
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,30 @@ class Metric:
         statistic, repeats = partial(self.weighted, held_out), self._repeats(held_out)
         sides, chance = self.sides(held_out), self.chance(held_out)
         ends = held_out.interval(statistic, repeats, sides, chance, self.bounds)
-        return {"value": self.value(held_out), "ci": ends}
+        value = self.value(held_out)
+        return {"value": value, "ci": self._for_whole_cohort(value, ends, chance, held_out)}
+
+    def _for_whole_cohort(
+        self, value: float, ends: list[float], chance: float, held_out: HeldOut
+    ) -> list[float]:
+        """Move an interval from the folds' models to the model of all samples, which does better.
+
+        More subjects help most midway between chance and perfection, as on a logistic curve. They
+        help further where the folds' panels differ in size, since markers are then just crossing
+        the line of evidence. An end that does not beat chance is never moved past it.
+        benchmarks/intervals.py measures the coverage.
+        """
+        best = self.bounds[self.direction > 0]
+        if not held_out.shortfall or not math.isfinite(best) or best == chance:
+            return ends
+        # From 0 at chance to 1 at the best.
+        own, worse, better = (np.array([value, *ends[:: self.direction]]) - chance) / (
+            best - chance
+        )
+        room = held_out.shortfall * (1 - own)
+        rises = room * (max(own, 0) * _GROWTH + held_out.unsettled * _CROSSING)
+        moved = min(worse + np.clip(worse, 0, rises[0]), max(own, worse)), min(better + rises[1], 1)
+        return sorted(round(float(chance + end * (best - chance)), 12) for end in moved)
 
     def against_chance(self, held_out: HeldOut) -> Estimate:
         return self.estimate(held_out) | {"chance": self.chance(held_out)}

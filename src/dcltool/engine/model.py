@@ -236,8 +236,9 @@ class Model:
 
 
 def _unexplained(X: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """What least squares on the centred columns `given` leaves of `X`."""
-    return X - given @ np.linalg.lstsq(given, X)[0]
+    """What least squares on the centred columns `given` leaves of `X`, at the spread of `X`."""
+    rest = X - given @ np.linalg.lstsq(given, X)[0]
+    return rest * (X.std(axis=0) / np.maximum(rest.std(axis=0), 1e-6 * X.std(axis=0) + 1e-300))
 
 
 def _check_fits(step: Step, samples: Samples) -> None:

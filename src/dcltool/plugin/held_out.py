@@ -27,7 +27,10 @@ class HeldOut:
     samples; the scores are repeats × samples × classes. A metric that compares one sample's score
     with another's must use `ranking_scores`, and compare within `blocks` only.
     `dependence` is the factor by which intervals take the variance to exceed that of independent
-    subjects. Where the outcome is a class, `y` and `predicted` are positions in `classes`.
+    subjects. `shortfall` is the share of the cohort that a fold's model was trained without, where
+    the score is wanted for a model of all of it. `unsettled` is the standard deviation of the
+    logarithm of the folds' panel sizes. Where the outcome is a class, `y` and `predicted` are
+    positions in `classes`.
     """
 
     classes: list[str]
@@ -42,6 +45,8 @@ class HeldOut:
     ranking_basis: str
     seed: int
     dependence: float = 1.0
+    shortfall: float = 0.0
+    unsettled: float = 0.0
 
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""

@@ -100,4 +100,7 @@ def pool(samples: Samples, splitter: Splitter, results: Sequence[FoldResult]) ->
     elif splitter.name == "batch" and comparable(target.strata, folds[1]):
         parts |= {"blocks": folds[1], "ranking_basis": "within-batch"}
     parts["dependence"] = splitter.dependence
+    if splitter.name == "kfold":
+        sizes = np.log1p([len(each.used) for each in results])
+        parts |= {"shortfall": 1 / splitter.folds, "unsettled": float(sizes.std())}
     return target.held_out(samples.subjects[rows], splitter.seed, predicted[1:], **parts)

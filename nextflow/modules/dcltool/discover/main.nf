@@ -38,6 +38,6 @@ process DCLTOOL_DISCOVER {
     prefix = task.ext.prefix ?: safeName(meta.id)
     """
     ${isShard(options) ? "touch ${quoted(prefix)}.shard" : "mkdir ${quoted(prefix)}"}
-    [ ! -d ${quoted(prefix)} ] || touch ${quoted(prefix)}/{metrics.json,predictions.tsv,report.html,panel.tsv,model.dcl}
+    [ ! -d ${quoted(prefix)} ] || touch ${quoted(prefix)}/{metrics.json,predictions.tsv,report.html,panel.tsv,formula.tsv,model.dcl}
     """
 }

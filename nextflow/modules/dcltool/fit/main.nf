@@ -12,6 +12,7 @@ process DCLTOOL_FIT {
 
     output:
     tuple val(meta), path("*.dcl"), emit: model
+    tuple val(meta), path("*.formula.tsv"), emit: formula, optional: true
     tuple val("${task.process}"), val('dcltool'), eval("dcltool --version | sed 's/.* //'"), topic: versions, emit: versions_dcltool
 
     when:
@@ -33,6 +34,6 @@ process DCLTOOL_FIT {
     stub:
     def prefix = task.ext.prefix ?: safeName(meta.id)
     """
-    touch ${quoted(prefix)}.dcl
+    touch ${quoted(prefix)}.{dcl,formula.tsv}
     """
 }

@@ -34,6 +34,15 @@ output:
           description: The model
           pattern: "*.dcl"
           ontologies: []
+  formula:
+    - - meta:
+          type: map
+          description: As given
+      - "*.formula.tsv":
+          type: file
+          description: The formula, if the model is linear
+          pattern: "*.formula.tsv"
+          ontologies: []
   versions_dcltool: &versions
     - - "${task.process}":
           type: string
