@@ -1,63 +1,119 @@
-"""`discover` against two common selectors, on the same folds, over several seeds."""
+"""`discover` against its peers on the same folds, and its panels where the markers are known.
+
+python benchmarks/discovery.py [ten] [further] [panels]
+
+The peer `cv.glmnet` needs R and its package glmnet: on Debian, r-cran-glmnet.
+"""
 
 import logging
-from collections.abc import Mapping
-from typing import Any
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from accuracy import SETS
-from anndata import AnnData
-from real_data import DATA, load
+from joblib import Parallel, delayed
+from real_data import Task, further, ten, validation_of
+from sklearn.metrics import balanced_accuracy_score
 
 import dcltool
+from dcltool.engine.splits import subject_folds
 
-SEEDS = 10
 RECIPES = ["discover", "name=anova selector=anova", "name=svm-rfe selector=svm-rfe"]
-HOURS = {"label": "hours", "bins": "0,8,16,24,32,40,48,72,96,120", "only": "symptomatic=yes"}
+COHORTS = 200
+SIMULATED = {
+    "The quick start: 60 × 2, 10 of 500": {},
+    "60 × 2, 5 of 500": {"markers": 5},
+    "60 × 1, 10 of 500": {"visits": 1},
+    "60 × 1, 5 of 2,000": {"visits": 1, "markers": 5, "features": 2000},
+    "30 × 2, 8 of 1,000, effect 1.5": {
+        "subjects": 30,
+        "markers": 8,
+        "features": 1000,
+        "effect": 1.5,
+    },
+    "120 × 1, 10 of 500, effect 0.8": {"subjects": 120, "visits": 1, "effect": 0.8},
+    "60 × 2, 10 of 500, three classes": {"classes": 3},
+    "40 × 3, 10 of 200, effect 0.7": {"subjects": 40, "visits": 3, "features": 200, "effect": 0.7},
+}
 
 
-def digits() -> AnnData:
-    mnist = np.load(DATA / "mnist.npz")
-    obs = pd.DataFrame({"label": mnist["y_test"][:300]}, index=map(str, range(300)))
-    return AnnData(mnist["x_test"][:300].reshape(300, -1) / 255, obs)
+def glmnet(task: Task, seed: int) -> float:
+    """It gets each fold's prepared values, equal weight for each class, and inner folds by subject.
+    It takes the penalty with the lowest deviance among those that keep at most 20 features."""
+    validation = validation_of(task, seed)
+    samples, folds, model = (
+        validation.samples,
+        validation.folds,
+        validation.models[0].uncalibrated(),
+    )
+    y, called = samples.strata, np.empty((3, len(samples.X)))
+    with TemporaryDirectory() as folder:
+        for i, fold in enumerate(folds):
+            train, inner = samples.take(fold.train), np.zeros(len(y), dtype=int)
+            for each in subject_folds(train.strata, train.subjects, 10, fold.seed):
+                inner[fold.train[each.test]] = each.number
+            model.fit(train, fold.seed)[0].prepared(samples.X).tofile(f"{folder}/{i}.values")
+            pd.DataFrame({"y": y, "inner": inner}).to_csv(f"{folder}/{i}.rows")
+        subprocess.run(
+            ["Rscript", Path(__file__).with_name("glmnet_peer.R"), folder, "20"], check=True
+        )
+        for i, fold in enumerate(folds):
+            called[fold.repeat - 1, fold.test] = np.loadtxt(f"{folder}/{i}.called")
+    return float(np.mean([balanced_accuracy_score(y, repeat) for repeat in called]))
 
 
-def table(sets: Mapping[str, tuple[AnnData, dict[str, Any]]], seeds: int) -> None:
-    """A standard error is over the seeds, so it covers the folds and not the patients."""
-    print("\n| Data | Panel | discover | anova 20 | svm-rfe 20 | − anova | − svm-rfe |")
-    print("|---" * 7 + "|")
-    everything = []
-    for name, (adata, roles) in sets.items():
-        runs = [
-            dcltool.compare(adata, RECIPES, seed=seed, jobs=-1, **roles) for seed in range(seeds)
-        ]
-        rows = [run.table.set_index("recipe").loc[["discover", "anova", "svm-rfe"]] for run in runs]
-        everything.append(np.array([[row["features"].iloc[0], *row["bsr"]] for row in rows]))
-        show(name, everything[-1])
-    show("mean", np.mean(everything, axis=0))
-
-
-def show(name: str, by_seed: np.ndarray) -> None:
-    size, *scores = by_seed.mean(axis=0)
-    gaps = (by_seed[:, [1]] - by_seed[:, 2:]).T
-    cells = [f"{gap.mean():+.3f} ± {gap.std(ddof=1) / len(gap) ** 0.5:.3f}" for gap in gaps]
-    row = [name, f"{size:.0f}", *(f"{score:.3f}" for score in scores), *cells]
-    print("|", " | ".join(row), "|", flush=True)
-
-
-def main() -> None:
+def one_seed(task: Task, seed: int, peer: bool) -> list[float]:
     logging.disable(logging.WARNING)
-    label = {"label": "label"}
-    table({name: (load(name), label) for name in SETS}, SEEDS)
-    harder = {
-        "flu_h3n2, nine bins": (load("flu_h3n2"), HOURS),
-        "bladder": (load("bladder"), label),
-        "covid_cohort2": (load("covid_cohort2"), label),
-        "300 MNIST digits": (digits(), label),
-    }
-    table(harder, 3)
+    table = dcltool.compare(task[0], RECIPES, seed=seed, **task[1]).table.set_index("recipe")
+    row = [table["features"]["discover"], *table["bsr"][["discover", "anova", "svm-rfe"]]]
+    return [*row, glmnet(task, seed)] if peer else row
 
+
+def scores(tasks: dict[str, Task], seeds: int, peer: bool) -> None:
+    """A standard error is over the seeds, so it covers the folds and not the patients."""
+    names = ["discover", "anova 20", "svm-rfe 20", *["cv.glmnet 20"] * peer]
+    print("\n| Data | Panel |", " | ".join(names), "|\n" + "|---" * (len(names) + 2) + "|")
+    everything = []
+    for name, task in tasks.items():
+        everything.append(Parallel(-1)(delayed(one_seed)(task, s, peer) for s in range(seeds)))
+        show(name, np.mean(everything[-1], axis=0))
+    show("Mean", (means := np.mean(everything, axis=0)).mean(axis=0))
+    gaps = (means[:, [1]] - means[:, 2:]).T
+    cells = [f"{gap.mean():+.3f} ± {gap.std(ddof=1) / seeds**0.5:.3f}" for gap in gaps]
+    print("| Lead of discover | | |", " | ".join(cells), "|")
+
+
+def show(name: str, row: np.ndarray) -> None:
+    print(f"| {name} | {row[0]:.0f} |", " | ".join(f"{v:.3f}" for v in row[1:]), "|", flush=True)
+
+
+def one_panel(seed: int, design: dict) -> tuple[int, int]:
+    logging.disable(logging.WARNING)
+    adata = dcltool.example("simulated", seed=seed, disease=seed, **design)
+    try:
+        panel = dcltool.fit(adata, label="label", selector="forward").panel
+    except dcltool.DclError as error:
+        assert "chose no feature" in str(error)
+        panel = []
+    return len(panel), adata.var["true_marker"][panel].sum()
+
+
+def panels() -> None:
+    print("\n| Subjects × visits, markers | Panel | True markers | Noise |\n|---|---|---|---|")
+    for name, design in SIMULATED.items():
+        runs = Parallel(-1)(delayed(one_panel)(1000 + s, design) for s in range(COHORTS))
+        size, true = np.mean(runs, axis=0)
+        print(f"| {name} | {size:.1f} | {true:.1f} | {1 - true / size:.0%} |", flush=True)
+
+
+PARTS = {
+    "ten": lambda: scores(ten(), 5, peer=True),
+    "further": lambda: scores(further(), 2, peer=False),
+    "panels": panels,
+}
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,6 +1,6 @@
-"""Whether p-values, intervals and false discovery estimates mean what they say, in simulation.
+"""Whether p-values, verdicts and false discovery estimates mean what they say, in simulation.
 
-python benchmarks/error_rates.py [p-values] [coverage] [stability]
+python benchmarks/error_rates.py [p-values] [verdicts] [stability]
 """
 
 import logging
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 from joblib import Parallel, delayed
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import dcltool
 
@@ -35,25 +34,14 @@ def p_values(seed: int, effect: float) -> dict[str, float]:
     }
 
 
-def coverage(seed: int, effect: float) -> dict[str, float]:
-    adata, new = cohort(seed, effect), cohort(RUNS + seed, effect, subjects=3000, visits=1)
-    found = dcltool.evaluate(adata, seed=seed, **RECIPE)
-    predicted = dcltool.predict(dcltool.fit(adata, **RECIPE), new)
-    truth = {
-        "bsr": balanced_accuracy_score(new.obs["label"], predicted["predicted"]),
-        "auc": roc_auc_score(new.obs["label"] == "case", predicted["score_case"]),
+def verdicts(seed: int, size: tuple[int, int]) -> dict[str, float]:
+    """Of `discover` with its defaults, on noise."""
+    found = dcltool.discover(cohort(seed, 0, *size), label="label", subject="subject", seed=seed)
+    return {
+        "Called a signal": found.summary["verdict"]["signal"],
+        "Has a panel": len(found.panel) > 0,
+        "Shuffles": found.summary["validation"]["permutations"],
     }
-    row = {"Verdict: signal": found.summary["verdict"]["signal"]}
-    for name, true in truth.items():
-        low, high = found.metrics[name]["ci"]
-        own = {
-            "true": true,
-            "covered": low <= true <= high,
-            "too high": low > true,
-            "width": high - low,
-        }
-        row |= {f"{name.upper()} {key}": value for key, value in own.items()}
-    return row
 
 
 def stability(seed: int, effect: float) -> dict[str, float]:
@@ -73,24 +61,31 @@ def stability(seed: int, effect: float) -> dict[str, float]:
     }
 
 
-PARTS: dict[str, tuple[Callable[[int, float], dict[str, float]], tuple[float, ...]]] = {
-    "p-values": (p_values, (0, 1)),
-    "coverage": (coverage, (0, 0.7)),
-    "stability": (stability, (0, 0.7, 1.5)),
+PARTS: dict[str, tuple[Callable[[int, Any], dict[str, float]], str, tuple]] = {
+    "p-values": (p_values, "Effect", (0, 1)),
+    "verdicts": (verdicts, "Subjects, visits", ((40, 3), (60, 1), (420, 1))),
+    "stability": (stability, "Effect", (0, 0.7, 1.5)),
 }
 
 
 def main() -> None:
     for name in sys.argv[1:] or PARTS:
-        run, effects = PARTS[name]
+        run, varied, effects = PARTS[name]
         for effect in effects:
             rows = Parallel(-1, batch_size=50)(delayed(run)(seed, effect) for seed in range(RUNS))
             if effect == effects[0]:
                 print(
-                    "\n| Effect |", " | ".join(rows[0]), "|\n" + "|---" * (len(rows[0]) + 1) + "|"
+                    f"\n| {varied} |",
+                    " | ".join(rows[0]),
+                    "|\n" + "|---" * (len(rows[0]) + 1) + "|",
                 )
             means = np.mean([list(row.values()) for row in rows], axis=0)
-            print(f"| {effect:g} |", " | ".join(f"{mean:.3f}" for mean in means), "|", flush=True)
+            print(
+                f"| {str(effect).strip('()')} |",
+                " | ".join(f"{mean:.3f}" for mean in means),
+                "|",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -1,56 +1,85 @@
 """How often the 95% intervals hold the score on new patients, in simulated cohorts.
 
-The truth for a cohort is the score, on 1,000 new subjects, of the recipe fitted to all of it.
+The truth for a cohort is the score, on 3,000 new subjects, of the recipe fitted to all of it.
 """
 
 import logging
+from functools import cache
 
 import numpy as np
 from joblib import Parallel, delayed
+from real_data import validation_of
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import dcltool
+from dcltool.validation.folds import pool, run_fold
 
-COHORTS = 100
+COHORTS = 1000
+RECIPES = ("discover", "name=anova selector=anova n_features=10")
 DESIGNS = (
     # subjects, visits, classes, effect, cv
-    (10, 1, 2, 0.0, "loso"),
-    (30, 1, 2, 0.0, "loso"),
-    (20, 3, 2, 0.0, "kfold"),
-    (60, 2, 2, 0.0, "kfold"),
-    (32, 2, 4, 0.0, "kfold"),
-    (20, 3, 2, 1.0, "kfold"),
-    (60, 2, 2, 0.7, "kfold"),
+    (40, 3, 2, 0.0, "kfold"),
+    (40, 3, 2, 0.7, "kfold"),
+    (60, 1, 2, 0.0, "kfold"),
+    (40, 1, 2, 1.0, "kfold"),
+    (120, 1, 2, 0.6, "kfold"),
     (32, 2, 4, 2.0, "kfold"),
+    (30, 1, 2, 0.0, "loso"),
 )
 
 
-def one_cohort(seed: int, subjects: int, visits: int, classes: int, effect: float, cv: str) -> list:
-    logging.disable(logging.WARNING)
+def simulated(seed: int, subjects: int, visits: int, classes: int, effect: float):
     disease = {"features": 200, "classes": classes, "effect": effect, "batch_sd": 0}
-    cohort = dcltool.example("simulated", seed=seed, subjects=subjects, visits=visits, **disease)
-    recipe = {"label": "label", "selector": "anova", "n_features": 10}
-    found = dcltool.evaluate(cohort, cv=cv, **recipe).metrics
-    truth = {name: found[name]["chance"] for name in ("bsr", "auc")}
+    return dcltool.example("simulated", seed=seed, subjects=subjects, visits=visits, **disease)
+
+
+@cache
+def new_patients(classes: int, effect: float, number: int):
+    return simulated(COHORTS + number, 3000, 1, classes, effect)
+
+
+def one_cohort(seed: int, recipe: str, design: tuple) -> list[float]:
+    logging.disable(logging.WARNING)
+    *sizes, classes, effect, cv = design
+    task = simulated(seed, *sizes, classes, effect), {"label": "label", "subject": "subject"}
+    whole = validation_of((task[0], task[1] | {"cv": cv}), seed, recipe)
+    results = [run_fold(whole.models[0], whole.samples, fold) for fold in whole.folds]
+    held_out = pool(whole.samples, whole.splitter, results)
+    found = {
+        metric.name: metric.against_chance(held_out) for metric in whole.samples.target.metrics
+    }
+    truth = {name: found[name]["chance"] for name in found}
     if effect:
-        new = dcltool.example("simulated", seed=COHORTS + seed, subjects=1000, visits=1, **disease)
-        tested = dcltool.evaluate(cohort, test=new, **recipe).metrics
-        truth = {name: tested[name]["value"] for name in truth}
+        new = new_patients(classes, effect, seed % 10)
+        y = np.searchsorted(whole.samples.target.strata_names, new.obs["label"])
+        predicted, scores = whole.models[0].fit(whole.samples, seed)[0].predict(new.X)
+        areas = [roc_auc_score(y == c, scores[:, c]) for c in range(classes)]
+        truth = {"bsr": balanced_accuracy_score(y, predicted), "auc": np.mean(areas)}
     row = []
     for name, true in truth.items():
         low, high = found[name]["ci"]
-        row += [true, found[name]["value"], low <= true <= high, low > true]
+        row += [true, found[name]["value"], high - low, low <= true <= high, low > true]
     return row
 
 
 def main() -> None:
-    columns = [f"{m} {c}" for m in ("BSR", "AUC") for c in ("true", "found", "covered", "too high")]
-    print("| Subjects × visits | Classes | Split |", " | ".join(columns), "|\n" + "|---" * 11 + "|")
-    for design in DESIGNS:
-        rows = Parallel(-1)(delayed(one_cohort)(seed, *design) for seed in range(COHORTS))
-        cells = [
-            f"{v:.2f}" if i % 4 < 2 else f"{v:.1%}" for i, v in enumerate(np.mean(rows, axis=0))
-        ]
-        print(f"| {design[0]} × {design[1]} | {design[2]} | {design[4]} |", " | ".join(cells), "|")
+    parts = ("true", "found", "width", "covered", "too high")
+    columns = ["Subjects × visits", "Effect", *(f"{m} {p}" for m in ("BSR", "AUC") for p in parts)]
+    for recipe in RECIPES:
+        print(f"\n{recipe}\n\n|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
+        for design in DESIGNS:
+            rows = Parallel(-1)(
+                delayed(one_cohort)(seed, recipe, design) for seed in range(COHORTS)
+            )
+            means = enumerate(np.mean(rows, axis=0))
+            cells = [f"{v:.3f}" if i % 5 < 3 else f"{v:.1%}" for i, v in means]
+            subjects, visits, classes, effect, cv = design
+            name = (
+                f"{subjects} × {visits}"
+                + ", four classes" * (classes == 4)
+                + ", loso" * (cv == "loso")
+            )
+            print(f"| {name} | {effect:g} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

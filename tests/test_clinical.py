@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 import dcltool
 from dcltool.validation.classes.clinical import AtSpecificity, Baseline
 from dcltool.validation.folds import run_fold
-from dcltool.validation.panel_stability import BySize
+from dcltool.validation.ladder import BySize
 from dcltool.validation.protocols import cross_validation
 
 
@@ -61,7 +61,7 @@ def test_covariates_alone_match_scikit_learn():
     assert (
         found["added"]["auc"]["value"] == pytest.approx(gain) and found["added"]["auc"]["ci"][0] > 0
     )
-    assert "add to age, sex" in str(result)
+    assert "add to what is known from age and sex" in str(result)
 
 
 def test_a_panel_of_noise_does_not_crowd_out_the_covariates():
@@ -75,7 +75,9 @@ def test_a_feature_that_only_measures_age_adds_nothing():
     adata = shifted(200, 0)
     adata.X[:, 0] += adata.obs["age"].to_numpy()
     result = dcltool.evaluate(adata, label="label", covariates=["age"])
-    assert result.summary["verdict"]["signal"] and "are not shown to add to age" in str(result)
+    assert result.summary["verdict"][
+        "signal"
+    ] and "are not shown to add to what is known from age" in str(result)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_compare_scores_each_recipe_as_evaluate_does(cli, cohort):
     scores = found.table.set_index("recipe")["bsr"]
     for name, options in recipes.items():
         alone = dcltool.evaluate(cohort, label="label", **options)
-        assert scores[name] == alone.metrics["bsr"]["value"] and f"{scores[name]:.3f}" in said
+        assert scores[name] == alone.metrics["bsr"]["value"] and f"{scores[name]:.2f}" in said
         own = found.predictions.query("recipe == @name")
         assert_array_equal(own[["fold", "predicted"]], alone.predictions[["fold", "predicted"]])
     assert scores.is_monotonic_decreasing and len(found.differences) == 3
@@ -230,7 +232,9 @@ def test_csf_proteins_add_nothing_to_ptau(real_file):
     adata = dcltool.read(real_file("cohorts/alzheimer_csf.h5ad"))
     result = dcltool.evaluate(adata, label="label", covariates="ptau")
     found = result.metrics["covariates"]
-    assert found["subjects"] == 98 and "are not shown to add to ptau" in str(result)
+    assert found["subjects"] == 98 and "are not shown to add to what is known from ptau" in str(
+        result
+    )
     assert found["alone"]["auc"]["value"] == pytest.approx(0.97, abs=0.01)
     assert abs(found["added"]["auc"]["value"]) < 0.02
 

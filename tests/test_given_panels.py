@@ -22,7 +22,7 @@ def study(seed):
 @pytest.fixture(scope="module")
 def panel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("found")
-    dcltool.discover(study(0), label="label", repeats=1).write(folder)
+    dcltool.discover(study(0), label="label", repeats=1, params={"fdr": 1}).write(folder)
     return folder / "panel.tsv"
 
 

@@ -112,5 +112,5 @@ def test_an_age_in_other_units_is_flagged():
 def test_a_column_that_no_new_patient_could_use_is_refused(column, message):
     adata = aged(0)
     adata.obs["extra"] = column(adata.obs)
-    with pytest.raises(dcltool.DclError, match=f"{message}.*Leave it out of include"):
+    with pytest.raises(dcltool.DclError, match=f"{message}.*Leave it out of `include`"):
         dcltool.discover(adata, include="extra", **QUICK)

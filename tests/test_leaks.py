@@ -62,6 +62,9 @@ def leak_all_samples_into(monkeypatch, slot):
     fit = Model.fit
 
     def leaky_fold(model, samples, fold, _, extras):
+        if "sizes" in extras:  # A frozen classifier cannot take fewer features.
+            return run_fold(model, samples, fold, extras=extras)
+
         def leaky_fit(model, train, seed, memo, spare):
             everything, _ = fit(model, samples, seed)
             frozen = Frozen(getattr(everything, slot))
@@ -355,6 +358,7 @@ def check_discovery_ignores_the_second_cohort():
     altered.obs["age"] += 30 * (np.arange(altered.n_obs) >= 6)
     altered.obs["label"] = np.where(altered.obs["label"] == "case", "control", "case")
     options = {"label": "label", "include": "age,sex", "repeats": 1, "permutations": 0}
+    options["params"] = {"n_features": 3}
     first, second = (dcltool.discover(train, test=each, **options) for each in (test, altered))
     pd.testing.assert_frame_equal(first.formula, second.formula, check_exact=True)
     scores = (found.test_predictions[["score_case"]][:6] for found in (first, second))

@@ -24,7 +24,7 @@ def test_evaluate_writes_the_documented_files(cli, cohort):
     stdout = cli("evaluate in.h5ad --label label --permutations 3 -o out").stdout
     figures = {
         f"{n}.{e}"
-        for n in ("bsr", "roc", "confusion", "calibration", "permutation")
+        for n in ("bsr", "roc", "confusion", "calibration", "decision", "permutation")
         for e in ("png", "pdf")
     }
     assert {p.name for p in Path("out").iterdir()} == {

@@ -220,8 +220,8 @@ def test_the_results_name_the_class_and_its_parameters(cohort, tmp_path):
     assert stored["class"].startswith("sklearn.neighbors.KNeighborsClassifier 1.")
     assert stored["params"].items() >= {"n_neighbors": "3", "weights": "'uniform'"}.items()
     assert (
-        "The classifier was KNeighborsClassifier(n_neighbors=3): an estimator of the class "
-        "sklearn.neighbors.KNeighborsClassifier, version 1."
+        "The model was the estimator sklearn.neighbors.KNeighborsClassifier, version "
+        f"{stored['class'].split()[1]} (n_neighbors=3)."
     ) in (tmp_path / "report.html").read_text()
 
 

@@ -58,7 +58,9 @@ def test_the_log_of_small_values_and_of_unseen_zeros():
     proportions = Preprocessor(log="10", scale="none").fit([[0], [1e-6], [1e-3]])
     assert proportions.describe_log() == "log10(x + 1e-06)"
     model = Preprocessor(log="2", scale="none").fit([[4], [8]])
-    assert model.transform([[0], [-3], [2]]).ravel().tolist() == [2, 2, 1]
+    assert model.transform([[0], [-3], [1], [2.5]]).ravel().tolist() == [1, 1, 1, np.log2(2.5)]
+    del model.least_  # As in a stored model without it.
+    assert model.transform([[0], [1]]).ravel().tolist() == [1, 0]
 
 
 def test_an_on_off_marker_passes_the_filter_in_one_class():

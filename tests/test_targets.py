@@ -123,7 +123,7 @@ def test_any_number_of_cohorts_can_be_joined_and_any_one_set_aside():
     files = [dcltool.example("simulated", seed=s, subjects=12, features=60) for s in range(4)]
     files[2] = files[2][:, 5:].copy()
     analysis = analysis_of(files[0])
-    others = [gather_test(analysis.cohort, each, False, (), analysis.notes) for each in files[1:]]
+    others = [gather_test(analysis.cohort, each, False, {}, analysis.notes) for each in files[1:]]
     samples = joined(analysis.cohort, others, False, analysis.notes)
     assert np.bincount(samples.cohort).tolist() == [24] * 4 and samples.subjects.max() == 47
     assert samples.absent[:, :5].all(axis=1).tolist() == [False, False, True, False]

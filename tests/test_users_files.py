@@ -141,6 +141,7 @@ def test_results_without_checksums_are_known_by_their_summary(cli, files):
         cli(command, "-o r")
         page = Path("r/report.html")
         drop_receipt(page)
+        Path("r/formula.tsv").unlink(missing_ok=True)  # No folder without a receipt has one.
         Path("r/auc_scores.tsv").write_text("mine")
         cli("evaluate in.h5ad", QUICK, "-o r")
         assert contents("r") == contents("fresh") | {"auc_scores.tsv": b"mine"}

@@ -1,6 +1,6 @@
 """`fit` on the command line: the model file, and the formula beside it."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -18,7 +18,10 @@ def fit_and_save(
     """Returns what to print. An earlier model's formula goes when that model does."""
     beside = output.with_name(f"{output.name.removesuffix('.dcl')}.formula.tsv")
     outdated = _is_formula_of(beside, output) and not is_among(beside, inputs)
-    with staged_files(output, *filter(None, [formula])) as (file, *named):
+    with (
+        ExitStack() as afterwards,
+        staged_files(output, *filter(None, [formula])) as (file, *named),
+    ):
         (model := dcltool.fit(dcltool.read(source), **options)).write(file)
         if (table := model.formula) is None:
             if formula:
@@ -34,8 +37,7 @@ def fit_and_save(
                 "Move it away, or name another file with --formula."
             )
         else:
-            with staged_files(formula := beside) as (stand_in,):
-                write_table(table, stand_in)
+            write_table(table, *afterwards.enter_context(staged_files(formula := beside)))
     if outdated and not (formula and is_among(beside, [formula])):
         beside.unlink()
     said = [

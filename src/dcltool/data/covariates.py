@@ -76,8 +76,8 @@ def check_included(samples: Samples, names: Sequence[str]) -> None:
             cause = "has a level of its own for most subjects, which says nothing of a new one"
         elif _recodes(values, numeric, samples.strata, samples.subjects):
             cause = (
-                f"gives {samples.target.label!r} away, by its values or by its gaps. It is most "
-                "likely known only once that is"
+                f"gives {samples.target.label!r} away, by its values or by its gaps. A new patient "
+                "would hardly have it before the diagnosis"
             )
         else:
             continue

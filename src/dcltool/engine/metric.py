@@ -12,8 +12,8 @@ from dcltool.plugin.held_out import HeldOut
 
 # A `value` and its interval `ci`, as metrics.json holds them.
 Estimate = dict[str, Any]
-# For the worse end of an interval and for the better, chosen on simulated cohorts.
-_GROWTH, _CROSSING = np.array([0.75, 1.0]), np.array([3.5, 1.25])
+# These were fitted to simulated cohorts, and benchmarks/intervals.py checks them on others.
+_LUCK, _GROWTH, _CROSSING = 0.04, 1.75, (8.5, 2.25)
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ class Metric:
     ) -> list[float]:
         """Move an interval from the folds' models to the model of all samples, which does better.
 
-        More subjects help most midway between chance and perfection, as on a logistic curve. They
-        help further where the folds' panels differ in size, since markers are then just crossing
-        the line of evidence. An end that does not beat chance is never moved past it.
-        benchmarks/intervals.py measures the coverage.
+        More subjects help most between chance and perfection. They help further where the folds'
+        panels differ in size, since markers are then just crossing the line of evidence. An end
+        that does not beat chance is never moved past it. Near chance, where the folds' models share
+        their luck, the interval also widens.
         """
         best = self.bounds[self.direction > 0]
         if not held_out.shortfall or not math.isfinite(best) or best == chance:
@@ -68,10 +68,15 @@ class Metric:
         own, worse, better = (np.array([value, *ends[:: self.direction]]) - chance) / (
             best - chance
         )
-        room = held_out.shortfall * (1 - own)
-        rises = room * (max(own, 0) * _GROWTH + held_out.unsettled * _CROSSING)
-        moved = min(worse + np.clip(worse, 0, rises[0]), max(own, worse)), min(better + rises[1], 1)
-        return sorted(round(float(chance + end * (best - chance)), 12) for end in moved)
+        signal, width = max(own, 0), better - worse
+        luck, room = _LUCK * width * (1 - signal) ** 4, held_out.shortfall * width * (1 - signal)
+        worse, better = worse - luck, better + luck
+        worse += min(
+            np.clip(worse, 0, room * _CROSSING[0] * held_out.unsettled), max(own - worse, 0)
+        )
+        better += room * (_GROWTH * signal**0.5 + _CROSSING[1] * held_out.unsettled)
+        moved = np.clip(chance + np.array([worse, better]) * (best - chance), *self.bounds)
+        return sorted(moved.round(12).tolist())
 
     def against_chance(self, held_out: HeldOut) -> Estimate:
         return self.estimate(held_out) | {"chance": self.chance(held_out)}

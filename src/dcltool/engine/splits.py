@@ -120,9 +120,9 @@ class Splitter:
         """How much the variance of a score exceeds that of independent subjects.
 
         Each of two subjects trains the model that scores the other, so a chance likeness between
-        them counts twice. With repeats, the spread between them covers most of that.
+        them counts twice. With repeats, the spread between them covers that in the intervals.
         """
-        return 1.0 if self.name == "test" else {1: 2.0, 2: 1.5}.get(self.repeats, 1.25)
+        return 1.0 if self.name == "test" else {1: 2.0, 2: 1.5}.get(self.repeats, 1.0)
 
     def split(self, samples: Samples) -> list[Fold]:
         """The folds of each repeat. Repeat 0, if any, is the matched folds."""

@@ -126,7 +126,7 @@ def thresholds(y: np.ndarray, scores: np.ndarray, specificity: float) -> np.ndar
 @dataclass(frozen=True)
 class AtSpecificity:
     specificity: float
-    prevalence: float | None
+    prevalence: float | None = None
 
     def __call__(self, fit: FoldFit) -> np.ndarray:
         """Samples × classes: whether the sample passes the class's threshold."""
