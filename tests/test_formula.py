@@ -14,19 +14,8 @@ from scipy.special import expit, softmax
 
 import dcltool
 
-IN_R = """
-f <- read.delim("out/formula.tsv", colClasses = c(log = "character", level = "character"))
-x <- read.csv("new.csv", check.names = FALSE, na.strings = "")
-score <- f$weight[1]
-for (i in 2:nrow(f)) {
-  v <- x[[f$feature[i]]]
-  if (f$level[i] != "") v <- as.numeric(v == f$level[i])
-  if (f$log[i] != "none") v <- log(v + f$offset[i], as.numeric(f$log[i]))
-  v[is.na(v)] <- f$fill[i]
-  score <- score + f$weight[i] * pmin(pmax(v, f$low[i]), f$high[i])
-}
-cat(sprintf("%.15f", plogis(score)), sep = "\\n")
-"""
+MANUAL = (Path(__file__).parents[1] / "docs" / "formula.md").read_text()
+IN_R = MANUAL.split("```r")[1].split("```")[0] + 'cat(sprintf("%.15f", probability), sep = "\\n")'
 
 
 def applied(formula, values):
@@ -107,21 +96,21 @@ def test_the_score_is_for_the_positive_class_with_an_offset_for_zeros(classifier
     assert ("gives no probability" in model.formula["note"][0]) == margin
 
 
-def test_plain_r_gets_the_same_scores(cli):
+def test_plain_r_from_the_manual_gets_the_same_scores(cli):
     if not shutil.which("Rscript"):
         pytest.skip("R is absent; scripts/setup-r installs it")
     train, new = cohorts()
     dcltool.write(train, "train.h5ad")
     dcltool.write(new, "new.h5ad")
-    cli("discover train.h5ad --label label --include age,site --permutations 0 -o out")
-    cli("predict out/model.dcl new.h5ad -o p.tsv")
-    values_of(new).to_csv("new.csv")
+    cli("discover train.h5ad --label label --include age,site --permutations 0 -o results")
+    cli("predict results/model.dcl new.h5ad -o p.tsv")
+    values_of(new).to_csv("patients.csv")
     Path("apply.R").write_text(IN_R)
     printed = subprocess.run(["Rscript", "apply.R"], capture_output=True, text=True, check=True)
     expected = pd.read_table("p.tsv")["score_case"]
     assert_allclose(np.array(printed.stdout.split(), float), expected, atol=1e-6)
     assert_allclose(
-        expit(applied(read("out/formula.tsv"), values_of(new))[:, 0]), expected, atol=1e-6
+        expit(applied(read("results/formula.tsv"), values_of(new))[:, 0]), expected, atol=1e-6
     )
 
 

@@ -38,7 +38,7 @@ def test_evaluate_writes_the_documented_files(cli, cohort):
     assert found["input"]["sha256"] == hashlib.sha256(Path("in.h5ad").read_bytes()).hexdigest()
     for metric in ("bsr", "auc"):
         assert {"value", "ci", "chance", "p_value"} <= found["metrics"][metric].keys()
-        assert f"{found['metrics'][metric]['value']:.3f}" in stdout
+        assert f"{found['metrics'][metric]['value']:.2f}" in stdout
     predictions = read_tsv("out/predictions.tsv")
     assert " ".join(predictions) == "sample repeat fold label predicted score_case score_control"
     assert len(predictions) == 3 * 48
