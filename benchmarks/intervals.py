@@ -4,7 +4,6 @@ The truth for a cohort is the score, on 3,000 new subjects, of the recipe fitted
 """
 
 import logging
-from functools import cache
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -33,11 +32,6 @@ def simulated(seed: int, subjects: int, visits: int, classes: int, effect: float
     return dcltool.example("simulated", seed=seed, subjects=subjects, visits=visits, **disease)
 
 
-@cache
-def new_patients(classes: int, effect: float, number: int):
-    return simulated(COHORTS + number, 3000, 1, classes, effect)
-
-
 def one_cohort(seed: int, recipe: str, design: tuple) -> list[float]:
     logging.disable(logging.WARNING)
     *sizes, classes, effect, cv = design
@@ -50,7 +44,7 @@ def one_cohort(seed: int, recipe: str, design: tuple) -> list[float]:
     }
     truth = {name: found[name]["chance"] for name in found}
     if effect:
-        new = new_patients(classes, effect, seed % 10)
+        new = simulated(COHORTS + seed, 3000, 1, classes, effect)
         y = np.searchsorted(whole.samples.target.strata_names, new.obs["label"])
         predicted, scores = whole.models[0].fit(whole.samples, seed)[0].predict(new.X)
         areas = [roc_auc_score(y == c, scores[:, c]) for c in range(classes)]
