@@ -1,5 +1,6 @@
 """Prose for a paper's methods section, from the content of metrics.json."""
 
+import re
 from typing import Any
 
 from dcltool.engine.targets import target_of
@@ -139,7 +140,7 @@ def _validation(summary: dict[str, Any]) -> list[str]:
     if validation["protocol"] == "frozen-model":
         said = f"The model was applied unchanged to a separate cohort of {people(test)}."
     else:
-        scheme = scheme_text(validation).rstrip(",")
+        scheme = re.sub(r", (\d+ repeats?)", r", with \1", scheme_text(validation).rstrip(","))
         said = f"Performance was estimated by {scheme[0].lower()}{scheme[1:]}"
         if carried := validation["carried_features"]:
             said += (
@@ -161,9 +162,9 @@ def _validation(summary: dict[str, Any]) -> list[str]:
         "The 95% intervals are from a Bayesian bootstrap of the subjects (Rubin 1981, "
         "doi:10.1214/aos/1176345338)"
         + (
-            "."
-            if validation["scheme"] == "test"
-            else ", with allowance for the smaller training sets."
+            ", with allowance for the smaller training sets."
+            if validation["scheme"] == "kfold"
+            else "."
         )
     )
     if shuffles := validation["permutations"]:

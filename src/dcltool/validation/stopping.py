@@ -15,12 +15,13 @@ from dcltool.engine.splits import most_folds
 
 # With five of 99, p is above 0.05 whatever follows. With none of 39, it is 0.025.
 ENOUGH, CLEAR, MOST = 5, 39, 99
-# With more subjects than this in every class, the interval tells luck from a signal well enough.
-SMALL = 200
+# With more subjects than these, in every class or in all, the verdict rests on the interval.
+SMALL, SMALL_IN_ALL = 200, 2000
 
 
 def luck_matters(samples: Samples) -> bool:
-    return most_folds(samples.strata, samples.subjects) <= SMALL
+    fewest = most_folds(samples.strata, samples.subjects)
+    return fewest <= SMALL and samples.subjects.max() < SMALL_IN_ALL
 
 
 def stop_at(as_well: Sequence[bool]) -> int | None:

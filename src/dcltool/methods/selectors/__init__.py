@@ -44,7 +44,7 @@ def dcltool_selectors() -> list[Method]:
                 positive=True,
                 high=1,
             ),
-            phrase="forward selection. Candidates had to differ between the classes in a "
+            phrase="a forward search. Candidates had to differ between the classes in a "
             "moderated F test, with one value for each subject and class, after Benjamini "
             "and Hochberg's correction. They were added one at a time, each for what it "
             "added to the separation of the classes by those before it",
