@@ -16,35 +16,40 @@ from dcltool.validation.folds import pool, run_fold
 COHORTS = 1000
 RECIPES = ("discover", "name=anova selector=anova n_features=10")
 DESIGNS = (
-    # subjects, visits, classes, effect, cv
-    (40, 3, 2, 0.0, "kfold"),
-    (40, 3, 2, 0.7, "kfold"),
-    (60, 1, 2, 0.0, "kfold"),
-    (40, 1, 2, 1.0, "kfold"),
-    (120, 1, 2, 0.6, "kfold"),
-    (32, 2, 4, 2.0, "kfold"),
-    (30, 1, 2, 0.0, "loso"),
+    # subjects, visits, classes, markers, effect, cv
+    (40, 3, 2, 10, 0.0, "kfold"),
+    (40, 3, 2, 10, 0.7, "kfold"),
+    (60, 1, 2, 10, 0.0, "kfold"),
+    (40, 1, 2, 10, 1.0, "kfold"),
+    (120, 1, 2, 10, 0.6, "kfold"),
+    (100, 1, 2, 2, 1.0, "kfold"),
+    (32, 2, 4, 10, 2.0, "kfold"),
+    (24, 1, 2, 10, 1.0, "loso"),
 )
 
 
-def simulated(seed: int, subjects: int, visits: int, classes: int, effect: float):
-    disease = {"features": 200, "classes": classes, "effect": effect, "batch_sd": 0}
-    return dcltool.example("simulated", seed=seed, subjects=subjects, visits=visits, **disease)
+def simulated(seed: int, subjects: int, visits: int, classes: int, markers: int, effect: float):
+    disease = {"features": 200, "classes": classes, "markers": markers, "effect": effect}
+    people = {"seed": seed, "subjects": subjects, "visits": visits, "batch_sd": 0}
+    return dcltool.example("simulated", **people, **disease)
 
 
 def one_cohort(seed: int, recipe: str, design: tuple) -> list[float]:
     logging.disable(logging.WARNING)
-    *sizes, classes, effect, cv = design
-    task = simulated(seed, *sizes, classes, effect), {"label": "label", "subject": "subject"}
+    *sizes, classes, markers, effect, cv = design
+    task = (
+        simulated(seed, *sizes, classes, markers, effect),
+        {"label": "label", "subject": "subject"},
+    )
     whole = validation_of((task[0], task[1] | {"cv": cv}), seed, recipe)
     results = [run_fold(whole.models[0], whole.samples, fold) for fold in whole.folds]
-    held_out = pool(whole.samples, whole.splitter, results)
+    held_out = pool(whole.samples, whole.splitter, results, recipe == "discover")
     found = {
         metric.name: metric.against_chance(held_out) for metric in whole.samples.target.metrics
     }
     truth = {name: found[name]["chance"] for name in found}
     if effect:
-        new = simulated(COHORTS + seed, 3000, 1, classes, effect)
+        new = simulated(COHORTS + seed, 3000, 1, classes, markers, effect)
         y = np.searchsorted(whole.samples.target.strata_names, new.obs["label"])
         predicted, scores = whole.models[0].fit(whole.samples, seed)[0].predict(new.X)
         areas = [roc_auc_score(y == c, scores[:, c]) for c in range(classes)]
@@ -67,10 +72,11 @@ def main() -> None:
             )
             means = enumerate(np.mean(rows, axis=0))
             cells = [f"{v:.3f}" if i % 5 < 3 else f"{v:.1%}" for i, v in means]
-            subjects, visits, classes, effect, cv = design
+            subjects, visits, classes, markers, effect, cv = design
             name = (
                 f"{subjects} × {visits}"
                 + ", four classes" * (classes == 4)
+                + ", two markers" * (markers == 2)
                 + ", loso" * (cv == "loso")
             )
             print(f"| {name} | {effect:g} |", " | ".join(cells), "|", flush=True)

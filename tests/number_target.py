@@ -152,7 +152,8 @@ def install(monkeypatch, plug_in):
         score_lines=lambda _: ("error", []),
     )
     prose = SimpleNamespace(
-        outcome=lambda _: [], measures=lambda _, shown: [f"The error was {shown['rmse']}."]
+        **dict.fromkeys(("outcome", "external"), lambda _: []),
+        measures=lambda _, shown: [f"The error was {shown['rmse']}."],
     )
     monkeypatch.setitem(sys.modules, "dcltool.report.numbers.prose", prose)
     figures = SimpleNamespace(ALWAYS=(), figures=lambda _: {})

@@ -180,7 +180,8 @@ def test_a_rung_of_the_ladder_is_the_search_held_to_that_size():
     assert [*rungs] == [1, 2, 3, 5, 10, 15, 20]
     for size in (1, 3):
         held = dcltool.evaluate(adata, label="label", recipe=f"discover max_features={size}")
-        assert rungs[size] == pytest.approx(held.metrics["bsr"]["value"])
+        rung = next(each for each in found.metrics["bsr_by_size"] if each["size"] == size)
+        assert all(rung[key] == held.metrics["bsr"][key] for key in ("value", "ci"))
     full, named = found.metrics["bsr"], found.summary["discovery"]["smallest_within_noise"]
     least = full["value"] - np.ptp(full["ci"]) / 4
     assert 1 < named < len(found.panel) and rungs[named] >= least
@@ -219,3 +220,22 @@ def test_people_read_symbols_first_and_rounded_numbers(cohort, tmp_path):
     ]
     assert set(found.formula["symbol"][1:]) == set(written["symbol"])
     assert f"log2({written['symbol'][0]})" in str(found) and "PROT" not in str(found)
+
+
+def test_a_hair_above_chance_is_no_signal_whatever_its_p_value(real_file):
+    adata = dcltool.read(real_file("omics/surgical_infection.proteomics.h5ad"))
+    found = dcltool.discover(adata, label="label")
+    assert found.metrics["bsr"]["p_value"] <= 0.05 and found.metrics["bsr"]["value"] < 0.52
+    assert found.summary["verdict"]["headline"] == "Not distinguishable from chance"
+
+
+def test_an_outlier_does_not_reverse_a_markers_direction():
+    y = np.arange(60) % 2
+    X = np.random.default_rng(0).normal(size=(60, 30))
+    X[:, 0] -= 2 * y
+    X[1, 0] = 70
+    found = dcltool.discover(
+        table(X, label=np.array(["control", "sick"])[y]), label="label", permutations=0
+    )
+    row = found.panel.iloc[0]
+    assert (row["feature"], row["direction"]) == ("f0000", "down") and row["effect_size"] < -1

@@ -216,3 +216,16 @@ def test_fit_keeps_the_formula_beside_the_model_in_step_with_it(cli, cohort):
     assert Path("m.dcl").read_bytes() == before and not Path("f.tsv").exists()
     cli(fit, "--formula f.tsv -o m.dcl")
     assert formula.read_text() == "mine" and len(read("f.tsv")) == 21
+
+
+def test_a_lasso_needs_and_counts_only_the_features_with_a_weight(caplog):
+    train, new = cohorts()
+    model = dcltool.fit(train, label="label", classifier="lasso", params={"penalty": 0.1})
+    needed = model.formula["feature"][1:].tolist()
+    assert 0 < len(needed) < 15 and f"the model's {len(needed)} features" in str(model)
+    caplog.clear()
+    whole, part = (dcltool.predict(model, each)["score_case"] for each in (new, new[:, needed]))
+    assert_allclose(whole, part)
+    assert "lacks" not in caplog.text
+    scored = dcltool.evaluate(train, label="label", classifier="lasso", params={"penalty": 0.1})
+    assert scored.summary["validation"]["median_features"] < 15

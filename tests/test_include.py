@@ -114,3 +114,8 @@ def test_a_column_that_no_new_patient_could_use_is_refused(column, message):
     adata.obs["extra"] = column(adata.obs)
     with pytest.raises(dcltool.DclError, match=f"{message}.*Leave it out of `include`"):
         dcltool.discover(adata, include="extra", **QUICK)
+
+
+def test_bmi_is_no_copy_of_the_type_of_diabetes(real):
+    model = dcltool.fit(dcltool.read(real("diabetes_type_lcms")), label="label", include="age,bmi")
+    assert model.formula["feature"][-2:].tolist() == ["age", "bmi"]

@@ -81,7 +81,7 @@ def test_the_allowance_for_smaller_folds_makes_no_signal_of_noise(metric):
         held = held_out(seed, shift=seed / 20)
         plain = metric.estimate(held)
         steady, unsettled = (
-            metric.estimate(replace(held, shortfall=0.2, unsettled=each)) for each in (0, 0.6)
+            metric.estimate(replace(held, shortfall=0.2, sizes=each)) for each in ((5, 5), (2, 9))
         )
         assert plain["value"] == unsettled["value"] >= unsettled["ci"][0]
         assert plain["ci"][1] < steady["ci"][1] < unsettled["ci"][1] <= 1

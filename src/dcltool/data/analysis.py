@@ -45,6 +45,11 @@ class Analysis:
         """The clinical columns that are part of every model."""
         return self.options.get("include") or ()
 
+    def searches(self, name: str) -> bool:
+        """Whether that recipe's model has only what the target's own search finds evidence for."""
+        step, search = self.recipes[name].selector, self.cohort.samples.target.search["selector"]
+        return bool(step and step.method == search and not (step.candidates or self.include))
+
     def model(self, recipe: Recipe | None = None, **more: Any) -> Model:
         settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
         settings |= {"panel": self.panel.mask if self.panel else None, "threads": 1, **more}

@@ -118,8 +118,12 @@ def _recodes(values: np.ndarray, numeric: bool, y: np.ndarray, subjects: np.ndar
     # A stage that only the cases have gives the class away by its gaps.
     if _predicts(known, y):
         return True
-    if not _is_personal(values, subjects) and (
-        _predicts(values, y) or _predicts(values[known], y[known])
+    # Most values of a measurement belong to one class, merely because few subjects share them.
+    levels = len(set(values[known])) <= _MOST_CODES if numeric else True
+    if (
+        levels
+        and not _is_personal(values, subjects)
+        and (_predicts(values, y) or _predicts(values[known], y[known]))
     ):
         return True
     if numeric:

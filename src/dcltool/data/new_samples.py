@@ -54,6 +54,13 @@ def _clinical(terms: ClinicalTerms, adata: AnnData) -> np.ndarray:
         if gaps:
             said = "%r is empty for %s, so the mean of the training samples takes its place."
             logger.warning(said, name, counted(int(gaps), "sample"))
+    counts = (terms.beyond(columns) > 0).sum(axis=0)
+    for name, count, *limits in zip(
+        terms.terms["name"], counts, terms.low_, terms.high_, strict=True
+    ):
+        if count:
+            said = "%r is outside the training range, %g to %g, for %s. The nearer limit is used."
+            logger.warning(said, str(name), *limits, counted(int(count), "sample"))
     return columns
 
 

@@ -13,7 +13,7 @@ from dcltool.plugin.held_out import HeldOut
 # A `value` and its interval `ci`, as metrics.json holds them.
 Estimate = dict[str, Any]
 # These were fitted to simulated cohorts, and benchmarks/intervals.py checks them on others.
-_LUCK, _GROWTH, _CROSSING = 0.04, 1.75, (8.5, 2.25)
+_LUCK, _GROWTH, _CROSSING = 0.04, 1.75, (11.5, 1.9)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Metric:
         luck, room = _LUCK * width * (1 - signal) ** 4, held_out.shortfall * width * (1 - signal)
         worse, better = worse - luck, better + luck
         worse += min(
-            np.clip(worse, 0, room * _CROSSING[0] * held_out.unsettled), max(own - worse, 0)
+            np.clip(worse, 0, room * _CROSSING[0] * held_out.unsettled**2), max(own - worse, 0)
         )
         better += room * (_GROWTH * signal**0.5 + _CROSSING[1] * held_out.unsettled)
         moved = np.clip(chance + np.array([worse, better]) * (best - chance), *self.bounds)
@@ -101,6 +101,11 @@ class Metric:
     def beats(self, score: Estimate, level: float) -> bool:
         """Whether the score's whole interval is better than `level`."""
         return all(self.direction * (end - level) > 0 for end in score["ci"])
+
+    def clears(self, score: Estimate, level: float) -> bool:
+        """Whether the score beats `level` by a standard error, a quarter of its interval."""
+        low, high = score["ci"]
+        return bool(self.direction * (score["value"] - level) > (high - low) / 4)
 
     def falls_short(self, score: Estimate, level: float) -> bool:
         return all(self.direction * (end - level) < 0 for end in score["ci"])

@@ -189,6 +189,13 @@ class Model:
         return used
 
     @property
+    def weighted(self) -> np.ndarray:
+        """Mask of the `used` features, without those to which a sparse model gives no weight."""
+        count, linear = int(self.used.sum()), getattr(self.classifier, "linear_form", None)
+        form = linear() if linear and self.reducer is None else None
+        return np.ones(count, dtype=bool) if form is None else form[0][:, :count].any(axis=0)
+
+    @property
     def empty(self) -> bool:
         """Whether it has neither a feature nor a clinical term, and so only guesses."""
         return not (self.used.any() or (self.clinical and len(self.clinical.terms)))

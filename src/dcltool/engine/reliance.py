@@ -58,11 +58,12 @@ class Reliance:
         assert new.absent is not None
         used, X, lacking = self.fitted.used, new.X, new.absent[new.cohort[0]]
         lost, gaps = lacking[used], np.isnan(X[:, used]) | lacking[used]
-        if lost.any():
-            weight, names = self.weight(lost), listing(self.features[used][lost], 5)
+        if (missed := lost & (weighted := self.fitted.weighted)).any():
+            weight, names = self.weight(lost), listing(self.features[used][missed], 5)
             said = (
-                f"{what} lacks {lost.sum():,} of the model's {counted(len(lost), 'feature')}, with "
-                f"{weight:.0%} of its weight: {names}."
+                f"{what} lacks {missed.sum():,} of the model's "
+                f"{counted(int(weighted.sum()), 'feature')}, with {weight:.0%} of its weight: "
+                f"{names}."
             )
             if weight > most or not most or lost.all():
                 raise DclError(

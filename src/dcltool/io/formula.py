@@ -21,7 +21,7 @@ def formula_table(
         return None
     terms, (slopes, intercept) = _features(fitted, recipe, header["features"]), form
     named = ["symbol"] * ("symbols" in header)
-    terms["symbol"] = header.get("symbols", "")
+    terms = terms.assign(symbol=header.get("symbols", ""), reference="")
     if fitted.clinical is not None:
         terms = pd.concat([terms, _clinical(fitted.clinical)], ignore_index=True)
     center, spread = terms.pop("center").to_numpy(), terms.pop("spread").to_numpy()
@@ -33,10 +33,22 @@ def formula_table(
     used = slopes.any(axis=0)
     weights = target.weights(np.column_stack([intercept - slopes @ center, slopes[:, used]]))
     first = {"feature": INTERCEPT, "log": "none", "offset": 0.0, "kind": "intercept"}
-    first |= {"level": "", "symbol": ""}
+    first |= dict.fromkeys(("level", "reference", "symbol"), "")
     first |= dict.fromkeys(("fill", "low", "high", "unmeasured"), 1.0)
     table = pd.DataFrame([first, *terms[used].to_dict("records")]).assign(**weights)
-    order = ["feature", "log", "offset", "fill", "low", "high", *weights, *named, "kind", "level"]
+    order = [
+        "feature",
+        "log",
+        "offset",
+        "fill",
+        "low",
+        "high",
+        *weights,
+        *named,
+        "kind",
+        "level",
+        "reference",
+    ]
     notes = [" ".join(_notes(fitted, recipe, header)), *[""] * int(used.sum())]
     return table[[*order, "unmeasured"]].assign(note=notes)
 
@@ -72,11 +84,13 @@ def _features(fitted: Model, recipe: Recipe, names: list[str]) -> pd.DataFrame:
 
 
 def _clinical(own: Any) -> pd.DataFrame:
-    terms = own.terms
+    terms, firsts = own.terms, own.encoding_[own.encoding_["reference"]]
+    references = dict(zip(firsts["name"].tolist(), firsts["level"].tolist(), strict=True))
     table = {
         **{"feature": terms["name"].tolist(), "level": terms["level"].tolist(), "kind": "clinical"},
         **{"log": "none", "offset": 0.0, "low": own.low_, "high": own.high_, "spread": own.spread_},
         **dict.fromkeys(("fill", "unmeasured", "center"), terms["mean"]),
+        "reference": [references.get(name, "") for name in terms["name"].tolist()],
         "symbol": "",
     }
     return pd.DataFrame(table)

@@ -88,10 +88,11 @@ class SavedModel:
             write_model(stand_in, self.header, self.arrays)
 
     def __repr__(self) -> str:
-        header, needs = self.header, f"only the model's {counted(len(self.panel), 'feature')}"
+        header, size = self.header, int(self.reliance().fitted.weighted.sum())
+        needs = f"only the model's {counted(size, 'feature')}"
         if self.recipe.normalizes:
             needs = (
-                f"all {len(header['features']):,} features, not only the {len(self.panel):,} that "
+                f"all {len(header['features']):,} features, not only the {size:,} that "
                 "the classifier sees, because the recipe normalises each sample across them"
             )
         batch = [header["batch"], *self.recipe.covariates] if self.recipe.correction else []

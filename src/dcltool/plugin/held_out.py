@@ -28,8 +28,8 @@ class HeldOut:
     with another's must use `ranking_scores`, and compare within `blocks` only.
     `dependence` is the factor by which intervals take the variance to exceed that of independent
     subjects. `shortfall` is the share of the cohort that a fold's model was trained without, where
-    the score is wanted for a model of all of it. `unsettled` is the standard deviation of the
-    logarithm of the folds' panel sizes. Where the outcome is a class, `y` and `predicted` are
+    the score is wanted for a model of all of it. `sizes` are those of the folds' panels, where a
+    line of evidence alone decides them. Where the outcome is a class, `y` and `predicted` are
     positions in `classes`.
     """
 
@@ -46,7 +46,7 @@ class HeldOut:
     seed: int
     dependence: float = 1.0
     shortfall: float = 0.0
-    unsettled: float = 0.0
+    sizes: tuple[int, ...] = ()
 
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""
@@ -54,6 +54,11 @@ class HeldOut:
         parts = {name: getattr(self, name)[:, rows] for name in by_repeat}
         subjects = np.unique(self.subjects[rows], return_inverse=True)[1]
         return replace(self, y=self.y[rows], subjects=subjects, blocks=self.blocks[rows], **parts)
+
+    @property
+    def unsettled(self) -> float:
+        """How much the `sizes` differ."""
+        return float(np.log1p(self.sizes or [0]).std())
 
     @property
     def present(self) -> list[int]:

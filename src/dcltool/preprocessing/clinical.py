@@ -35,10 +35,10 @@ class ClinicalTerms(BaseEstimator):
         values = np.clip(encode(columns, self.encoding_), self.low_, self.high_)
         return (values - self.terms["mean"]) / self.spread_
 
-    def far(self, columns: np.ndarray) -> np.ndarray:
-        """Mask of the samples with a number that lies a whole range's width beyond the range."""
-        values, width = encode(columns, self.encoding_), self.high_ - self.low_
-        return ((values < self.low_ - width) | (values > self.high_ + width)).any(axis=1)
+    def beyond(self, columns: np.ndarray) -> np.ndarray:
+        """Samples × terms: how many times the training range's width each lies outside that."""
+        values, width = encode(columns, self.encoding_), np.maximum(self.high_ - self.low_, 1e-12)
+        return np.maximum(self.low_ - values, values - self.high_).clip(0) / width
 
     def check_levels(self, columns: Any) -> None:
         """Refuse another file's spelling of a level, such as male for M, which would be a gap."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dcltool.engine.targets import target_of
-from dcltool.errors import short
 from dcltool.report.phrases import signed
 from dcltool.report.result import target_part
 
@@ -30,7 +29,8 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
         "rules": rules,
         "steps": f"The table is in {units}. Replace a missing value as it says, and move a "
         "value that is beyond a limit to that limit. Then work out each term, multiply it by its "
-        "weight, and add all of those to the intercept.",
+        "weight, and add all of those to the intercept. A weight can go against its feature's "
+        "direction, where the feature corrects for another.",
         "terms": _term_rows(terms, heads, formula["intercepts"]),
         "example": f"This made-up patient has the median values of “{formula['example']}”. The "
         f"result is {result}.",
@@ -41,14 +41,14 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
 def _name(term: dict[str, Any], terms: list[dict[str, Any]]) -> str:
     """Its symbol, with the feature's name where two share that."""
     if not (symbol := term.get("symbol")):
-        return short(term["feature"])
+        return str(term["feature"])
     shared = sum(other.get("symbol") == symbol for other in terms) > 1
-    return short(symbol) + f" ({short(term['feature'])})" * shared
+    return str(symbol) + f" ({term['feature']})" * shared
 
 
 def _term(term: dict[str, Any]) -> str:
     if term["level"]:
-        return f"(1 if {term['name']} is {short(term['level'])}, else 0)"
+        return f"(1 if {term['name']} is {term['level']}, else 0)"
     if term["adjusted"] and term["kind"] != "clinical":
         return f"adjusted {term['name']}"
     offset = f" + {signed(term['offset'])}" * bool(term["offset"])
@@ -89,7 +89,12 @@ def _worked_rows(terms: list[dict[str, Any]], heads: list[str], formula: dict[st
         seen, value = term["measured"], term["value"]
         seen = "missing" if seen is None else seen if isinstance(seen, str) else signed(seen)
         rows.append(
-            [term["name"], seen, signed(value), *rounded(value * w for w in term["weights"])]
+            [
+                term["name"],
+                seen,
+                signed(value) + " (the limit)" * term["clipped"],
+                *rounded(value * w for w in term["weights"]),
+            ]
         )
     rows.append(["Intercept", "", "", *rounded(formula["intercepts"])])
     return [*rows, ["Score", "", "", *rounded(formula["example_scores"])]]

@@ -23,7 +23,7 @@ _IMPUTATION = {
     "zero": "zero",
 }
 _WARNINGS = {
-    "missingness": "The pattern of missing values alone also predicted the {noun}.",
+    "missingness": "The pattern of missing or zero values alone also predicted the {noun}.",
     "batch": "{noun} was confounded with batch.",
     "label_copy": "At least one feature followed the label almost exactly.",
     "duplicates": "Near-duplicate samples were treated as one subject.",
@@ -60,7 +60,7 @@ def _data(summary: dict[str, Any]) -> list[str]:
         *own.outcome(summary),
         f"Of all values, {100 * missing:.2g}% were missing."
         if missing
-        else "No value was missing.",
+        else "No value was recorded as missing.",
     ]
     return [*sentences, _preprocessing(summary)]
 
@@ -209,4 +209,5 @@ def _performance(summary: dict[str, Any]) -> list[str]:
             f"Applied unchanged to a separate cohort of {people(external['test'])}, the final "
             f"model reached a {primary.label} of {_shown(external['metrics'][primary.name])}."
         )
+        sentences += target_part(target.kind, "prose").external(external["metrics"])
     return sentences

@@ -108,7 +108,7 @@ def ladder_verdict(summary: dict[str, Any]) -> str:
 def _panel_lines(summary: dict[str, Any]) -> list[str]:
     if not (discovery := summary.get("discovery")):
         return []
-    rows = [("Panel", "", "effect size", "FDR", "of folds")]
+    rows = [("Panel", "", "effect size", "FDR", "chosen in folds")]
     for row in discovery["panel"]:
         where = row["direction"] + (f" in {short(row['class'])}" if "class" in row else "")
         numbers = f"{row['effect_size']:+.2f}", p_text(row["fdr"]), f"{row['frequency']:.0%}"

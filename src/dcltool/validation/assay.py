@@ -40,6 +40,7 @@ def describe_formula(saved: SavedModel, cohort: Cohort) -> dict[str, Any]:
             measured = _rounded_median(column)
             value = term["fill"] if measured is None else _logged(measured, term, adjusted)
         term |= {"measured": measured, "value": float(np.clip(value, term["low"], term["high"]))}
+        term["clipped"] = bool(term["value"] != value)
         term["weights"] = [term.pop(name) for name in weights]
     intercepts = table.loc[0, weights].to_numpy(float)
     scores = intercepts + sum(term["value"] * np.array(term["weights"]) for term in terms)

@@ -71,7 +71,7 @@ def run_fold(
     predicted, scores = fitted.predict(**new)
     fit = FoldFit(fold, model, fitted, train, new, held, scores)
     answers = {name: extra(fit)[scored] for name, extra in (extras or {}).items()}
-    used, log = np.flatnonzero(fitted.used), fitted.preprocessor.describe_log()
+    used, log = np.flatnonzero(fitted.used)[fitted.weighted], fitted.preprocessor.describe_log()
     return FoldResult(fold, predicted[scored], scores[scored], used, log, fitted.chosen, answers)
 
 
@@ -88,7 +88,10 @@ def gathered(results: Sequence[FoldResult], parts: list[np.ndarray]) -> np.ndarr
     return whole
 
 
-def pool(samples: Samples, splitter: Splitter, results: Sequence[FoldResult]) -> HeldOut:
+def pool(
+    samples: Samples, splitter: Splitter, results: Sequence[FoldResult], searched: bool = False
+) -> HeldOut:
+    """`searched` says that the model is the panel of the target's own search, and nothing else."""
     rows = _scored_rows(results)
     target = samples.target.take(rows)
     predicted = gathered(results, [each.predicted for each in results])
@@ -101,6 +104,6 @@ def pool(samples: Samples, splitter: Splitter, results: Sequence[FoldResult]) ->
         parts |= {"blocks": folds[1], "ranking_basis": "within-batch"}
     parts["dependence"] = splitter.dependence
     if splitter.name == "kfold":
-        sizes = np.log1p([len(each.used) for each in results])
-        parts |= {"shortfall": 1 / splitter.folds, "unsettled": float(sizes.std())}
+        sizes = tuple(len(each.used) for each in results if searched)
+        parts |= {"shortfall": 1 / splitter.folds, "sizes": sizes}
     return target.held_out(samples.subjects[rows], splitter.seed, predicted[1:], **parts)

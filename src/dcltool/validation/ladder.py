@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from dcltool.engine.metric import Estimate
 from dcltool.engine.model import Chosen
 from dcltool.engine.target import Target
 from dcltool.plugin.held_out import HeldOut
@@ -40,16 +39,17 @@ class BySize:
         return np.column_stack(predicted)
 
     def metrics(self, target: Target, held_out: HeldOut, predicted: np.ndarray) -> dict[str, Any]:
-        each = (replace(held_out, predicted=own) for own in np.moveaxis(predicted[1:], 2, 0))
-        curve = [{"size": size} | target.primary.estimate(next(each)) for size in self.sizes]
+        curve = []
+        for size, own in zip(self.sizes, np.moveaxis(predicted[1:], 2, 0), strict=True):
+            rung = replace(
+                held_out, predicted=own, sizes=tuple(min(n, size) for n in held_out.sizes)
+            )
+            curve.append({"size": size} | target.primary.estimate(rung))
         return {f"{target.primary.name}_by_size": curve}
 
 
 def smallest_within_noise(target: Target, metrics: dict[str, Any], size: int) -> int:
     """The smallest rung that scores within one standard error of the full panel, of `size`."""
-    metric = target.primary
-    full: Estimate = metrics[metric.name]
-    # A quarter of the interval. Half of it would let any panel pass in a small cohort.
-    least = metric.merit(full["value"]) - (full["ci"][1] - full["ci"][0]) / 4
-    rungs = metrics[f"{metric.name}_by_size"]
-    return min([size, *(rung["size"] for rung in rungs if metric.merit(rung["value"]) >= least)])
+    metric, rungs = target.primary, metrics[f"{target.primary.name}_by_size"]
+    near = (rung for rung in rungs if not metric.clears(metrics[metric.name], rung["value"]))
+    return min([size, *(rung["size"] for rung in near)])

@@ -24,5 +24,5 @@ def outside_range(saved: SavedModel, fitted: Model, new: Samples) -> tuple[np.nd
     many = count > np.maximum(2, measured * (0.25 + 2 / (saved.header["subjects"] + 1)))
     many |= (count == measured) & (count > 0)
     many |= gap_rates(new.X[:, saved.needed]) > saved.arrays["most_missing"] + 0.25
-    many |= bool(fitted.clinical) and fitted.clinical.far(new.clinical)
+    many |= bool(fitted.clinical) and (fitted.clinical.beyond(new.clinical) > 1).any(axis=1)
     return many | ((beyond > 1).sum(axis=1) > measured / 100), count

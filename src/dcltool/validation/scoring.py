@@ -87,7 +87,7 @@ def score(
     scores, target = [], samples.target.take(samples.cohort == validation.splitter.cohort)
     for name, said in zip(analysis.recipes, zip(*done, strict=True), strict=True):
         results = [FoldResult(fold, **each) for fold, each in zip(folds, said, strict=True)]
-        held_out = pool(samples, validation.splitter, results)
+        held_out = pool(samples, validation.splitter, results, analysis.searches(name))
         size = int(np.median([len(each.used) for each in results if each.fold.repeat]))
         scores.append(Score(name, target, held_out, {}, size, results))
         run_one(_measure, scores[-1], built, validation.extras, notes=notes)

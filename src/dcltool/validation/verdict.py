@@ -23,7 +23,8 @@ def verdict(summary: dict[str, Any]) -> dict[str, Any]:
     caveat = f", {link} perhaps for the wrong reason" if doubts else ""
     if above and (unneeded := _beyond_clinical(summary)):
         doubts, evidence = True, f"{evidence} {unneeded}"
-        caveat = caveat or f", {link} the measurements are not shown to add to the clinical columns"
+        link = "and" if caveat else link
+        caveat += f", {link} the measurements are not shown to add to the clinical columns"
     if "discovery" in summary and not summary["discovery"]["panel"]:
         evidence += " No feature has evidence enough to enter a panel."
         doubts, caveat = doubts or above, caveat or f", {link} there is no panel" * above
@@ -86,7 +87,10 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
             f"(p = {score['p_value']:.2g})."
         )
         if shuffles >= 19 or score.get("sequential"):
-            above = score["p_value"] <= 0.05 and metric.merit(score["value"] - score["chance"]) > 0
+            # Where most shuffles select nothing and score exactly chance, a hair above it wins.
+            above = score["p_value"] <= 0.05 and metric.clears(score, score["chance"])
+            if score["p_value"] <= 0.05 and not above:
+                evidence += " But the score is within its own error of guessing."
         else:
             above = above and not luckier
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
@@ -125,6 +129,9 @@ def stability_verdict(summary: dict[str, Any]) -> str:
         return ""
     index, panel = discovery["stability_index"], discovery["panel"]
     steady = sum(row["frequency"] >= 0.8 for row in panel)
+    recurring = f"{steady} of the panel's {len(panel):,} features recurred in at least 80%"
+    if len(panel) == 1:
+        recurring = f"The panel's one feature recurred in {panel[0]['frequency']:.0%}"
     meaning = "Other patients would give a largely different panel."
     if index >= 0.4:
         meaning = (
@@ -133,7 +140,6 @@ def stability_verdict(summary: dict[str, Any]) -> str:
     score = summary["metrics"][(metric := target_of(summary).primary).name]
     doubt = not summary["verdict"]["signal"] and not metric.beats(score, score["chance"])
     return ("With no signal shown, this panel may be noise. " if doubt else "") + (
-        f"{steady} of the panel's {counted(len(panel), 'feature')} recurred in at least 80% of the "
-        f"folds. Its stability index is {index:.2f}, where 1 is the same panel in every fold and 0 "
-        f"a random one. {meaning}"
+        f"{recurring} of the folds. Its stability index is {index:.2f}, where 1 is the same panel "
+        f"in every fold and 0 a random one. {meaning}"
     )

@@ -14,7 +14,7 @@ from dcltool.engine.classes.features import (
     effect_sizes,
 )
 from dcltool.engine.classes.metrics import AUC, BSR
-from dcltool.engine.evidence import Evidence
+from dcltool.engine.evidence import Evidence, fences
 from dcltool.engine.metric import Estimate
 from dcltool.engine.samples import membership, per_subject
 from dcltool.engine.target import Target
@@ -136,6 +136,13 @@ class Classes(Target):
         return class_evidence(X, self.y, subjects, given, spread)
 
     def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
+        plain, robust = (self._effects(v, idle, subjects) for v in (X, np.clip(X, *fences(X))))
+        # The evidence is that of clipped values, and an outlier can hide or reverse what it shows.
+        hidden = np.abs(plain["effect_size"]) < np.abs(robust["effect_size"]) / 2
+        hidden |= (plain["class"] == robust["class"]) & (plain["direction"] != robust["direction"])
+        return {key: np.where(hidden, robust[key], plain[key]) for key in plain}
+
+    def _effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
         filled, y, _ = per_subject(X, self.y, subjects)
         sums, counts = (per_subject(values, self.y, subjects)[0] for values in (X * ~idle, ~idle))
         measured = np.array(effect_sizes(sums / np.where(counts, counts, np.nan), y))

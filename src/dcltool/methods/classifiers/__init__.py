@@ -31,7 +31,8 @@ def dcltool_classifiers() -> list[Method]:
             "cross-validation calibrates its probabilities.",
             phrase="a linear discriminant with equal weight for each class. Values were clipped "
             "at one interquartile range beyond the quartiles, and correlations between "
-            "features were shrunk. Its probabilities were calibrated by inner "
+            "features were multiplied by n / (n + 100) for n subjects. "
+            "Its probabilities were calibrated by inner "
             "cross-validation, with any selection repeated in each inner fold",
         ),
         built_in(

@@ -43,6 +43,17 @@ def measures(summary: dict[str, Any], shown: dict[str, str]) -> list[str]:
     return sentences + _clinical(metrics)
 
 
+def external(metrics: dict[str, Any]) -> list[str]:
+    """What else a separate cohort showed."""
+    rates = [
+        f"{name} {share(metrics[key])}"
+        for key, name in (("tpr", "sensitivity"), ("tnr", "specificity"))
+        if key in metrics
+    ]
+    area = f"There, the AUC was {with_interval(metrics['auc'])}"
+    return [f"{and_list([area, *rates])}."]
+
+
 def _clinical(metrics: dict[str, Any]) -> list[str]:
     sentences = []
     if use := metrics.get("clinical_use"):

@@ -30,7 +30,7 @@ def metric_names(summary: dict[str, Any]) -> dict[str, str]:
         (control,) = (name for name in summary["classes"] if name != case)
         names["tpr"] += f": {short(case)} found"
         names["tnr"] += f": {short(control)} recognised"
-        names["fpr"] += f": {short(control)} called wrongly"
+        names["fpr"] += f": {short(control)} called {short(case)}"
         names["fnr"] += f": {short(case)} missed"
     return names
 
@@ -53,7 +53,16 @@ def setting_lines(summary: dict[str, Any]) -> list[str]:
 def clinical_lines(summary: dict[str, Any]) -> list[str]:
     metrics, lines = summary["metrics"], []
     if found := metrics.get("clinical_use"):
-        lines.append(_use(found, metrics, summary["positive"]))
+        theirs = summary.get("external", {}).get("metrics")
+        lines.append(
+            _use(found, metrics, summary["positive"], "In cross-validation" if theirs else "")
+        )
+        if theirs:
+            lines.append(
+                _use(theirs["clinical_use"], theirs, summary["positive"], "In the separate cohort")
+                + f" The AUC there was {with_interval(theirs['auc'])}. These are the figures to "
+                "expect elsewhere."
+            )
     if found := metrics.get("at_specificity"):
         lines += [
             f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
@@ -64,10 +73,10 @@ def clinical_lines(summary: dict[str, Any]) -> list[str]:
     return lines + ([_added_value(metrics["covariates"])] if "covariates" in metrics else [])
 
 
-def _use(found: dict[str, Any], metrics: dict[str, Any], case: str) -> str:
+def _use(found: dict[str, Any], metrics: dict[str, Any], case: str, where: str) -> str:
     said = (
-        f"At the model's cut-off, sensitivity for {case} was {share(metrics['tpr'])} and "
-        f"specificity {share(metrics['tnr'])}."
+        f"{f'{where}, at' if where else 'At'} the model's cut-off, sensitivity for {case} was "
+        f"{share(metrics['tpr'])} and specificity {share(metrics['tnr'])}."
     )
     cases = f"{100 * found['prevalence']:.3g}%"
     if found["stated"]:
@@ -101,8 +110,8 @@ def _added_value(found: dict[str, Any]) -> str:
     ) * bool(found["left_out"])
     return (
         f"The measurements {gain_verdict(added['auc'])} what is known from {names}.{among} A model "
-        f"of {names} alone gave {alone}. With the measurements, it gave {together}. That changes "
-        f"the first by {with_interval(added['bsr'])} and the second by "
+        f"of {names} alone gave {alone}. With the measurements, it gave {together}. The gain in "
+        f"balanced accuracy is {with_interval(added['bsr'])}, and that in AUC "
         f"{with_interval(added['auc'])}."
     )
 

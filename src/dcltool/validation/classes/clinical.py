@@ -190,7 +190,7 @@ class Baseline:
             return replace(compared, predicted=predicted, scores=own[1:], ranking_scores=ranking)
 
         alone, together = (with_scores(scores[:, rows, i]) for i in (0, 1))
-        alone = replace(alone, unsettled=0)
+        alone = replace(alone, sizes=())
         return {
             "covariates": {
                 "columns": list(self.names),
