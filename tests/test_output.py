@@ -43,7 +43,7 @@ def test_evaluate_writes_the_documented_files(cli, cohort):
     assert " ".join(predictions) == "sample repeat fold label predicted score_case score_control"
     assert len(predictions) == 3 * 48
     sources = re.findall(r'(?:src|href)="(.{15})', Path("out/report.html").read_text())
-    assert sources == ["data:image/png;"] * 5
+    assert sources == ["data:image/png;"] * 6
 
 
 def test_a_rerun_replaces_its_own_files_only_and_is_identical(cli, cohort):

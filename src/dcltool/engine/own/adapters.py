@@ -99,10 +99,9 @@ class Selector(_Adapter):
                 raise ValueError(
                     "it selects among new features. Give it as part of the classifier."
                 )
-        # dcltool's own classifiers use these of dcltool's own selectors.
-        for name in ("pair_support_", "blend_"):
-            if hasattr(inner, name):
-                setattr(self, name, getattr(inner, name))
+        # dcltool's own classifiers use this of dcltool's own selectors.
+        if hasattr(inner, "pair_support_"):
+            self.pair_support_ = inner.pair_support_
 
     def get_support(self) -> np.ndarray:
         return self.support_
