@@ -51,7 +51,7 @@ BAD_PARAMETERS = [
     ({"shards": 2.5}, "--shards 2.5", "a whole number"),
     ({"maxMissing": 2}, "--max-missing 2", "at most 1"),
     ({"cv": "loo"}, "--cv loo", "one of kfold, loso, batch"),
-    ({"selector": "anova,lasso"}, "--selector anova,lasso", "svm-rfe.*go in --recipe"),
+    ({"selector": "anova,boruta"}, "--selector anova,boruta", "svm-rfe.*go in --recipe"),
     ({"outdir": 7}, "--outdir 007", "reads --outdir '007' as '7'"),
     ({"selector": "anova", "max_features": 5}, "", "is for the recipe discover"),
     ({"recipes": "data/none.txt"}, "", "holds no recipe"),
