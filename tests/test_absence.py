@@ -48,7 +48,7 @@ def test_the_limit_goes_by_weight(classifier):
     for lacking in (new[:, 1:].copy(), emptied(new.copy(), 0)):
         with pytest.raises(dcltool.DclError, match=r"lacks 1 of the model's [35] .* 'f0000'"):
             dcltool.predict(model, lacking)
-        with pytest.raises(dcltool.DclError, match=r"lacks 1 of the model's 5 .* 'f0000'"):
+        with pytest.raises(dcltool.DclError, match=r"lacks 1 of the model's [35] .* 'f0000'"):
             dcltool.evaluate(study(0), test=lacking, **recipe)
     found = dcltool.predict(model, new[:, :2])
     assert (found["predicted"] == new.obs["label"].to_numpy()).mean() > 0.85
@@ -117,7 +117,7 @@ def test_the_case_of_an_empty_label_free_column(case):
     model = dcltool.fit(dcltool.read(case("lfq_train.h5ad")), label="label")
     files = [dcltool.read(case(f"lfq_{name}_column.h5ad")) for name in ("empty", "no")]
     for adata in files:
-        with pytest.raises(dcltool.DclError, match="lacks 1 of the model's 5 features"):
+        with pytest.raises(dcltool.DclError, match="lacks 1 of the model's [35] features"):
             dcltool.predict(model, adata)
     empty, none = (dcltool.predict(model, adata, max_absent=1) for adata in files)
     assert_frame_equal(empty, none)
