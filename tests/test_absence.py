@@ -117,7 +117,7 @@ def test_the_case_of_an_empty_label_free_column(case):
     model = dcltool.fit(dcltool.read(case("lfq_train.h5ad")), label="label")
     files = [dcltool.read(case(f"lfq_{name}_column.h5ad")) for name in ("empty", "no")]
     for adata in files:
-        with pytest.raises(dcltool.DclError, match="lacks 1 of the model's [35] features"):
+        with pytest.raises(dcltool.DclError, match="lacks 1 of the model's 5 features"):
             dcltool.predict(model, adata)
     empty, none = (dcltool.predict(model, adata, max_absent=1) for adata in files)
     assert_frame_equal(empty, none)
