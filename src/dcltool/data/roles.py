@@ -41,6 +41,7 @@ class Roles:
     only: dict[str, list[str]] = field(default_factory=dict)
     bins: list[float] = field(default_factory=list)
     cut: float | None = None
+    cohort: str | None = None
 
     @property
     def target(self) -> type[Target]:
@@ -48,10 +49,12 @@ class Roles:
         return TARGETS["classes"]
 
     def updated(self, options: Mapping[str, Any]) -> Self:
-        """Lay given roles over remembered ones. `none` forgets `batch`, `only`, `bins` or `cut`."""
-        label, subject, batch, positive, only, bins, cut = map(options.get, vars(self))
-        if not all(isinstance(name, str | None) for name in (label, subject, batch)):
-            raise DclError("--label, --subject and --batch each take the name of a column of obs.")
+        """Lay given roles over remembered ones. `none` forgets any but `label` and `positive`."""
+        label, subject, batch, positive, only, bins, cut, cohort = map(options.get, vars(self))
+        if not all(isinstance(name, str | None) for name in (label, subject, batch, cohort)):
+            raise DclError(
+                "--label, --subject, --batch and --cohort each take the name of a column of obs."
+            )
         roles = self
         if label is not None and label != self.label:
             if self.label is not None:
@@ -72,6 +75,8 @@ class Roles:
             roles = replace(roles, subject="" if subject == "none" else subject)
         if batch is not None:
             roles = replace(roles, batch=None if batch == "none" else batch)
+        if cohort is not None:
+            roles = replace(roles, cohort=None if cohort == "none" else cohort)
         return roles if positive is None else replace(roles, positive=as_text(positive))
 
 

@@ -29,6 +29,9 @@ MaxAbsent = Annotated[float, option(
     "Share of the model's weight that new samples may lack", "A feature that was not measured gets "
     "its training median. Samples are refused if such features carry more of the model than this.",
     "float", 0.4, low=0, high=1, section="extras")]
+BySymbol = Annotated[bool, option(
+    "Match features by gene symbol", "For files from different platforms, which name the same "
+    "gene or protein differently.", "bool", False, section="extras")]
 Specificity = Annotated[float | None, option(
     "Specificity to aim for", "Such as 0.9. A threshold is set for it, which takes six times as "
     "long.", "float", low=0.01, high=0.999, section="extras")]
@@ -54,6 +57,9 @@ class People(TypedDict, total=False):
     batch: Annotated[str | None, option(
         "Column with each sample's batch", f"Such as the plate or run. {_FORGET}",
         metavar="COL", section="samples")]
+    cohort: Annotated[str | None, option(
+        "Column with each sample's cohort", "Such as the site or study. Each cohort may be on its "
+        f"own scale, and each is held out in turn. {_FORGET}", metavar="COL", section="samples")]
 
 
 class Columns(People, total=False):
@@ -142,6 +148,7 @@ class Scoring(Splitting, total=False):
         "Clinical columns to compare with", "Such as age,sex. Shows what the measurements add to "
         "these alone, in the patients who have all of them.", "columns", section="extras")]
     max_absent: MaxAbsent
+    by_symbol: BySymbol
     merge: Annotated["Shards | None", option(
         "Shards to join", "Take the work from a shard, or from a folder of them.",
         metavar="PATH", file="data", repeatable=True)]
@@ -182,6 +189,7 @@ class Predict(TypedDict, total=False):
         "Column with each sample's batch", "Only for a model with batch correction, if the column "
         "has another name here.", metavar="COL")]
     max_absent: MaxAbsent
+    by_symbol: BySymbol
 
 
 class Reduce(Fitting, Tuning, total=False):
@@ -235,6 +243,9 @@ class Import(People, Parameters, total=False):
         "If a name occurs twice", "", "choice", "refuse", choices=("refuse", "mean"),
         words=("Stop and say which", "Take the mean"), section="more")]
     gene_map: GeneMap
+    by_symbol: Annotated[bool, option(
+        "Match features by gene symbol", "For joining files from different platforms, which name "
+        "the same gene or protein differently.", "bool", False, section="more")]
     literal: Annotated[str | None, option(
         "Cells that look like missing values but are real", "Such as NA,9999.", section="text")]
     samples_encoding: Annotated[str, option(
