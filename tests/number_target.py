@@ -71,7 +71,7 @@ class Numbers(Target):
         found[kept] = np.abs(r_regression(prepared, self.y)) > 0.995
         return found
 
-    def evidence(self, X, subjects, given, spread):
+    def evidence(self, X, subjects, given, spread, cohort):
         return weigh_evidence(X, self.y[:, None], given, spread)
 
     def effects(self, X, idle, subjects):

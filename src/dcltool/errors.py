@@ -1,7 +1,7 @@
 """The error that users can act on, the logger of notes, and help with wording both."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 logger = logging.getLogger("dcltool")
@@ -64,3 +64,11 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * length:
             return f"about {counted(round(seconds / length), unit)}"
     return f"about {round(seconds, -1):.0f} seconds" if seconds > 5 else "a few seconds"
+
+
+def and_list(items: Sequence[str]) -> str:
+    """
+    >>> and_list(["age", "sex", "BMI"]), and_list(["age"])
+    ('age, sex and BMI', 'age')
+    """
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

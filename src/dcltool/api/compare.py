@@ -13,7 +13,7 @@ from dcltool.options.keywords import Compare
 from dcltool.plugin.declaration import Estimator
 from dcltool.report.comparison import Comparison
 from dcltool.validation.ledger import Sharing
-from dcltool.validation.protocols import cross_validation
+from dcltool.validation.protocols import headline
 from dcltool.validation.scoring import score
 from dcltool.validation.summary import prediction_tables, summarize_comparison
 
@@ -38,7 +38,7 @@ def compare(
     """
     record = record_of(adata, options)
     named = named_recipes(record.recipe, record.roles.target, recipes)
-    validation = cross_validation(prepare(adata, record, named, options))
+    validation = headline(prepare(adata, record, named, options))
     scores = score(validation, Sharing(options["jobs"], options["progress"]))
     assert isinstance(scores, list)
     tables = [prediction_tables(validation, each)[0].assign(recipe=each.name) for each in scores]

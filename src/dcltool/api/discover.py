@@ -18,7 +18,6 @@ from dcltool.report.views import flat_map
 from dcltool.validation import protocols
 from dcltool.validation.assay import describe_formula
 from dcltool.validation.checks import run_checks
-from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.final_model import check_savable, fit_all, with_doubts
 from dcltool.validation.ladder import BySize, sizes_up_to
 from dcltool.validation.ledger import Sharing
@@ -27,6 +26,7 @@ from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
 from dcltool.validation.stopping import CLEAR, MOST, luck_matters
 from dcltool.validation.summary import prediction_tables, summarize
+from dcltool.validation.transfer import explain, with_measures, within_cohorts
 from dcltool.validation.viewing import held_out_points
 
 
@@ -54,10 +54,10 @@ def discover(
     recipe, evaluators = _recipe(record, options)
     analysis = prepare(adata, record, {"discover": recipe}, options, evaluators)
     check_savable(analysis)
-    validation = add_clinical(protocols.cross_validation(analysis))
+    validation = with_measures(protocols.headline(analysis))
     cohort, (model,), frozen = analysis.cohort, validation.models, None
     if analysis.test and shard is None:
-        frozen = add_clinical(protocols.frozen_model(analysis, analysis.test))
+        frozen = with_measures(protocols.frozen_model(analysis, analysis.test))
     outside = frozen and score(frozen, Sharing())
 
     started = time.perf_counter()
@@ -67,23 +67,38 @@ def discover(
         permutations = 0
     if shard is None and options["merge"] is None:
         _announce(time.perf_counter() - started, validation, permutations)
-    validation.extras["sizes"] = BySize(
-        sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum())))
-    )
+    ladder = BySize(sizes_up_to(min(most, int(fitted.preprocessor.kept_.sum()))))
+    if validation.splitter.name != "cohort":
+        validation.extras["sizes"] = ladder
     if isinstance(scores := score(validation, sharing, permutations), Shard):
         return scores
 
-    checks, panel = run_checks(cohort, analysis.seed), describe_panel(cohort, fitted, scores[0])
-    found = panel.summary | {"max_features": most} | describe_formula(saved, cohort)
-    more, second = {"discovery": found}, None
+    (found,), checks = scores, run_checks(cohort, analysis.seed)
+    within = within_cohorts(validation, found, sizes=ladder)
+    panel = describe_panel(cohort, fitted, within)
+    chosen = cohort.features.get_indexer(panel.table["feature"])
+    more = explain(validation, found, None if within is found else within, chosen)
+    formula = describe_formula(saved, cohort, fitted)
+    more["discovery"], second = panel.summary | {"max_features": most} | formula, None
     if frozen and isinstance(outside, list):
+        markers = explain(frozen, outside[0], within, chosen)
         theirs = summarize(frozen, outside[0], checks)
         more["external"] = {key: theirs[key] for key in ("test", "metrics", "verdict")}
+        _add_cohorts(found.metrics, more, outside[0].metrics, markers)
         second = prediction_tables(frozen, outside[0])[0]
-    summary = summarize(validation, scores[0], checks, **more)
-    tables, saved = prediction_tables(validation, scores[0]), with_doubts(saved, checks, summary)
+    summary = summarize(validation, found, checks, **more)
+    tables, saved = prediction_tables(validation, found), with_doubts(saved, checks, summary)
     view = flat_map(*held_out_points(analysis, model), cohort.samples.strata, "Panel")
     return Discovery(summary, *tables, saved, second, panel, view)
+
+
+def _add_cohorts(metrics: dict, more: dict, theirs: dict, markers: dict) -> None:
+    """List the test cohort beside any that were held out in turn."""
+    tested = {name: each | {"test": True} for name, each in theirs["by_cohort"].items()}
+    metrics["by_cohort"] = metrics.get("by_cohort", {}) | tested
+    if markers:
+        known, new = more.setdefault("markers", markers["markers"]), markers["markers"]["cohorts"]
+        known["cohorts"] |= {name: new[name] for name in tested}
 
 
 def _recipe(record: Record, options: Discover) -> tuple[Recipe, list[Step]]:
@@ -104,9 +119,11 @@ def _recipe(record: Record, options: Discover) -> tuple[Recipe, list[Step]]:
 def _announce(seconds: float, validation: protocols.Validation, permutations: int | None) -> None:
     """`seconds` is the time of the final model. A further measure takes six fits."""
     folds, options = len(validation.folds), validation.analysis.options
+    within = options["folds"] * options["repeats"] * (validation.splitter.name == "cohort")
     one_pass, jobs = seconds * folds / (1 if options["specificity"] is None else 6), options["jobs"]
     inner = options["specificity"] is not None or options["covariates"]
     validating = one_pass * (6 if inner else 1) / worker_count(jobs, folds)
+    validating += one_pass * within / folds / worker_count(jobs, max(within, 1))
     said = f"Validation will take {duration(validating)}"
     if permutations:
         shuffling = duration(one_pass * -(-permutations // worker_count(jobs, permutations)))

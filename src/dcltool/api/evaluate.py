@@ -12,11 +12,11 @@ from dcltool.options.keywords import Evaluate
 from dcltool.report.evaluation import Evaluation
 from dcltool.validation import protocols
 from dcltool.validation.checks import run_checks
-from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
 from dcltool.validation.summary import prediction_tables, summarize
+from dcltool.validation.transfer import explain, with_measures, within_cohorts
 
 
 @overload
@@ -39,21 +39,25 @@ def evaluate(
     'Better than chance'
     """
     sharing = Sharing(options["jobs"], options["progress"], shard, options["merge"])
-    record, file, retrain = record_of(adata, options), options["test"], options["retrain"]
+    record, retrain = record_of(adata, options), options["retrain"]
+    tested = options["test"] is not None or bool(options["test_cohort"])
     name, recipe, evaluators = chosen_recipe(record.recipe, record.roles.target, options)
-    if retrain and file is None:
+    if retrain and not tested:
         raise DclError("--retrain needs a second study. Name it with --test.")
-    if file is not None and not retrain and options["cv"] is not None:
+    if tested and not retrain and options["cv"] is not None:
         raise DclError(
             "--test scores one frozen model, so --cv has no part. Leave it out, or add --retrain "
             "to carry only the features over and cross-validate in the test cohort."
         )
-    analysis = prepare(adata, record, {name: recipe}, options, evaluators, scored=file is None)
+    analysis = prepare(adata, record, {name: recipe}, options, evaluators, scored=not tested)
     protocol = protocols.carried_features if retrain else protocols.frozen_model
     test = analysis.test
-    validation = protocol(analysis, test) if test else protocols.cross_validation(analysis)
-    scores = score(add_clinical(validation), sharing, options["permutations"] or 0)
+    validation = protocol(analysis, test) if test else protocols.headline(analysis)
+    scores = score(with_measures(validation), sharing, options["permutations"] or 0)
     if isinstance(scores, Shard):
         return scores
-    summary = summarize(validation, scores[0], run_checks(validation.cohorts[0], analysis.seed))
-    return Evaluation(summary, *prediction_tables(validation, scores[0]))
+    (found,), checks = scores, run_checks(validation.cohorts[0], analysis.seed)
+    within = within_cohorts(validation, found)
+    more = explain(validation, found, None if within is found else within)
+    summary = summarize(validation, found, checks, **more)
+    return Evaluation(summary, *prediction_tables(validation, found))

@@ -9,6 +9,7 @@ from anndata import AnnData
 from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
+from dcltool.data.cohort_column import check_cohorts, set_aside
 from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
@@ -20,6 +21,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError, listing
 from dcltool.preprocessing.clinical import ClinicalTerms
+from dcltool.preprocessing.cohorts import CohortPreprocessor
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Analysis:
         settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
         settings |= {"panel": self.panel.mask if self.panel else None, "threads": 1, **more}
         settings["clinical"] = ClinicalTerms(self.include) if self.include else None
+        settings["cohorts"] = CohortPreprocessor if self.cohort.cohort_names else None
         return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 
@@ -85,14 +88,21 @@ def prepare(
         choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
         noun = roles.target.noun
         raise DclError(f"This needs each sample's {noun}. Name its column with --label: {choices}.")
+    training, file = adata, options.get("test")
+    if aside := options.get("test_cohort"):
+        if file is not None:
+            raise DclError("--test and --test-cohort each name the test cohort. Use one of them.")
+        training, file = set_aside(adata, roles, [aside] if isinstance(aside, str) else aside)
     try:
-        cohort = gather(adata, roles, notes, covariates=recipe.covariates, include=include)
+        cohort = gather(training, roles, notes, covariates=recipe.covariates, include=include)
         if labelled:
             check_enough(cohort)
             check_names(cohort.obs, cohort.samples, cohort.roles)
         check_batches(cohort, recipe.correction is not None, notes)
+        check_cohorts(cohort, recipe, notes)
     except DclError as error:
-        unseen = [n for n in ("only", "bins", "batch") if getattr(roles, n) and not options.get(n)]
+        kept = ("only", "bins", "batch", "cohort")
+        unseen = [name for name in kept if getattr(roles, name) and not options.get(name)]
         hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
         raise DclError(f"{error}{''.join(hints)}") from error
     check_covariates(cohort.samples, recipe.covariates)
@@ -101,9 +111,12 @@ def prepare(
         removed = listing([roles.batch, *recipe.covariates], 20)
         notes.add(
             f"Corrected for {removed} by {recipe.correction.method}. A held-out sample in a "
-            "new batch is corrected with the other samples of that batch, though not their labels."
+            "new batch is corrected with the other samples of that batch, though not their labels. "
+            f"That assumes that every batch has the same mix of {roles.target.strata_noun}. Where "
+            "a new one may not, as in screening, fit without --correct and adapt the model with "
+            "`dcltool calibrate`."
         )
-    settled, file = dict(recipes), options.get("test")
+    settled = dict(recipes)
     for name, each in recipes.items():
         if "log1p" in adata.uns and each.preprocess.params["log"] == "auto":
             notes.add("scanpy has logged this file already, so --log is none.")

@@ -10,11 +10,19 @@ from dcltool.errors import DclError, listing
 
 
 def confounding(batches: np.ndarray, samples: Samples) -> float:
-    """Cramér's V of these codes with the outcome, by subject, or 0 if it is weak or may be luck."""
-    units = np.unique(np.column_stack([samples.subjects, batches, samples.strata]), axis=0)
-    counts = contingency.crosstab(units[:, 1], units[:, 2]).count
-    strength = float(contingency.association(counts))
-    return strength if strength >= 0.3 and contingency.chi2_contingency(counts).pvalue < 0.01 else 0
+    """Cramér's V of these codes with the outcome, by subject, or 0 if it is weak or may be luck.
+
+    Of several cohorts, it is the highest within one.
+    """
+    every = np.column_stack([samples.cohort, samples.subjects, batches, samples.strata])
+    units, found = np.unique(every, axis=0), [0.0]
+    for code in (codes := np.unique(samples.cohort)):
+        counts = contingency.crosstab(*units[units[:, 0] == code, 2:].T).count
+        if min(counts.shape) > 1 and contingency.chi2_contingency(counts).pvalue < 0.01 / len(
+            codes
+        ):
+            found.append(float(contingency.association(counts)))
+    return max(found) * (max(found) >= 0.3)
 
 
 def check_batches(cohort: Cohort, corrected: bool, notes: Notes) -> None:

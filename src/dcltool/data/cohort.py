@@ -10,6 +10,7 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from natsort import natsorted
 
 from dcltool.data import matrix, roles as columns
 from dcltool.data.classes import labels
@@ -22,6 +23,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
 from dcltool.io.uns import is_label_free
+from dcltool.limits import MAX_COHORTS
 
 # For each kind of outcome, the module with its `read` and `settled`.
 READERS: dict[str, ModuleType] = {"classes": labels}
@@ -29,7 +31,10 @@ READERS: dict[str, ModuleType] = {"classes": labels}
 
 @dataclass(frozen=True)
 class Cohort:
-    """The samples that take part, sorted by name. `rows` and `columns` point into the `source`."""
+    """The samples that take part, sorted by name. `rows` and `columns` point into the `source`.
+
+    With a column of cohorts, `cohort_names` has the name for each code in `samples.cohort`.
+    """
 
     source: AnnData
     rows: np.ndarray
@@ -38,6 +43,7 @@ class Cohort:
     roles: Roles
     left_out: dict[str, int]
     twins: list[list[str]]
+    cohort_names: Sequence[str] = ()
 
     @cached_property
     def obs(self) -> pd.DataFrame:
@@ -70,6 +76,7 @@ class Cohort:
         parts += [
             samples.batch,
             *(c for c in (samples.covariates, samples.clinical) if c is not None),
+            *([self.cohort_names, samples.cohort] if self.cohort_names else ()),
         ]
         digest.update(json.dumps([np.asarray(part).tolist() for part in parts]).encode())
         return digest.hexdigest()
@@ -131,7 +138,21 @@ def gather(
     known = extract(obs, covariates, roles, literals(adata))
     clinical = included(obs, include, roles, literals(adata))
     samples = Samples(X, target, subjects, zeros, batch, known, clinical=clinical)
-    return Cohort(adata, rows, features, samples, roles, left_out, twins)
+    samples, names = (samples, []) if roles.cohort is None else _by_cohort(samples, obs, roles)
+    return Cohort(adata, rows, features, samples, roles, left_out, twins, names)
+
+
+def _by_cohort(samples: Samples, obs: pd.DataFrame, roles: Roles) -> tuple[Samples, list[str]]:
+    """With each sample's cohort, and the features that each cohort did not measure."""
+    values = _identifiers(obs, str(roles.cohort), "cohort")
+    if len(names := natsorted(set(values.tolist()))) > MAX_COHORTS:
+        raise DclError(
+            f"The column {roles.cohort!r} has {len(names):,} cohorts, and the limit is "
+            f"{MAX_COHORTS}. For plates or runs, use --batch."
+        )
+    codes = pd.Index(names).get_indexer(values)
+    absent = [np.isnan(samples.X[codes == code]).all(axis=0) for code in range(len(names))]
+    return replace(samples, cohort=codes, absent=np.array(absent)), names
 
 
 def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:

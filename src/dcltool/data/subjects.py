@@ -87,7 +87,8 @@ def _candidates(obs: pd.DataFrame, roles: Roles) -> Iterator[Grouping]:
         said = words(str(name))
         batch = BATCH_NAME.search(said) and not _EITHER.search(said)
         other = batch or _VISIT.search(said) or _TRAIT.search(said)
-        if name in (roles.label, roles.batch) or (other and not _NUMBERED_PERSON.search(said)):
+        named = name in (roles.label, roles.batch, roles.cohort)
+        if named or (other and not _NUMBERED_PERSON.search(said)):
             continue
         grouping = Grouping.of(name, texts(obs, name))
         if len(grouping.sizes) < 4 or (_EITHER.search(said) and not grouping.small):

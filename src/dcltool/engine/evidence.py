@@ -1,6 +1,7 @@
 """The evidence that single features are related to an outcome, whatever its kind."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import orth
@@ -40,13 +41,41 @@ class Evidence:
 
 
 def weigh_evidence(
-    X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: np.ndarray | None = None
+    X: np.ndarray,
+    design: np.ndarray,
+    given: np.ndarray,
+    spread: np.ndarray | None = None,
+    cohorts: np.ndarray | None = None,
 ) -> Evidence:
     """Test each column of `X` for what the columns of `design` explain of it beyond those `given`.
 
     The rows must be independent, such as one for each subject. `spread` is what each column was
     divided by in scaling: variances are alike in measured units, and no longer after it.
+
+    `cohorts` has a column for each, with 1 for its rows. The test is then within cohorts, and an
+    effect must also stand out from how much it differs between them. One that a single cohort
+    shows does not, however strong.
     """
+    if cohorts is not None:
+        given = np.column_stack([given, cohorts])
+    statistic, freedoms, typical = _moderated(X, design, given, spread)
+    if cohorts is not None:
+        statistic /= disagreement(X, design, given, spread, cohorts)
+    return Evidence(statistic, _adjusted(fdtrc(*freedoms, statistic)), typical)
+
+
+def disagreement(
+    X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: Any, cohorts: np.ndarray
+) -> np.ndarray:
+    """How many times more each column's effect varies between the cohorts than by chance."""
+    apart = (cohorts[:, :, None] * design[:, None]).reshape(len(X), -1)
+    return np.maximum(_moderated(X, apart, np.hstack([given, design]), spread)[0], 1)
+
+
+def _moderated(
+    X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: np.ndarray | None
+) -> tuple[np.ndarray, tuple[float, float], np.ndarray]:
+    """Each column's F, its degrees of freedom, and the typical variance."""
     known = orth(np.column_stack([np.ones(len(X)), given]))
     rest = design - known @ (known.T @ design)
     axes, lengths, _ = np.linalg.svd(rest, full_matrices=False)
@@ -64,7 +93,7 @@ def weigh_evidence(
     typical = np.minimum(np.median(left * units) / freedom / units, FARTHEST * own)
     variance = (left + PRIOR * typical) / (freedom + PRIOR)
     statistic = explained / count / np.maximum(variance, 1e-12 * own + 1e-200)
-    return Evidence(statistic, _adjusted(fdtrc(count, freedom + PRIOR, statistic)), typical)
+    return statistic, (count, freedom + PRIOR), typical
 
 
 def _adjusted(p: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ class Metric:
         return len(held_out.ranking_scores if self.ranks else held_out.predicted)
 
     def per_repeat(self, held_out: HeldOut) -> list[float]:
-        even, repeats = np.ones((1, len(held_out.y))), range(self._repeats(held_out))
+        even, repeats = held_out.weights[None], range(self._repeats(held_out))
         return [self.weighted(held_out, repeat, even).item() for repeat in repeats]
 
     def value(self, held_out: HeldOut) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dcltool.engine.cohorts import levelled
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
 from dcltool.engine.tuning import best_variant, inner_trials
@@ -33,6 +34,8 @@ class Model:
     recipe holds one of its `variants` for each combination of candidates. `target` is the class
     of the `Target`, which says how to ask the `classifier` for a prediction. `clinical` turns the
     samples' clinical columns into terms, which the classifier gets after all other columns.
+    `by_cohort` says that the preprocessor puts each cohort on one scale, and that the later steps
+    are told the cohorts.
     """
 
     preprocessor: Any
@@ -49,6 +52,7 @@ class Model:
     spread: float = 1.0
     clinical: Any = None
     calibrates: bool = True
+    by_cohort: bool = False
 
     @classmethod
     def build(
@@ -57,7 +61,7 @@ class Model:
         """Make the estimators, and refuse now what would stop them in the middle of a run.
 
         `label_free` and `panel` are for the preprocessor, `clinical` is this model's own, and other
-        `settings` are for every step.
+        `settings` are for every step. `cohorts` is a class of preprocessor that takes those.
         """
         if any(step.candidates for step in recipe.steps):
             variants = [
@@ -68,7 +72,7 @@ class Model:
         for step in recipe.steps:
             _check_fits(step, samples)
         own = {key: settings.pop(key) for key in ("label_free", "panel")}
-        clinical = settings.pop("clinical", None)
+        clinical, cohorts = settings.pop("clinical", None), settings.pop("cohorts", None)
         built = {str(step.kind): configured(step.build(), **settings) for step in recipe.steps}
         if settings["device"] == "cuda" and any("device" in e.get_params() for e in built.values()):
             from dcltool.engine.device import pick_device
@@ -76,6 +80,7 @@ class Model:
             pick_device("cuda")
         preprocessor = built.pop("preprocess")
         preprocessor.set_params(correction=built.pop("correction", None), **own)
+        preprocessor = cohorts(**preprocessor.get_params(deep=False)) if cohorts else preprocessor
         preprocessor.check(samples.X)
         blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
         before = accumulate(map(repr, recipe.steps))
@@ -83,7 +88,7 @@ class Model:
         lineage["preprocessor"] = lineage.get("correction", lineage["preprocess"])
         model = cls(preprocessor, **built, target=type(samples.target) if samples.outcome else None)
         model = replace(model, unsupervised=blind, pair_support=pair_support, lineage=lineage)
-        return replace(model, clinical=clinical)
+        return replace(model, clinical=clinical, by_cohort=bool(cohorts))
 
     def uncalibrated(self) -> "Model":
         """It makes the same predictions in a fraction of the time, with other scores."""
@@ -120,6 +125,7 @@ class Model:
             y = train.strata if slot == "preprocessor" else train.outcome and train.outcome.y
             y = None if slot in self.unsupervised else y
             more |= {"groups": train.subjects, "batch": train.batch}
+            more |= {"cohort": train.cohort} if self.by_cohort else {}
             result = call(getattr(estimator, method), train.X, y, **more)
             if slot == "classifier" and self.calibrates and hasattr(estimator, "calibrate"):
                 estimator.calibrate(trials, y, train.subjects)
@@ -130,7 +136,9 @@ class Model:
     def fit_prepared(self, train: Samples, seed: int, kept: dict) -> tuple["Model", np.ndarray]:
         """As `fit`, for a model whose preprocessor is fitted, and samples that it has prepared."""
         fitted, X, context = replace(self), train.X, dict[str, Any]()
-        given = self.terms(X, train.clinical)
+        given = self.training_terms(train)
+        if self.by_cohort:
+            context["drift"] = self.preprocessor.drift
 
         def fit(slot: str, X: np.ndarray, **more: Any) -> Any:
             return fitted._fit_slot(slot, replace(train, X=X), seed, kept, **context, **more)
@@ -144,6 +152,7 @@ class Model:
         if self.selector is not None:
             support = fitted.selector.get_support()
             X = X[:, support]
+            context |= {"drift": context["drift"][support]} if self.by_cohort else {}
             if not support.any():
                 fitted.reducer = None
                 if not given.size:
@@ -154,6 +163,7 @@ class Model:
                     context["pair_support"] = fitted.selector.pair_support_[:, support]
         if fitted.reducer is not None:
             X = np.asarray(call(fit("reducer", X).transform, X, batch=train.batch), dtype=float)
+            context.pop("drift", None)
             # An embedding's units are arbitrary, from 0.01 for LLE to 100 for t-SNE, and would
             # set the classifier's penalty. One factor for all axes keeps its geometry.
             fitted.center, fitted.spread = X.mean(axis=0), float(np.sqrt(X.var(0).mean())) or 1.0
@@ -176,6 +186,11 @@ class Model:
         """The clinical terms of the samples in `X`, which may be none."""
         return X[:, :0] if self.clinical is None else self.clinical.transform(clinical)
 
+    def training_terms(self, train: Samples) -> np.ndarray:
+        """Those to learn from. That one cohort is older and has more cases says nothing of age."""
+        terms = self.terms(train.X, train.clinical)
+        return levelled(terms, train.cohort, train.strata) if self.by_cohort else terms
+
     def _joined(self, X: np.ndarray, terms: np.ndarray) -> np.ndarray:
         X = X if self.reducer is None else (X - self.center) / self.spread
         return np.hstack([X, terms]) if terms.size else X
@@ -190,10 +205,11 @@ class Model:
 
     @property
     def weighted(self) -> np.ndarray:
-        """Mask of the `used` features, without those to which a sparse model gives no weight."""
+        """Mask of the `used` features, without those that can change no score."""
         count, linear = int(self.used.sum()), getattr(self.classifier, "linear_form", None)
         form = linear() if linear and self.reducer is None else None
-        return np.ones(count, dtype=bool) if form is None else form[0][:, :count].any(axis=0)
+        heeded = ~self._panel(self.preprocessor.ignored[None])[0]
+        return heeded if form is None else heeded & form[0][:, :count].any(axis=0)
 
     @property
     def empty(self) -> bool:

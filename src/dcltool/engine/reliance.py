@@ -48,6 +48,7 @@ class Reliance:
             return float(lost.any())
         count = int(np.clip(4_000_000 / len(lost), 32, 2000))
         steps = np.random.default_rng(0).standard_normal((count, len(lost))) * self.deviation
+        steps *= self.fitted.weighted
         medians, scores_of = self.fitted.medians, self.fitted.scores_of
         whole, rest = (evidence(scores_of(medians + each)) for each in (steps, steps * ~lost))
         shares = (whole - rest).var(axis=0) / np.maximum(whole.var(axis=0), 1e-24)
@@ -57,7 +58,8 @@ class Reliance:
         """Mask of a cohort's samples that get no prediction. One that lacks too much is refused."""
         assert new.absent is not None
         used, X, lacking = self.fitted.used, new.X, new.absent[new.cohort[0]]
-        lost, gaps = lacking[used], np.isnan(X[:, used]) | lacking[used]
+        ignored = self.fitted.preprocessor.ignored[used[self.fitted.preprocessor.kept_]]
+        lost, gaps = lacking[used] & ~ignored, np.isnan(X[:, used]) | lacking[used] | ignored
         if (missed := lost & (weighted := self.fitted.weighted)).any():
             weight, names = self.weight(lost), listing(self.features[used][missed], 5)
             said = (
@@ -77,7 +79,7 @@ class Reliance:
         # The model's score says nothing of gaps where training had none. Label-free data with gaps
         # anywhere is the exception: there, any feature may drop below detection.
         usual = self.fitted.preprocessor.fills_low and self.gap_share.any()
-        strange = gaps & (self.gap_share[used] == 0) & ~lost & (not usual)
+        strange = gaps & (self.gap_share[used] == 0) & ~(lost | ignored) & (not usual)
         pending = [np.flatnonzero(strange.any(axis=1) & ~uncalled)]
         while pending:
             rows = pending.pop()

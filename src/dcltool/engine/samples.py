@@ -38,7 +38,7 @@ class Samples:
         """What a fitted model may be shown of new samples."""
         absent = None if self.absent is None else self.absent[self.cohort]
         shown = {key: getattr(self, key) for key in ("X", "batch", "covariates", "clinical")}
-        return shown | {"absent": absent}
+        return shown | {"absent": absent, "cohort": self.cohort}
 
     @property
     def target(self) -> Target:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
+from dcltool.engine.cohorts import linked
 from dcltool.engine.samples import Samples, membership, subject_labels
 from dcltool.errors import DclError
 
@@ -105,9 +106,18 @@ def comparable(strata: np.ndarray, blocks: np.ndarray) -> bool:
     return set().union(*(each for each in mixed if len(each) > 1)) == set(strata)
 
 
+def _check_learnable(samples: Samples, fold: Fold) -> None:
+    """The other cohorts must compare all strata, each with two subjects."""
+    y, cohort = samples.strata[fold.train], samples.cohort[fold.train]
+    whole = fold.train.size and linked(cohort, y, samples.strata.max() + 1)
+    if not whole or most_folds(y, samples.subjects[fold.train]) < 2:
+        raise NoSplit(int(samples.cohort[fold.test[0]]))
+
+
 @dataclass(frozen=True)
 class Splitter:
-    """A way to split: `kfold`, `loso`, `batch`, or `test`, which sets one `cohort` aside."""
+    """A way to split: `kfold`, `loso`, `batch`, `cohort`, or `test`, which sets aside the cohorts
+    from the code `cohort` on."""
 
     name: str
     seed: int
@@ -128,7 +138,7 @@ class Splitter:
         """The folds of each repeat. Repeat 0, if any, is the matched folds."""
         if self.name == "test":
             # It takes the seed itself, so that its model is the one that `fit` saves.
-            fold = _holding_out(samples.cohort == self.cohort, samples.subjects, 1, 1)
+            fold = _holding_out(samples.cohort >= self.cohort, samples.subjects, 1, 1)
             return [replace(fold, seed=self.seed)]
         folds = self._rotate(samples)
         draws = (np.random.default_rng([self.seed, fold.repeat, fold.number]) for fold in folds)
@@ -137,18 +147,21 @@ class Splitter:
     def _rotate(self, samples: Samples) -> list[Fold]:
         y, subjects, stratum = samples.strata, samples.subjects, samples.target.stratum
         if self.name == "kfold":
-            repeats = range(1, self.repeats + 1)
+            repeats, cells = range(1, self.repeats + 1), samples.cohort * (y.max() + 1) + y
+            y = cells if most_folds(cells, subjects) >= self.folds else y
             return [
                 f for r in repeats for f in subject_folds(y, subjects, self.folds, self.seed, r)
             ]
-        units = subjects if self.name == "loso" else samples.batch
+        units = {"loso": subjects, "batch": samples.batch, "cohort": samples.cohort}[self.name]
         assert units is not None
         folds = [
             _holding_out(units == unit, subjects, 1, number)
             for number, unit in enumerate(np.unique(units), start=1)
         ]
         for fold in folds:
-            if not _complete([fold], y):
+            if self.name == "cohort":
+                _check_learnable(samples, fold)
+            elif not _complete([fold], y):
                 raise NoSplit(
                     f"Leaving out the batch {str(units[fold.test[0]])!r}, and its subjects' "
                     f"samples in other batches, leaves a {stratum} with nothing to train on. Each "

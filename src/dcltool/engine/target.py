@@ -30,6 +30,8 @@ class Target(ABC):
     # The verdict rests on the `primary` metric. A comparison shows all `metrics`, that one first.
     primary: ClassVar[Metric]
     metrics: ClassVar[tuple[Metric, ...]]
+    # Whether its strata mean the same in every cohort, as `--cohort` and `calibrate` need.
+    fixed_strata: ClassVar[bool] = False
     # The methods and recipes that a command takes if it is given none.
     model: ClassVar[str]
     search: ClassVar[dict[str, str]]
@@ -81,7 +83,7 @@ class Target(ABC):
 
     @abstractmethod
     def evidence(
-        self, X: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray
+        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, cohort: np.ndarray
     ) -> Evidence:
         """What `weigh_evidence` finds for the columns of `X`, counting each subject once."""
 
@@ -167,4 +169,7 @@ class Target(ABC):
         none, codes = np.empty(0), np.unique(subjects, return_inverse=True)[1]
         blocks = np.zeros(len(codes), dtype=int)
         held = HeldOut([], None, self.y, codes, none, predicted, none, none, blocks, "pooled", seed)
+        if (cohorts := parts.pop("cohorts", None)) is not None and np.ptp(cohorts):
+            # Scores are compared within a cohort only.
+            held = replace(held, cohorts=cohorts, blocks=cohorts, ranking_basis="within-cohort")
         return replace(held, **parts)

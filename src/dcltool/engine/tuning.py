@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -86,5 +87,6 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
         answers.append([v.fit(inner, seed, memo)[0].predict(**new)[metric.ranks] for v in judged])
     rows = np.concatenate([rows for _, rows in splits])
     pooled = (np.concatenate(own)[None] for own in zip(*answers, strict=True))
-    held = (target.take(rows).held_out(rows, seed, own, ranking_scores=own) for own in pooled)
+    held_out = partial(target.take(rows).held_out, rows, seed, cohorts=train.cohort[rows])
+    held = (held_out(own, ranking_scores=own) for own in pooled)
     return variants[int(np.argmax([metric.merit(metric.value(each)) for each in held]))]

@@ -9,6 +9,7 @@ import pandas as pd
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.target import Target
+from dcltool.errors import listing
 
 INTERCEPT = "(intercept)"
 
@@ -30,7 +31,11 @@ def formula_table(
             own = getattr(fitted.classifier, f"{end}_") * spread + center
             terms[end] = (np.maximum if end == "low" else np.minimum)(terms[end], own)
     slopes = slopes / spread
-    used = slopes.any(axis=0)
+    # A feature that the laboratory does not measure is a constant.
+    ignored = fitted.preprocessor.ignored[fitted.used[fitted.preprocessor.kept_]]
+    ignored = np.pad(ignored, (0, len(terms) - len(ignored)))
+    constant = terms["unmeasured"].clip(terms["low"], terms["high"]).to_numpy(float)
+    center, used = center - np.where(ignored, constant, 0), slopes.any(axis=0) & ~ignored
     weights = target.weights(np.column_stack([intercept - slopes @ center, slopes[:, used]]))
     first = {"feature": INTERCEPT, "log": "none", "offset": 0.0, "kind": "intercept"}
     first |= dict.fromkeys(("level", "reference", "symbol"), "")
@@ -115,6 +120,11 @@ def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str
     if recipe.correction is not None:
         notes.append(f"{first} the values are corrected for the batch, {header['batch']!r}.")
     notes = [alone, *notes] if notes else []
+    if "calibration" not in header and header.get("units") != header.get("cohorts"):
+        notes.append(
+            f"The cohorts are on different scales, and the formula is for that of "
+            f"{listing(header['units'])}. `dcltool calibrate` gives the formula for another."
+        )
     if not hasattr(fitted.classifier, "predict_proba"):
         notes.append("The score is a margin, and gives no probability.")
     return notes

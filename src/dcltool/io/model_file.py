@@ -28,6 +28,10 @@ _ENTRIES = {
     "verdict?": str,
     "include?": [str],
     "symbols?": [str],
+    "cohort?": str,
+    **{"cohorts?": [str], "units?": [str]},
+    "once_calibrated?": {"verdict": str},
+    "calibration?": {"basis": str, "samples": int, "subjects": int},
     "failed_checks?": [{"name": str, "text": str}],
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 
 # benchmarks/ablation.py shows what each of these buys.
 HALF_TRUST = 100  # With this many subjects, correlations between features count half.
-FLOOR = 0.3  # This share of the typical variance is added to each, so a flat feature cannot win.
+FLOOR = 3.0  # This many typical variances are added to each, so that large differences come first.
 
 
 def trust(subjects: float) -> float:

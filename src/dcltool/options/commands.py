@@ -20,6 +20,10 @@ _METHOD = {"method": option("Method", "One of those listed below.", metavar="NAM
 _PLOT = {"plot": option("Figure to write", "As PNG, or by the name's ending.", file="output")}
 
 # fmt: off
+_FORMULA = {"formula": option(
+    "Formula of a linear model", "By default, NAME.formula.tsv beside the model NAME.dcl.",
+    file="output")}
+
 IMPORT = Command(
     "import", "Make an .h5ad file of tables or of a vendor's output, and say how they were read.",
     {"files": "FILE..."}, keywords.Import, open=True, kinds=("reader",),
@@ -34,6 +38,10 @@ PREDICT = Command(
     first={"subject": option(
         "Column that says whose sample it is", "Only for the interval of the score, if the column "
         "has another name here than in training.", metavar="COL|none")})
+CALIBRATE = Command(
+    "calibrate", "Adapt a model to another laboratory, from samples that were measured there.",
+    {"model": "MODEL", "source": "LOCAL.h5ad"}, keywords.Calibrate,
+    last=_FORMULA | _output("MODEL"))
 PREPROCESSING = Command(
     "preprocess", "Choose how values are prepared. Without this, the defaults apply.",
     _IN, keywords.Preprocess, from_params(*PREPROCESS.params), _COHORT,
@@ -68,9 +76,7 @@ COLLECT = Command(
 FIT = Command(
     "fit", "Fit the recipe on all samples, and save it for predict.",
     _IN, keywords.Fit, kinds=SLOTS,
-    last={"formula": option(
-        "Formula of a linear model", "By default, NAME.formula.tsv beside the model NAME.dcl.",
-        file="output")} | _output("MODEL"))
+    last=_FORMULA | _output("MODEL"))
 PATHWAYS = Command(
     "pathways", "Score gene sets against the features that select chose.",
     _IN, keywords.Pathways, last=_PLOT | _output("OUT.tsv"),

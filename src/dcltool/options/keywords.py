@@ -32,6 +32,9 @@ MaxAbsent = Annotated[float, option(
 BySymbol = Annotated[bool, option(
     "Match features by gene symbol", "For files from different platforms, which name the same "
     "gene or protein differently.", "bool", False, section="extras")]
+Only = Annotated[Mapping[str, Any] | Names | None, option(
+    "Use only these samples", f"A column and its values, such as stage=mild,severe. {_FORGET}",
+    metavar="COL=V1,V2", repeatable=True, section="samples")]
 Specificity = Annotated[float | None, option(
     "Specificity to aim for", "Such as 0.9. A threshold is set for it, which takes six times as "
     "long.", "float", low=0.01, high=0.999, section="extras")]
@@ -66,9 +69,7 @@ class Columns(People, total=False):
     positive: Annotated[str | None, option(
         "Of two classes, the one to detect", "Sensitivity refers to this class. By default, it is "
         "the one that is not named like a control.", metavar="CLASS", section="samples")]
-    only: Annotated[Mapping[str, Any] | Names | None, option(
-        "Use only these samples", f"A column and its values, such as stage=mild,severe. {_FORGET}",
-        metavar="COL=V1,V2", repeatable=True, section="samples")]
+    only: Only
     bins: Annotated[Sequence[float] | str | None, option(
         "Class edges, for a numeric class column", "0,8,16 gives the classes above 0 up to 8, and "
         f"above 8 up to 16. {_FORGET}", metavar="0,8,16", section="samples")]
@@ -134,6 +135,9 @@ class Running(TypedDict, total=False):
 
 class Scoring(Splitting, total=False):
     test: Test
+    test_cohort: Annotated[Names | None, option(
+        "Cohort to set aside", "A value of the column of cohorts. Its patients have no part in the "
+        "model, which is then scored on them.", metavar="NAME", repeatable=True, section="samples")]
     permutations: Annotated[int | None, option(
         "Runs with shuffled classes", "These give a p-value. Each takes as long as the real run, "
         "and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, "
@@ -188,6 +192,22 @@ class Predict(TypedDict, total=False):
     batch: Annotated[str | None, option(
         "Column with each sample's batch", "Only for a model with batch correction, if the column "
         "has another name here.", metavar="COL")]
+    max_absent: MaxAbsent
+    by_symbol: BySymbol
+
+
+class Calibrate(TypedDict, total=False):
+    label: Annotated[str | None, option(
+        "Column with each local sample's class", "If the classes are known.", metavar="COL")]
+    controls: Annotated[bool, option(
+        "All local samples are controls", "Such as ten or more healthy donors.", "bool", False)]
+    mix: Annotated[Mapping[str, float] | Names | None, option(
+        "Share of a class among the local samples", "If only the shares are known. Give one for "
+        "each class, such as AD=0.3 and control=0.7.", metavar="CLASS=SHARE", repeatable=True)]
+    subject: Annotated[str | None, option(
+        "Column that says whose sample it is", "Needed if anyone gave several samples, and the "
+        "column has another name here than in training.", metavar="COL|none", section="samples")]
+    only: Only
     max_absent: MaxAbsent
     by_symbol: BySymbol
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+
+_DRAWS = 4000
 
 
 def are_probabilities(scores: np.ndarray) -> bool:
@@ -30,7 +33,8 @@ class HeldOut:
     subjects. `shortfall` is the share of the cohort that a fold's model was trained without, where
     the score is wanted for a model of all of it. `sizes` are those of the folds' panels, where a
     line of evidence alone decides them. Where the outcome is a class, `y` and `predicted` are
-    positions in `classes`.
+    positions in `classes`. `cohorts` has each sample's code, if there are several: a mean over
+    samples must then go by `weights`.
     """
 
     classes: list[str]
@@ -47,13 +51,27 @@ class HeldOut:
     dependence: float = 1.0
     shortfall: float = 0.0
     sizes: tuple[int, ...] = ()
+    cohorts: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""
         by_repeat = ("folds", "predicted", "scores", "ranking_scores")
         parts = {name: getattr(self, name)[:, rows] for name in by_repeat}
         subjects = np.unique(self.subjects[rows], return_inverse=True)[1]
-        return replace(self, y=self.y[rows], subjects=subjects, blocks=self.blocks[rows], **parts)
+        own = {"y": self.y[rows], "subjects": subjects, "blocks": self.blocks[rows]}
+        several = self.cohorts is not None and np.ptp(self.cohorts[rows]) > 0
+        cohorts = np.asarray(self.cohorts)[rows] if several else None
+        return replace(self, **own, **parts, cohorts=cohorts)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """What each sample counts for. Within a class, every cohort counts equally, so that telling
+        the cohorts apart earns nothing. A cohort of one class does not count."""
+        if self.cohorts is None:
+            return np.ones(len(self.y))
+        sizes = np.zeros((self.cohorts.max() + 1, self.y.max() + 1))
+        np.add.at(sizes, (self.cohorts, self.y), 1)
+        return (np.count_nonzero(sizes, axis=1) > 1)[self.cohorts] / sizes[self.cohorts, self.y]
 
     @property
     def unsettled(self) -> float:
@@ -81,7 +99,7 @@ class HeldOut:
         sides: list[np.ndarray],
         chance: float | None = None,
         bounds: tuple[float, float] = (0, 1),
-        draws: int = 4000,
+        draws: int = _DRAWS,
     ) -> list[Any]:
         """A 95% interval for a statistic that lies within `bounds`, with the subject as the unit.
 
@@ -95,42 +113,41 @@ class HeldOut:
         Clopper-Pearson interval, so a perfect score on few subjects still has a wide one. Where
         there is no bound, the farthest draw stands for it.
         """
-        low, high = self._draws(statistic, repeats, sides, chance, bounds, draws)
+        low, high = self.draws(statistic, repeats, sides, chance, bounds, draws)
         ends = [np.quantile(low, 0.025, axis=0), np.quantile(high, 0.975, axis=0)]
         return list(np.clip(np.round(ends, 12), *bounds).tolist())
 
-    def drawn_rates(self, right: np.ndarray, side: np.ndarray) -> np.ndarray:
-        """The draws behind the lower and the upper end of the interval of one `side`'s share of
-        `right`, which is repeats × samples."""
-
-        def rate(repeat: int, weights: np.ndarray) -> np.ndarray:
-            return weights[:, side] @ right[repeat, side] / weights[:, side].sum(axis=1)
-
-        return np.array(self._draws(rate, len(right), [side], None, (0, 1), 4000))
-
-    def _draws(
+    def draws(
         self,
         statistic: Callable[[int, np.ndarray], np.ndarray],
         repeats: int,
         sides: list[np.ndarray],
-        chance: float | None,
-        bounds: tuple[float, float],
-        draws: int,
+        chance: float | None = None,
+        bounds: tuple[float, float] = (0, 1),
+        draws: int = _DRAWS,
     ) -> tuple[np.ndarray, np.ndarray]:
+        """Those behind the lower and the upper end of the `interval`."""
         rng = np.random.default_rng(self.seed)
         per_repeat = max(1, draws // repeats)
         chunk, count = max(1, 2_000_000 // len(self.y)), self.subjects.max() + 1
+
+        def drawn(size: int) -> np.ndarray:
+            weights = rng.gamma(1 / self.dependence, size=(size, count))[:, self.subjects]
+            return weights if self.cohorts is None else weights * self.weights
+
         values = np.concatenate(
             [
-                statistic(r, rng.gamma(1 / self.dependence, size=(size, count))[:, self.subjects])
+                statistic(r, drawn(size))
                 for r in range(repeats)
                 for size in np.diff([*range(0, per_repeat, chunk), per_repeat])
             ]
         )
         # A mean of rates is as uncertain as one rate on this many subjects.
+        sides = [side & (self.weights > 0) for side in sides]
         sizes = np.array([len(np.unique(self.subjects[side])) for side in sides])
         in_all = len(np.unique(self.subjects[np.any(sides, axis=0)]))
-        effective = min(len(sides) ** 2 / np.sum(1 / sizes), in_all)
+        uneven = [np.mean(np.square(w / w.mean())) for w in (self.weights[side] for side in sides)]
+        effective = min(len(sides) ** 2 / np.sum(uneven / sizes), in_all)
         imagined = rng.beta(1, effective / self.dependence, size=len(values))
         imagined = imagined.reshape(-1, *[1] * (values.ndim - 1))
         real = values * (1 - imagined)

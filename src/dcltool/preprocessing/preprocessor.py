@@ -34,7 +34,7 @@ def looks_unlogged(X: np.ndarray) -> bool:
     return bool(cubes / count > 2 * (squares / count) ** 1.5)
 
 
-def _without_columns(X: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def without_columns(X: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """`X[:, kept]`, written over `X`, which must be in row order."""
     if kept.all():
         return X
@@ -104,17 +104,39 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """With `overwrite`, the result may take the memory of `X`."""
         options = checked(self, PREPROCESS.params)
         data = seen(self, X, allow_nan=True, fewest=2)
-        self._learn_log(data, options["log"], options["impute"])
-        data = self._logged(np.array(data, order="C", copy=None if overwrite else True))
-        self._learn_normalization(data, options["normalize"])
-        self._normalize(data)
+        data = self.learn_units(np.array(data, order="C", copy=not overwrite or None), self.log)
         self.kept_ = self._filter(data, y)
-        data = _without_columns(data, self.kept_)
+        data = without_columns(data, self.kept_)
         if self.correction is not None:
             self.correction_ = clone(self.correction)
             context = {"groups": groups, "batch": batch, "covariates": covariates}
             call(self.correction_.fit, self._detected(data), None, **context)
             self._correct(data, batch, covariates)
+        return self._fill_and_scale(data, options)
+
+    def learn_units(self, X: np.ndarray, log: str, lenient: bool = False) -> np.ndarray:
+        """Learn the logarithm and the normalisation, and apply them in place.
+
+        If `lenient`, a negative value counts as zero, where it would be refused a logarithm.
+        """
+        self._learn_log(X, str(log), lenient)
+        self._learn_normalization(self._logged(X), self.normalize)
+        self._normalize(X)
+        return X
+
+    def learn_like(self, other: "Preprocessor") -> None:
+        """Take over what `learn_units` has taught the other."""
+        for name in ("base_", "linear_", "offset_", "floor_", "least_", "normalize_", "reference_"):
+            setattr(self, name, getattr(other, name))
+
+    def low_fill(self, lowest: np.ndarray, impute: str) -> np.ndarray:
+        """For features with these lowest values, that of a gap, or NaN where a gap says nothing."""
+        if impute == "auto" and self.label_free:
+            # Half the lowest value seen. Values that arrived logged are taken as log2.
+            return lowest / 2 if self.linear_ else lowest - (np.log10(2) if self.base_ == 10 else 1)
+        return {"min": lowest, "zero": 0 * lowest}.get(impute, np.nan * lowest)
+
+    def _fill_and_scale(self, data: np.ndarray, options: dict[str, Any]) -> np.ndarray:
         learned = [self._filled(data[:, block], options) for block in column_blocks(data)]
         self.mid_, self.fill_, self.center_, spread = np.hstack(learned)
         if options["scale"] == "minmax":
@@ -133,12 +155,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """`absent` marks features that were not measured at all: they get the training median."""
         data = self._logged(unseen(self, X, allow_nan=True).copy(order="C"))
         self._normalize(data)
-        data = _without_columns(data, self.kept_)
+        data = without_columns(data, self.kept_)
         if self.correction is not None:
             self._correct(data, batch, covariates)
         if absent is not None:
             np.copyto(data, self.mid_, where=np.isnan(data) & absent[..., self.kept_])
         np.copyto(data, self.fill_, where=np.isnan(data))
+        np.copyto(data, self.mid_, where=self.ignored)
         return self._scaled(data)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
@@ -159,6 +182,12 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return bool((self.fill_ < self.mid_).any())
 
     @property
+    def ignored(self) -> np.ndarray:
+        """Mask of the kept features that always get their median, since the laboratory to which
+        the model was calibrated did not measure them."""
+        return vars(self).get("ignored_", np.zeros(len(self.mid_), dtype=bool))
+
+    @property
     def medians(self) -> np.ndarray:
         """The kept features' training medians, as `transform` returns them."""
         return (self.mid_ - self.center_) / self.spread_
@@ -168,7 +197,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             return "no logarithm"
         return f"log{self.base_}(x + {self.offset_:g})" if self.offset_ else f"log{self.base_}(x)"
 
-    def _learn_log(self, X: np.ndarray, log: str, impute: str) -> None:
+    def _learn_log(self, X: np.ndarray, log: str, lenient: bool) -> None:
         unlogged = looks_unlogged(X)
         self.base_ = {"auto": 2 if unlogged else 0, "none": 0, "2": 2, "10": 10}[log]
         self.linear_ = unlogged and not self.base_
@@ -176,7 +205,11 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.base_:
             if (smallest := float(np.fmin.reduce(X, axis=None))) > 0:
                 # No fill lies below this, so one lower limit in a formula serves gaps and zeros.
-                self.floor_ = self.least_ = min(smallest / 2, 1 if impute == "zero" else np.inf)
+                most = 1 if self.impute == "zero" else np.inf
+                self.floor_ = self.least_ = min(smallest / 2, most)
+            elif smallest < 0 and lenient:
+                # Values within the noise of the background then differ little.
+                self.offset_ = -float(np.median(X[X < 0]))
             else:
                 _check_loggable(X)
                 self.offset_ = float(np.min(X, where=X > 0, initial=1.0))
@@ -253,11 +286,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         known[gappy] -= np.isnan(ordered[gappy]).sum(axis=1)
         columns, lowest = np.arange(len(ordered)), ordered[:, 0]
         mid = (ordered[columns, (known - 1) // 2] + ordered[columns, known // 2]) / 2
-        if options["impute"] == "auto" and self.label_free:
-            # Half the lowest value seen. Values that arrived logged are taken as log2.
-            fill = lowest / 2 if self.linear_ else lowest - (np.log10(2) if self.base_ == 10 else 1)
-        else:
-            fill = {"min": lowest, "zero": np.zeros(len(mid))}.get(options["impute"], mid)
+        fill = np.where(np.isnan(low := self.low_fill(lowest, options["impute"])), mid, low)
         if gappy.size:
             np.copyto(X, fill, where=np.isnan(X))
 

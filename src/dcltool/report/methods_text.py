@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from dcltool.engine.targets import target_of
-from dcltool.errors import counted
-from dcltool.report.phrases import and_list, p_text
+from dcltool.errors import and_list, counted
+from dcltool.report.phrases import p_text
 from dcltool.report.result import target_part
 from dcltool.report.wording import people, scheme_text
 from dcltool.validation.stopping import CLEAR, ENOUGH, MOST

@@ -1,15 +1,6 @@
 """Numbers and lists as people read them."""
 
-from collections.abc import Sequence
 from typing import Any
-
-
-def and_list(items: Sequence[str]) -> str:
-    """
-    >>> and_list(["age", "sex", "BMI"]), and_list(["age"])
-    ('age, sex and BMI', 'age')
-    """
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def with_interval(score: dict[str, Any]) -> str:

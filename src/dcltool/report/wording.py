@@ -6,9 +6,9 @@ from types import ModuleType
 from typing import Any
 
 from dcltool.engine.targets import target_of
-from dcltool.errors import counted, short
+from dcltool.errors import and_list, counted, short
 from dcltool.report.formula_text import formula_view
-from dcltool.report.phrases import and_list, p_text
+from dcltool.report.phrases import p_text
 from dcltool.report.result import target_part
 from dcltool.validation.verdict import stability_verdict
 

@@ -1,35 +1,38 @@
 """A formula as the report shows it, with a worked example."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dcltool.data.cohort import Cohort
-from dcltool.engine.portable import masked
+from dcltool.engine.model import Model
+from dcltool.io.formula import formula_table
 from dcltool.io.saved_model import SavedModel
 from dcltool.preprocessing.covariates import CODE, numbers
 
 
-def describe_formula(saved: SavedModel, cohort: Cohort) -> dict[str, Any]:
+def describe_formula(saved: SavedModel, cohort: Cohort, fitted: Model) -> dict[str, Any]:
     """The entry `formula` of a discovery, if the model is linear and has a term.
 
     The example is no real patient: it has the median values of the class to detect, or of the last
     stratum, rounded as a laboratory would report them.
     """
-    if (table := saved.formula) is None or len(table) < 2:
+    table = formula_table(fitted, saved.recipe, saved.target, saved.header)
+    if table is None or len(table) < 2:
         return {}
     samples, terms = cohort.samples, table[1:].drop(columns="note").to_dict("records")
     stratum = saved.header.get("positive") or samples.target.strata_names[-1]
     own = samples.take(np.flatnonzero(samples.strata == samples.target.strata_names.index(stratum)))
-    weights, reliance = [name for name in table if name.startswith("weight")], saved.reliance()
+    if saved.header.get("units"):
+        theirs = np.isin(cohort.cohort_names, saved.header["units"])[own.cohort]
+        own = own.take(np.flatnonzero(theirs)) if theirs.any() else own
+    weights = [name for name in table if name.startswith("weight")]
     # Where the values are normalised or corrected first, the example starts from those.
     adjusted = saved.recipe.normalizes or saved.recipe.correction is not None
-    preparing, values = reliance.fitted.preprocessor, own.X
+    preparing, values = fitted.preprocessor, own.X
     if adjusted:
         values = np.full_like(own.X, np.nan)
-        batch = None if saved.recipe.correction is None else masked(np.asarray(own.batch))
-        prepared = reliance.fitted.prepared(**replace(own, batch=batch).inputs)
+        prepared = fitted.prepared(**own.inputs)
         values[:, preparing.kept_] = prepared * preparing.spread_ + preparing.center_
     for term in terms:
         if term["kind"] == "clinical":

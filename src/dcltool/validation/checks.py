@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
@@ -17,6 +18,8 @@ from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, NoSplit, Splitter
 from dcltool.engine.workers import run_one
 from dcltool.errors import counted, listing
+from dcltool.plugin.calls import call
+from dcltool.preprocessing.cohorts import CohortPreprocessor
 from dcltool.preprocessing.preprocessor import Preprocessor
 
 _MOST_PATTERNS = 1000
@@ -45,6 +48,7 @@ class _LinearModel:
 
     def __init__(self, samples: Samples, seed: int) -> None:
         self.target, self.subjects, self.seed = samples.target, samples.subjects, seed
+        self.cohort = samples.cohort
         try:
             self.folds: list[Fold] = Splitter("kfold", seed, folds=5, repeats=3).split(samples)
         except NoSplit:
@@ -53,6 +57,8 @@ class _LinearModel:
     def score(self, X: np.ndarray, best: int = 0) -> Estimate:
         """On all columns, or on each fold's `best`."""
         predicted = np.zeros((self.folds[-1].repeat, len(X)))
+        if self.cohort.any():  # What only tells the cohorts apart cannot explain a score.
+            X = X - pd.DataFrame(X).groupby(self.cohort).transform("mean").to_numpy()
         for fold in self.folds:
             known, new, target = X[fold.train], X[fold.test], self.target.take(fold.train)
             if best:
@@ -60,7 +66,7 @@ class _LinearModel:
                 top = np.argsort(-np.var(shares, axis=0), kind="stable")[:best]
                 known, new = known[:, top], new[:, top]
             predicted[fold.repeat - 1, fold.test] = target.ridge(known, new)
-        held_out = self.target.held_out(self.subjects, self.seed, predicted)
+        held_out = self.target.held_out(self.subjects, self.seed, predicted, cohorts=self.cohort)
         return self.target.primary.against_chance(held_out)
 
     def beats_chance(self, score: Estimate) -> bool:
@@ -138,7 +144,8 @@ def _batches(cohort: Cohort, linear: _LinearModel) -> Check:
             linked, _, scores[name] = max(tested, key=lambda found: found[:2])
             confounded += [name] * linked
     if not scores:
-        text = "No column says which samples were measured together. Name one with --batch."
+        where = " within a cohort" * bool(cohort.cohort_names)
+        text = f"No column says which samples were measured together{where}. Name one with --batch."
         return _check("batch", "skipped", text)
     said = "; ".join(f"{n!r} alone gives {linear.words(scores[n])}" for n in confounded or scores)
     numbers = {target.primary.name: scores}
@@ -148,7 +155,7 @@ def _batches(cohort: Cohort, linear: _LinearModel) -> Check:
     text = (
         f"Batch and {target.noun} are confounded: {said}. A difference between the "
         f"{target.strata_noun} may be one between batches. To tell which, hold out whole batches: "
-        "name the column with --batch, and add --cv batch."
+        "name the column with --batch, and add --cv batch. For sites or studies, use --cohort."
     )
     return _check("batch", "warning", text, **numbers, columns=confounded)
 
@@ -163,8 +170,9 @@ def _groupings(values: np.ndarray) -> list[np.ndarray]:
 
 
 def _label_copies(cohort: Cohort) -> Check:
-    samples, preparing = cohort.samples, Preprocessor(max_missing=1, scale="none")
-    prepared = preparing.fit_transform(samples.X, samples.strata)
+    samples, kind = cohort.samples, CohortPreprocessor if cohort.cohort_names else Preprocessor
+    preparing = kind(max_missing=1, scale="none")
+    prepared = call(preparing.fit_transform, samples.X, samples.strata, cohort=samples.cohort)
     copies = samples.target.copies(samples.X, prepared, preparing.kept_, samples.subjects)
     names = sorted(cohort.features[copies])
     if not names:

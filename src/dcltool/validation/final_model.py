@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from dcltool.data.analysis import Analysis
+from dcltool.data.cohort import Cohort
 from dcltool.data.matrix import fingerprints
 from dcltool.data.selection import shown_names
 from dcltool.engine import portable
 from dcltool.engine.model import Model
+from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import gap_rates, gap_shares
 from dcltool.engine.workers import run_one
 from dcltool.io.saved_model import SavedModel
@@ -18,7 +20,7 @@ from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check
 from dcltool.validation.classes.clinical import final_thresholds
 from dcltool.validation.privacy import check_private
-from dcltool.validation.verdict import failed_checks
+from dcltool.validation.verdict import failed_checks, verdict
 
 _CLAIMED = ("value", "ci", "chance", "per_class")
 
@@ -49,6 +51,7 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         "most_missing": gap_rates(needed).max(),
         **({} if batches is None else {"batches": np.unique(portable.masked(batches))}),
         **limits,
+        **(Profile.of(fitted, samples).arrays if samples.target.fixed_strata else {}),
     }
     symbols = shown_names(panel := cohort.features[fitted.used], cohort.source)
     header = {
@@ -59,6 +62,7 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         "specificity": specificity,
         **({"symbols": symbols} if symbols != list(panel) else {}),
         **({"include": analysis.include} if analysis.include else {}),
+        **_cohorts(cohort, fitted),
         "features": cohort.features.tolist(),
         "samples": len(samples.X),
         "subjects": int(samples.subjects.max()) + 1,
@@ -66,6 +70,14 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         "versions": versions(),
     }
     return SavedModel(json.loads(json.dumps(header)), arrays), fitted
+
+
+def _cohorts(cohort: Cohort, fitted: Model) -> dict[str, Any]:
+    """`units` names those whose scale the model expects of new samples."""
+    if not (names := [*cohort.cohort_names]):
+        return {}
+    units = [names[code] for code in sorted(fitted.preprocessor.typical)]
+    return {"cohort": cohort.roles.cohort, "cohorts": names, "units": units}
 
 
 def with_doubts(
@@ -80,6 +92,12 @@ def with_doubts(
     ]
     header, name = saved.header | {"failed_checks": failed}, saved.target.primary.name
     if summary:
-        claim = {k: v for k, v in summary["metrics"][name].items() if k in _CLAIMED}
-        header |= {name: claim, "verdict": summary["verdict"]["headline"]}
+        metrics = summary["metrics"]
+        header |= {name: _claim(metrics[name]), "verdict": summary["verdict"]["headline"]}
+        after = {"verdict": verdict(summary, calibrated=True)["headline"]}
+        header["once_calibrated"] = after | {name: _claim(metrics.get("calibrated", metrics)[name])}
     return replace(saved, header=header)
+
+
+def _claim(score: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in score.items() if key in _CLAIMED}

@@ -98,10 +98,12 @@ def pool(
     scores = gathered(results, [each.scores for each in results])
     folds = gathered(results, [np.array([each.fold.number]) for each in results])
     parts: dict[str, Any] = {"folds": folds[1:], "scores": scores[1:], "ranking_scores": scores[1:]}
+    parts["cohorts"] = cohorts = samples.cohort[rows]
+    blocks = folds[1] + cohorts * (folds[1].max() + 1)
     if folds[0].any():
         parts |= {"ranking_scores": scores[:1], "ranking_basis": "matched"}
-    elif splitter.name == "batch" and comparable(target.strata, folds[1]):
-        parts |= {"blocks": folds[1], "ranking_basis": "within-batch"}
+    elif splitter.name == "batch" and comparable(target.strata, blocks):
+        parts |= {"blocks": blocks, "ranking_basis": "within-batch"}
     parts["dependence"] = splitter.dependence
     if splitter.name == "kfold":
         sizes = tuple(len(each.used) for each in results if searched)

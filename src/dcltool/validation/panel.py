@@ -39,8 +39,9 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     samples, kept = cohort.samples, np.flatnonzero(preparing.kept_)
     ranked = np.argsort(fitted.selector.ranking_, kind="stable")
     panel, X = ranked[fitted.selector.get_support()[ranked]], fitted.prepared(**samples.inputs)
-    given, spread = fitted.terms(X, samples.clinical), preparing.spread_
-    evidence = samples.target.evidence(np.clip(X, *fences(X)), samples.subjects, given, spread)
+    given, spread = fitted.training_terms(samples), preparing.spread_
+    context = samples.subjects, given, spread, samples.cohort
+    evidence = samples.target.evidence(np.clip(X, *fences(X)), *context)
     X = X * spread + preparing.center_
     unmeasured = np.isnan(samples.X[:, kept[panel]])
     # A low fill says that the value was low. A median says nothing, and would narrow the spread.

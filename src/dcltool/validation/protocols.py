@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +15,15 @@ from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other
 from dcltool.engine.model import Model
 from dcltool.engine.reliance import UNCALLED, Reliance, check_known_batches, gap_shares
 from dcltool.engine.samples import Samples
-from dcltool.engine.splits import Fold, Splitter, most_folds
+from dcltool.engine.splits import Fold, NoSplit, Splitter, most_folds
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted, listing, logger
 from dcltool.validation.folds import Extra
 
 # In a smaller test cohort, age or sex often follows the outcome by chance.
 _TELLING_SUBJECTS = 10
+# More batches than this are plates or patients, and get no results of their own.
+_MOST_BATCHES = 50
 
 
 @dataclass
@@ -47,11 +50,34 @@ class Validation:
 
     @property
     def scored(self) -> Cohort:
-        return self.cohorts[self.splitter.cohort]
+        """Its samples are the last of `samples`."""
+        return self.cohorts[-1]
+
+    @property
+    def first_scored(self) -> int:
+        return len(self.samples.X) - len(self.scored.names)
+
+    @cached_property
+    def groups(self) -> tuple[np.ndarray, list[str]] | None:
+        """Where whole cohorts or batches are held out: each sample's code, and their names."""
+        if self.splitter.name == "batch":
+            names, codes = np.unique(np.asarray(self.samples.batch), return_inverse=True)
+            return (codes, names.tolist()) if len(names) <= _MOST_BATCHES else None
+        if self.splitter.name not in ("cohort", "test"):
+            return None
+        own = [*self.cohorts[0].cohort_names] or ["training cohort"]
+        theirs = [*self.scored.cohort_names] or ["test cohort"]
+        return self.samples.cohort, own + [n + " (test)" * (n in own) for n in theirs if self.test]
 
     @property
     def test(self) -> Cohort | None:
         return None if self.scored is self.analysis.cohort else self.scored
+
+
+def scheme_of(validation: Validation) -> dict[str, Any]:
+    """As metrics.json has it."""
+    splitter, folds = validation.splitter, max(f.number for f in validation.folds if f.repeat)
+    return {"scheme": splitter.name, "folds": folds, "repeats": splitter.repeats}
 
 
 def _splitter(analysis: Analysis, samples: Samples, default: str) -> Splitter:
@@ -72,10 +98,29 @@ def cross_validation(analysis: Analysis) -> Validation:
     return Validation(analysis, "cross-validation", models, splitter, cohort.samples, [cohort])
 
 
+def headline(analysis: Analysis) -> Validation:
+    """Each cohort held out in turn where there are several, and else plain cross-validation."""
+    within, names = cross_validation(analysis), analysis.cohort.cohort_names
+    if len(names) < 2:
+        return within
+    across = replace(within, splitter=Splitter("cohort", analysis.seed), extras={})
+    try:
+        assert across.folds
+    except NoSplit as error:
+        target = within.samples.target
+        analysis.notes.add(
+            f"The cohorts are not held out in turn, since without {names[error.args[0]]} the others "
+            f"cannot compare all {target.strata_noun}. The scores are those within the cohorts."
+        )
+        return within
+    return across
+
+
 def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
     cohort, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
     samples = joined(cohort, [test], recipe.normalizes, notes)
-    training, new = (samples.take(np.flatnonzero(samples.cohort == each)) for each in (0, 1))
+    aside = samples.cohort >= (first := max(1, len(cohort.cohort_names)))
+    training, new = (samples.take(np.flatnonzero(mask)) for mask in (~aside, aside))
     other_scale = on_other_scale(training.X, new.X, notes)
     # Batches seen in training get their training offset, whatever patients they hold here.
     known = np.zeros(len(new.X), bool)
@@ -94,7 +139,10 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
             check_known_batches(fitted, new, known, new.batch)
         deviation = fitted.selected(**training.inputs).std(axis=0)
         reliance = Reliance(fitted, cohort.features, gap_shares(training), deviation)
-        return reliance.uncalled(new, analysis.options["max_absent"], "The test cohort", notes)
+        uncalled, most = np.zeros(len(new.X), bool), analysis.options["max_absent"]
+        for rows in (np.flatnonzero(new.cohort == code) for code in np.unique(new.cohort)):
+            uncalled[rows] = reliance.uncalled(new.take(rows), most, "The test cohort", notes)
+        return uncalled
 
     doubtful = known.any() or np.isnan(new.X).any()
     if doubtful and (uncalled := run_one(find_uncalled, notes=notes)).any():
@@ -106,10 +154,10 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
                 "--features."
             )
         notes.add(f"In the test cohort: Left out {said}: {listing(test.names[uncalled])}.")
-        dropped = np.flatnonzero(samples.cohort == 1)[uncalled]
+        dropped = np.flatnonzero(aside)[uncalled]
         samples = samples.take(np.delete(np.arange(len(samples.X)), dropped))
         test = test.without(uncalled, UNCALLED)
-    splitter, cohorts = Splitter("test", analysis.seed, cohort=1), [cohort, test]
+    splitter, cohorts = Splitter("test", analysis.seed, cohort=first), [cohort, test]
     return Validation(analysis, "frozen-model", [model], splitter, samples, cohorts, other_scale)
 
 

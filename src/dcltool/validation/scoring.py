@@ -4,7 +4,8 @@ import hashlib
 import json
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from dcltool.errors import DclError, counted, duration, listing, logger
 from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import versions
 from dcltool.validation.classes.phases import early_late
+from dcltool.validation.classes.recalibration import one_class
 from dcltool.validation.classes.utility import clinical_use
 from dcltool.validation.folds import Extra, FoldResult, gathered, pool, run_fold
 from dcltool.validation.ledger import Sharing
@@ -51,6 +53,10 @@ class Score:
         main = {k: {"value": float(v["value"]), "ci": [*v["ci"]]} for k, v in found.items()}
         return {"name": self.name, "features": self.features, **main}
 
+    def answers(self, extra: str) -> np.ndarray:
+        """What an `Extra` of that name said in all folds."""
+        return gathered(self.folds, [each.extras[extra] for each in self.folds])
+
     def lead(self, other: "Score") -> dict[str, Estimate]:
         return {m.name: m.lead(self.held_out, other.held_out) for m in self.target.metrics}
 
@@ -76,7 +82,10 @@ def score(
     if not ledger.merging:
         recipes = analysis.recipe if len(validation.models) == 1 else "; ".join(analysis.recipes)
         logger.info("Refitting in %s: %s", counted(len(folds), "fold"), recipes)
-    timed, started = not (ledger.done or validation.extras), time.perf_counter()
+    timed, started = (
+        not (ledger.done or validation.extras.keys() - {"calibrated"}),
+        time.perf_counter(),
+    )
     task = partial(_run_together, validation.models, samples, validation.extras)
     done = ledger.run("fold", task, folds, notes)
     work = (time.perf_counter() - started) * worker_count(ledger.jobs, len(folds))
@@ -84,13 +93,13 @@ def score(
         until_settled(validation, None, ledger) if permutations is None else shuffle()
         return ledger.shard()
 
-    scores, target = [], samples.target.take(samples.cohort == validation.splitter.cohort)
+    scores, target = [], samples.target.take(np.arange(validation.first_scored, len(samples.X)))
     for name, said in zip(analysis.recipes, zip(*done, strict=True), strict=True):
         results = [FoldResult(fold, **each) for fold, each in zip(folds, said, strict=True)]
         held_out = pool(samples, validation.splitter, results, analysis.searches(name))
         size = int(np.median([len(each.used) for each in results if each.fold.repeat]))
         scores.append(Score(name, target, held_out, {}, size, results))
-        run_one(_measure, scores[-1], built, validation.extras, notes=notes)
+        run_one(_measure, scores[-1], built, validation, notes=notes)
     if permutations and timed:
         seconds = work * permutations / worker_count(ledger.jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
@@ -145,17 +154,49 @@ def _build(validation: Validation) -> dict[str, Any]:
     return evaluators and evaluators | early_late(validation) | clinical_use(validation)
 
 
-def _measure(found: Score, evaluators: Mapping[str, Any], extras: Mapping[str, Extra]) -> None:
-    metrics, held_out = found.metrics, found.held_out
+def _measure(found: Score, evaluators: Mapping[str, Any], validation: Validation) -> None:
+    held_out, target, extras = found.held_out, found.target, validation.extras
+    answers = {name: found.answers(name) for name in extras}
+    found.metrics.update(_metrics(target, held_out, evaluators, extras, answers))
+    if not (validation.groups and evaluators):
+        return
+    codes, names = validation.groups
+    codes, each = codes[validation.first_scored :], dict[str, Any]()
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        # One model scored all of these, and none of them had a part in it.
+        own, part = replace(held_out.take(rows), dependence=1.0), target.take(rows)
+        entry = {"samples": len(rows), "subjects": int(own.subjects.max()) + 1}
+        entry |= part.subset(np.arange(len(rows))).describe(own.subjects)
+        mine = {name: values[:, rows] for name, values in answers.items()}
+        if len(rows) == len(codes) and held_out.dependence == 1:
+            entry |= deepcopy(found.metrics)
+        elif np.ptp(part.strata):
+            usable = {name: e for name, e in evaluators.items() if name != "early-late"}
+            entry |= _metrics(part, own, usable, extras, mine)
+        elif target.fixed_strata:
+            entry |= one_class(own, mine.get("calibrated"))
+        each[names[code]] = entry
+    found.metrics["by_cohort"] = each
+
+
+def _metrics(
+    target: Target,
+    held_out: HeldOut,
+    evaluators: Mapping[str, Any],
+    extras: Mapping[str, Extra],
+    answers: Mapping[str, np.ndarray],
+) -> dict[str, Any]:
+    metrics: dict[str, Any] = {}
     for name, evaluator in evaluators.items():
         entries = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
         if taken := entries.keys() & metrics.keys():
             raise DclError(f"The evaluator {name!r} redefines {listing(taken)}. Uninstall it.")
         metrics |= entries
-    metrics |= {m.name: m.estimate(held_out) for m in found.target.metrics if m.name not in metrics}
+    metrics |= {m.name: m.estimate(held_out) for m in target.metrics if m.name not in metrics}
     for name, extra in extras.items():
-        answers = gathered(found.folds, [each.extras[name] for each in found.folds])
-        metrics |= extra.metrics(found.target, held_out, answers)
+        metrics |= extra.metrics(target, held_out, answers[name])
+    return metrics
 
 
 def _add_p_values(found: Score, evaluators: list[Any], nulls: list[dict[str, float]]) -> None:

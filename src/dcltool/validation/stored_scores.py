@@ -102,7 +102,7 @@ def _read_score(summary: dict[str, Any], path: Path) -> tuple[Score, pd.DataFram
     """What the evaluators were given, and the table that it is from."""
     validation, cohort = summary["validation"], summary["test"] or summary["input"]
     splitter = Splitter(validation["scheme"], summary["seed"], repeats=validation["repeats"])
-    if splitter.name not in ("kfold", "loso", "batch", "test"):
+    if splitter.name not in ("kfold", "loso", "batch", "cohort", "test"):
         raise ValueError(f"Unknown scheme {splitter.name!r}.")
     target = target_of(summary).restored(summary["roles"]["label"], summary)
     metrics, size = summary["metrics"], cohort["samples"]
@@ -121,7 +121,9 @@ def _read_score(summary: dict[str, Any], path: Path) -> tuple[Score, pd.DataFram
         raise error if isinstance(error, DclError) else damaged(file, "has been edited") from None
     target, shape = target.take(np.arange(size)), (-1, size, scores.shape[1])
     parts = {"scores": scores.reshape(shape), "ranking_scores": ranking.reshape(shape)}
-    parts |= {"folds": folds, "blocks": folds[0] * (basis == "within-batch")}
+    cohorts = pd.factorize(table["cohort"][:size])[0] if "cohort" in table else 0 * folds[0]
+    blocks = folds[0] * (basis == "within-batch") + cohorts * (folds.max() + 1)
+    parts |= {"folds": folds, "blocks": blocks, "cohorts": cohorts}
     held_out = target.held_out(subjects, splitter.seed, predicted.reshape(-1, size), **parts)
     held_out = replace(held_out, dependence=splitter.dependence)
     if not np.isclose(target.primary.value(held_out), metrics[target.primary.name]["value"]):

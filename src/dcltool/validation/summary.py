@@ -16,7 +16,7 @@ from dcltool.io.results import FORMAT
 from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check, run_checks
 from dcltool.validation.classes.phases import early_late
-from dcltool.validation.protocols import Validation
+from dcltool.validation.protocols import Validation, scheme_of
 from dcltool.validation.scoring import Score, best_first
 from dcltool.validation.verdict import verdict
 
@@ -32,14 +32,14 @@ def _describe(cohort: Cohort) -> dict[str, Any]:
         **samples.target.describe(samples.subjects),
         "left_out": cohort.left_out,
         "subject_numbers": samples.subjects.tolist(),
+        **({"cohorts": [*cohort.cohort_names]} if cohort.cohort_names else {}),
     }
 
 
 def _finished(validation: Validation, summary: dict[str, Any]) -> dict[str, Any]:
     """With the entries that both summaries have."""
-    analysis, splitter = validation.analysis, validation.splitter
-    folds = max(fold.number for fold in validation.folds if fold.repeat)
-    summary["validation"] |= {"scheme": splitter.name, "folds": folds, "repeats": splitter.repeats}
+    analysis = validation.analysis
+    summary["validation"] |= scheme_of(validation)
     summary |= {"include": analysis.include} if analysis.include else {}
     summary["input"] = _describe(analysis.cohort) | {"label_free": analysis.cohort.label_free}
     more = {"notes": analysis.notes.texts, "seed": analysis.seed, "versions": versions()}
@@ -135,8 +135,12 @@ def prediction_tables(
     """The predictions in the file's order, and the scores that were ranked, if those are others."""
     cohort, target, held_out = validation.scored, found.target, found.held_out
 
+    names = np.array(cohort.cohort_names, dtype=object)
+    where = {"cohort": names[cohort.samples.cohort]} if names.size else {}
+
     def table(predicted: np.ndarray | None, scores: np.ndarray, **first: Any) -> pd.DataFrame:
-        columns = first | target.observed() | target.columns(predicted, scores)
+        columns = where | first | target.observed() | target.columns(predicted, scores)
+        columns |= {} if predicted is None else _calibrated_columns(validation, found)
         return pd.DataFrame({"sample": cohort.names, **columns}).iloc[np.argsort(cohort.rows)]
 
     repeats = enumerate(zip(held_out.predicted, held_out.scores, held_out.folds, strict=True), 1)
@@ -147,3 +151,12 @@ def prediction_tables(
     if held_out.ranking_basis != "matched":
         return predictions, None
     return predictions, table(None, held_out.ranking_scores[0]).reset_index(drop=True)
+
+
+def _calibrated_columns(validation: Validation, found: Score) -> dict[str, np.ndarray]:
+    if "calibrated" not in validation.extras:
+        return {}
+    if not (done := ~np.isnan((said := found.answers("calibrated")[1])[:, 0])).any():
+        return {}
+    columns = found.target.columns(np.nan_to_num(said[:, 0]).astype(int), said[:, 1:])
+    return {f"calibrated_{k}": pd.Series(v).where(done).to_numpy() for k, v in columns.items()}

@@ -6,8 +6,15 @@ from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
 from dcltool.validation.permutation import as_well
+from dcltool.validation.transfer_verdict import Transfer, external_transfer, transfer
 
-_CHANCE = "Not distinguishable from chance"
+GOOD, CHANCE = "Better than chance", "Not distinguishable from chance"
+_NO_SIGNAL = "There is no evidence of a signal. "
+
+
+def within(summary: dict[str, Any]) -> dict[str, Any]:
+    """The metrics of the folds that the panel's stability and its smaller sizes come from."""
+    return summary["metrics"].get("within_cohorts", summary["metrics"])
 
 
 def failed_checks(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -15,34 +22,58 @@ def failed_checks(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [c for c in checks if c["status"] == "warning" and not c.get("harmless")]
 
 
-def verdict(summary: dict[str, Any]) -> dict[str, Any]:
-    """`signal`: the score is shown to beat chance. `doubts`: something else may explain it."""
+def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]:
+    """`signal`: the score is shown to beat chance. `doubts`: something else may explain it, or it
+    did not hold. `cause`: what was found in the cohorts that the model had not seen.
+
+    With `calibrated`, it is the verdict for the model once `calibrate` has adapted it.
+    """
     signal, headline, evidence = _against_chance(summary)
-    above, link = headline != _CHANCE, "but" if signal else "and"
-    doubts = above and bool(failed_checks(summary["checks"]))
-    caveat = f", {link} perhaps for the wrong reason" if doubts else ""
+    across, outside = transfer(summary, calibrated), external_transfer(summary, calibrated)
+    if across and across.replicates and not signal and not _unblind(summary):
+        headline = GOOD if calibrated else "The markers replicate"
+        evidence = evidence.removeprefix(_NO_SIGNAL)
+    above = headline != CHANCE
+    # What else may explain the score, and where it did not hold.
+    caveats = ["perhaps for the wrong reason"] * (above and bool(failed_checks(summary["checks"])))
+    if across:
+        evidence, caveats = f"{evidence} {across.evidence}", across.caveats * above + caveats
+        headline += across.failure * (not above)
     if above and (unneeded := _beyond_clinical(summary)):
-        doubts, evidence = True, f"{evidence} {unneeded}"
-        link = "and" if caveat else link
-        caveat += f", {link} the measurements are not shown to add to the clinical columns"
+        evidence = f"{evidence} {unneeded}"
+        caveats.append("the measurements are not shown to add to the clinical columns")
     if "discovery" in summary and not summary["discovery"]["panel"]:
         evidence += " No feature has evidence enough to enter a panel."
-        doubts, caveat = doubts or above, caveat or f", {link} there is no panel" * above
-    if external := summary.get("external"):
-        metric = (target := target_of(summary)).primary
-        own, theirs = summary["metrics"][metric.name], external["metrics"][metric.name]
-        evidence += (
-            f" In the separate cohort, the final model {target.phrases['external']}. That is the "
-            "score to expect elsewhere."
-        ).format(**theirs)
-        by_chance = external["verdict"]["headline"].startswith(_CHANCE)
-        if above and (metric.falls_short(theirs, own["value"]) or by_chance):
-            doubts = True
-            caveat = " in this cohort, but it did not hold in the second"
-            caveat = caveat if signal else ", and it did not hold in the second cohort"
-    if test := (external or summary)["test"]:
+        caveats = caveats or ["there is no panel"] * above
+    sure = signal or headline.startswith((GOOD, "The markers"))
+    said = "".join(f", {'but' if sure and not i else 'and'} {c}" for i, c in enumerate(caveats))
+    if outside:
+        evidence += f" {outside.evidence}"
+        if above and outside.failure:
+            said = " in this cohort, but it did not hold in the second"
+            said = (
+                said if sure else ", and it did not hold in the second cohort"
+            ) + outside.failure
+    elif not (across or summary["test"]) and above:
+        evidence += f" {_one_setting(summary)}"
+    if test := summary.get("external", summary)["test"]:
         evidence += _about_test(test)
-    return {"signal": signal, "doubts": doubts, "headline": headline + caveat, "evidence": evidence}
+    cause = (outside or across or Transfer()).cause or None
+    found = {"signal": signal, "doubts": bool(said), "headline": headline + said}
+    return found | {"evidence": evidence, "cause": cause}
+
+
+def _one_setting(summary: dict[str, Any]) -> str:
+    if len(summary["input"].get("cohorts", ())) > 1:
+        return "This score is for these cohorts only, since they could not be held out in turn."
+    return (
+        "This score is for this setting only: no other cohort was held out, and other hospitals "
+        "and laboratories usually score lower."
+    )
+
+
+def _unblind(summary: dict[str, Any]) -> bool:
+    return bool(summary["panel"] and not summary["panel"]["blind"])
 
 
 def _beyond_clinical(summary: dict[str, Any]) -> str:
@@ -76,8 +107,9 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
     """Whether the score is shown to beat chance, a headline, and the evidence for it."""
     metric, validation = (target := target_of(summary)).primary, summary["validation"]
     score, shuffles = summary["metrics"][metric.name], validation["permutations"]
-    frozen, above = validation["scheme"] == "test", metric.beats(score, score["chance"])
-    evidence = f"The model {target.phrases['held_out'].format(**score)}. "
+    frozen, above = validation["scheme"] in ("test", "cohort"), metric.beats(score, score["chance"])
+    where = "With each cohort held out in turn, the" if validation["scheme"] == "cohort" else "The"
+    evidence = f"{where} model {target.phrases['held_out'].format(**score)}. "
     if not shuffles:
         evidence += "No permutation test was run."
     else:
@@ -95,14 +127,14 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
             above = above and not luckier
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
     if not above:
-        return False, _CHANCE, f"There is no evidence of a signal. {evidence}"
-    if summary["panel"] and not summary["panel"]["blind"]:
+        return False, CHANCE, _NO_SIGNAL + evidence
+    if _unblind(summary):
         return False, "Above chance, if the panel was chosen on other patients", evidence
     # One lucky feature can carry every fold of a single pass, which no interval shows.
     if shuffles < 19 and validation["repeats"] < 3 and not frozen:
         evidence += " One pass over the data can score this well by luck: add --permutations 99."
         return False, "Above chance, but not confirmed", evidence
-    return True, "Better than chance", evidence
+    return True, GOOD, evidence
 
 
 def comparison_verdict(summary: dict[str, Any]) -> str:
@@ -137,7 +169,7 @@ def stability_verdict(summary: dict[str, Any]) -> str:
         meaning = (
             "The panel is stable." if index > 0.75 else "Other patients would change part of it."
         )
-    score = summary["metrics"][(metric := target_of(summary).primary).name]
+    score = within(summary)[(metric := target_of(summary).primary).name]
     doubt = not summary["verdict"]["signal"] and not metric.beats(score, score["chance"])
     return ("With no signal shown, this panel may be noise. " if doubt else "") + (
         f"{recurring} of the folds. Its stability index is {index:.2f}, where 1 is the same panel "

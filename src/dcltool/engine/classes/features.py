@@ -28,12 +28,20 @@ def f_statistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def class_evidence(
-    X: np.ndarray, y: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray | None
+    X: np.ndarray,
+    y: np.ndarray,
+    subjects: np.ndarray,
+    given: np.ndarray,
+    spread: np.ndarray | None,
+    cohort: np.ndarray | None = None,
 ) -> Evidence:
     """That the classes differ in each column, with one value for each subject and class."""
+    codes = np.unique(() if cohort is None else cohort)
+    cohorts = (np.asarray(cohort)[:, None] == codes).astype(float) if len(codes) > 1 else None
     if np.bincount(subjects).max() > 1:
+        cohorts = None if cohorts is None else per_subject(cohorts, y, subjects)[0]
         (X, *_), (given, y, _) = (per_subject(values, y, subjects) for values in (X, given))
-    return weigh_evidence(X, np.eye(y.max() + 1)[y], given, spread)
+    return weigh_evidence(X, np.eye(y.max() + 1)[y], given, spread, cohorts)
 
 
 def effect_sizes(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

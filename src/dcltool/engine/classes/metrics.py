@@ -24,7 +24,7 @@ def balanced_rate(right: np.ndarray, y: np.ndarray) -> float:
 def rate(held_out: HeldOut, right: np.ndarray, sides: list[np.ndarray]) -> Estimate:
     """The mean over the sides of a repeats × samples array of 0 to 1, with its interval."""
     return {
-        "value": float(np.mean([right[:, side].mean() for side in sides])),
+        "value": mean_rate(right.mean(axis=0), sides, held_out.weights[None]).item(),
         "ci": held_out.interval(lambda r, w: mean_rate(right[r], sides, w), len(right), sides),
     }
 
@@ -33,11 +33,23 @@ def _each_class(held_out: HeldOut) -> list[np.ndarray]:
     return [held_out.y == c for c in held_out.present]
 
 
+def _guessing(held_out: HeldOut) -> float:
+    """The best BSR of one call for a whole cohort. It is higher where cohorts lack classes."""
+    if held_out.cohorts is None:
+        return 1 / len(held_out.present)
+    shares = np.array(
+        [np.bincount(held_out.cohorts, held_out.weights * side) for side in _each_class(held_out)]
+    )
+    return round(
+        float((shares / shares.sum(axis=1, keepdims=True)).max(axis=0).sum() / len(shares)), 12
+    )
+
+
 BSR = Metric(
     "bsr",
     "balanced accuracy (BSR)",
     lambda held, r, weights: mean_rate(held.predicted[r] == held.y, _each_class(held), weights),
-    lambda held: 1 / len(held.present),
+    _guessing,
     sides=_each_class,
 )
 
@@ -125,7 +137,7 @@ def _curves(held_out: HeldOut, c: int, repeat: int, weights: np.ndarray) -> np.n
 
 def roc_curve(held_out: HeldOut, c: int) -> list[float]:
     """Of one class against the rest: the true positive rate at each false one of `ROC_GRID`."""
-    even, repeats = np.ones((1, len(held_out.y))), range(len(held_out.ranking_scores))
+    even, repeats = held_out.weights[None], range(len(held_out.ranking_scores))
     return np.mean([_curves(held_out, c, r, even)[0] for r in repeats], axis=0).round(6).tolist()
 
 

@@ -52,7 +52,7 @@ class Classes(Target):
     guessed: bool = False
 
     kind, noun, stratum, strata_noun = "classes", "class", "class", "classes"
-    primary, metrics, model = BSR, (BSR, AUC), "logistic"
+    primary, metrics, model, fixed_strata = BSR, (BSR, AUC), "logistic", True
     search: ClassVar = {"selector": "forward", "reducer": "none", "classifier": "lda"}
     common_recipes = (
         *("classifier=logistic", "classifier=rf"),
@@ -131,9 +131,9 @@ class Classes(Target):
         return found
 
     def evidence(
-        self, X: np.ndarray, subjects: np.ndarray, given: np.ndarray, spread: np.ndarray
+        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, cohort: np.ndarray
     ) -> Evidence:
-        return class_evidence(X, self.y, subjects, given, spread)
+        return class_evidence(X, self.y, subjects, given, spread, cohort)
 
     def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
         plain, robust = (self._effects(v, idle, subjects) for v in (X, np.clip(X, *fences(X))))

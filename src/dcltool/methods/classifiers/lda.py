@@ -14,6 +14,8 @@ from dcltool.methods.discriminant.moments import RIDGE, Moments, even_weights
 from dcltool.methods.search import trust
 from dcltool.plugin.validation import labelled, subject_codes, unseen
 
+WIDE = 3.0  # Interquartile ranges to the fences of a model for other cohorts.
+
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class LDA(LinearLogits):
@@ -22,6 +24,10 @@ class LDA(LinearLogits):
     Correlations between features are shrunk, the more the fewer the subjects. The last `n_given`
     columns are clinical ones, standardised. They are not clipped, and their correlations count in
     full, so a feature gets no credit for following them.
+
+    A model for other cohorts gets a `drift`: how far each column moves if a whole sample reads
+    higher. Its weights then tend to cancel that, and it clips only values far out, so that a
+    shifted cohort keeps its order.
 
     The probabilities are too confident until `calibrate` has run, as it does in every recipe.
 
@@ -36,11 +42,16 @@ class LDA(LinearLogits):
     """
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, n_given: int = 0
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        n_given: int = 0,
+        drift: np.ndarray | None = None,
     ) -> Self:
         data, codes = labelled(self, X, y)
         subjects, width = subject_codes(groups, len(data)), data.shape[1] - n_given
-        self.low_, self.high_ = fences(data)
+        self.low_, self.high_ = fences(data, None if drift is None else WIDE)
         self.low_[width:], self.high_[width:] = data[:, width:].min(0), data[:, width:].max(0)
         Z = np.clip(data, self.low_, self.high_)
         center, scale = Z.mean(axis=0), Z.std(axis=0)
@@ -49,6 +60,7 @@ class LDA(LinearLogits):
         own, given = (Moments.of(part, codes, subjects) for part in np.hsplit(Z, [width]))
 
         beyond, slopes = own.beyond(given)
+        beyond = beyond if drift is None else beyond.drifting(drift / scale[:width])
         weights = _shrunk_solve(beyond.residuals, beyond.means.T, trust(subjects.max() + 1))
         weights = np.vstack([weights, given.solve(given.means.T) - slopes @ weights]).T
         intercept = -(weights * np.hstack([own.means, given.means])).sum(axis=1) / 2

@@ -7,6 +7,9 @@ import numpy as np
 
 # This share of a column's total variance is added to that within classes, which can be zero.
 RIDGE = 0.01
+# In a new cohort, all of a sample's values may read higher or lower by this many of the typical
+# feature's standard deviations. benchmarks/cohorts.py shows what it buys.
+DRIFT = 0.7
 
 
 def visit_weights(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
@@ -39,6 +42,10 @@ class Moments:
         residuals = Z - means[y]
         residuals *= np.sqrt(share / k * n / max(n - k, 1)).astype(Z.dtype)[:, None]
         return cls(y, counts, means, residuals)
+
+    def drifting(self, drift: np.ndarray) -> Self:
+        """With a further source of variance, which moves all columns together by `drift`."""
+        return replace(self, residuals=np.vstack([self.residuals, DRIFT * drift]))
 
     def solve(self, sides: np.ndarray) -> np.ndarray:
         """The inverse of the covariance, times `sides`. The columns must be standardised."""

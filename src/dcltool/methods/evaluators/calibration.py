@@ -30,7 +30,8 @@ class Calibration:
         if held_out.positive is not None:
             named[:] = held_out.positive
         said = np.take_along_axis(scores, named[:, :, None], axis=2).ravel()
-        weights = np.broadcast_to(1 / np.bincount(y)[y], named.shape).ravel()
+        weights = held_out.weights / np.bincount(y, held_out.weights)[y]
+        weights = np.broadcast_to(weights, named.shape).ravel()
         bins = np.minimum((said * _BINS).astype(int), _BINS - 1)
         total = np.bincount(bins, weights)
         predicted, observed = (

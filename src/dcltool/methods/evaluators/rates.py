@@ -1,6 +1,7 @@
 """Metrics of the predicted classes."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,12 @@ class Confusion:
 
     def evaluate(self, held_out: HeldOut) -> dict[str, Any]:
         labels = range(len(held_out.classes))
-        tables = [confusion_matrix(held_out.y, row, labels=labels) for row in held_out.predicted]
-        counts = np.mean(tables, axis=0)
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
+        table = partial(confusion_matrix, held_out.y, labels=labels)
+        counts, shares = (
+            np.mean([table(row, sample_weight=weights) for row in held_out.predicted], axis=0)
+            for weights in (1.0 * (held_out.weights > 0), held_out.weights)
+        )
+        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)
         return {
             "confusion": {
                 "classes": held_out.classes,

@@ -26,7 +26,8 @@ class Forward(RankingSelector):
     The candidates are the features with a false discovery rate of at most `fdr`, so the panel may
     be shorter than `max_features`, or empty. `n_features` fixes its size, whatever the evidence.
     `spread` is what each column was divided by in scaling. `given` are standardised columns that
-    the model has anyway: features are chosen for what they add to those.
+    the model has anyway: features are chosen for what they add to those. With each sample's
+    `cohort`, the evidence must hold within the cohorts. `drift` is as in `lda`.
 
     Attributes
     ----------
@@ -53,13 +54,15 @@ class Forward(RankingSelector):
         groups: ArrayLike | None = None,
         spread: np.ndarray | None = None,
         given: np.ndarray | None = None,
+        cohort: np.ndarray | None = None,
+        drift: np.ndarray | None = None,
     ) -> Self:
         data, codes = labelled(self, X, y)
         if not 1 <= (largest := self.n_features or self.max_features) <= MAX_PANEL:
             raise DclError(f"forward chooses 1 to {MAX_PANEL} features, not {largest}.")
         subjects, given = subject_codes(groups, len(data)), data[:, :0] if given is None else given
         clipped = np.clip(data, *fences(data))
-        evidence = class_evidence(clipped, codes, subjects, given, spread)
+        evidence = class_evidence(clipped, codes, subjects, given, spread, cohort)
         self.scores_, self.fdr_ = evidence.statistic, evidence.fdr
 
         first, second = np.triu_indices(len(self.classes_), 1)
@@ -69,6 +72,7 @@ class Forward(RankingSelector):
         if size := min(largest, len(pool)):
             own = Moments.of(clipped[:, pool], codes, subjects)
             own, _ = own.beyond(Moments.of(given, codes, subjects))
+            own = own if drift is None else own.drifting(drift[pool])
             gaps, heed = own.means[first] - own.means[second], trust(subjects.max() + 1)
             panel = pool[forward_search(gaps, own.residuals, evidence.typical[pool], heed, size)]
             order = np.concatenate([panel, order[~np.isin(order, panel)]])

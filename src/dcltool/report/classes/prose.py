@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from dcltool.errors import counted
-from dcltool.report.phrases import and_list, share, with_interval
+from dcltool.errors import and_list, counted
+from dcltool.report.phrases import share, with_interval
 
 
 def outcome(summary: dict[str, Any]) -> list[str]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
-from dcltool.errors import counted, short
+from dcltool.errors import and_list, counted, short
 from dcltool.io.saved_model import SavedModel
-from dcltool.report.phrases import and_list, percent, share, signed, with_interval
+from dcltool.report.phrases import percent, share, signed, with_interval
 from dcltool.validation.prediction_score import PredictionScore
 from dcltool.validation.verdict import gain_verdict
 

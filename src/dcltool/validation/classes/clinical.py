@@ -16,6 +16,7 @@ from dcltool.data.gap_codes import UNKNOWN, literals
 from dcltool.data.other_cohort import in_test_cohort
 from dcltool.engine.classes.metrics import rate, roc_curve
 from dcltool.engine.classes.target import Classes
+from dcltool.engine.cohorts import levelled
 from dcltool.engine.model import Model
 from dcltool.engine.splits import comparable
 from dcltool.engine.target import Target
@@ -170,6 +171,9 @@ class Baseline:
         encoding = learn_encoding(known[complete], self.names)
         known, new = encode(known, encoding), encode(new, encoding)
         together, target = fit.scores, fit.train.target
+        if fit.fitted.by_cohort and complete.any():
+            own = (each[complete] for each in (known, fit.train.cohort, target.strata))
+            known[complete] = levelled(*own)
         if not self.included:
             rows, inner = fit.inner
             own = evidence(np.vstack([inner, fit.scores]))
@@ -180,7 +184,9 @@ class Baseline:
 
     def metrics(self, target: Target, held_out: HeldOut, scores: np.ndarray) -> dict[str, Any]:
         rows = np.flatnonzero(~np.isnan(scores[-1, :, 0, 0]))
-        compared = held_out.take(rows)
+        compared = held_out.take(rows) if rows.size else None
+        if not compared or len({*compared.y[compared.weights > 0]}) < max(2, len(compared.present)):
+            return {}
         if not comparable(compared.y, compared.blocks):
             compared = replace(compared, blocks=np.zeros_like(compared.blocks))
 

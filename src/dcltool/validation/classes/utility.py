@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from dcltool.engine.classes.metrics import mean_rate
 from dcltool.engine.classes.target import Classes
 from dcltool.plugin.held_out import HeldOut
 from dcltool.validation.protocols import Validation
@@ -27,8 +28,9 @@ def predictive_values(held_out: HeldOut, called: np.ndarray, prevalence: float) 
     end and right for the upper. So no false alarm in ten controls promises little in screening.
     """
     case = held_out.y == held_out.positive
-    rates = [(called == case)[:, side].mean() for side in (case, ~case)]
-    draws = [held_out.drawn_rates(called == case, side) for side in (case, ~case)]
+    right, sides = called == case, (case, ~case)
+    rates = [mean_rate(right.mean(axis=0), [s], held_out.weights[None]).item() for s in sides]
+    draws = [_drawn_rates(held_out, right, side) for side in sides]
     found = {}
     for name, share, turn in (("ppv", prevalence, 1), ("npv", 1 - prevalence, -1)):
         (own, other), (own_draws, other_draws) = rates[::turn], draws[::turn]
@@ -37,6 +39,10 @@ def predictive_values(held_out: HeldOut, called: np.ndarray, prevalence: float) 
             ends = [float(np.quantile(low, 0.025)), float(np.quantile(high, 0.975))]
             found[name] = {"value": float(_bayes(own, other, share)), "ci": ends}
     return found
+
+
+def _drawn_rates(held_out: HeldOut, right: np.ndarray, side: np.ndarray) -> np.ndarray:
+    return np.array(held_out.draws(lambda r, w: mean_rate(right[r], [side], w), len(right), [side]))
 
 
 def _bayes(own: Any, other: Any, share: float) -> Any:
@@ -69,10 +75,8 @@ def _decision_curve(held_out: HeldOut, prevalence: float) -> dict[str, list[floa
     thresholds = np.linspace(0, expit(logit(prevalence) + np.log(10)), 51)[1:]
     # The scores are probabilities for equally common classes.
     limits = expit(logit(thresholds) - logit(prevalence))
-    found, false = (
-        1 - np.searchsorted(np.sort(scores[:, side], axis=None), limits) / scores[:, side].size
-        for side in (case, ~case)
-    )
+    reached = np.array([(scores >= limit).mean(axis=0) for limit in limits])
+    found, false = (np.average(reached[:, s], 1, held_out.weights[s]) for s in (case, ~case))
     harm = (1 - prevalence) * thresholds / (1 - thresholds)
     curves = thresholds, prevalence * found - harm * false, prevalence - harm
     return dict(zip(("threshold", "model", "all"), (c.tolist() for c in curves), strict=True))

@@ -1,0 +1,77 @@
+"""What a model's training samples looked like: the yardstick for those of another laboratory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from dcltool.engine.evidence import fences
+from dcltool.engine.model import Model
+from dcltool.engine.samples import Samples
+
+FAR = 3.0  # Interquartile ranges beyond which one wild value cannot move a mean any further.
+# A feature is named as shifted beyond this many standard deviations, and as missing if its share of
+# gaps has grown by this much.
+SHIFTED, VANISHED = 1.0, 0.3
+_NAMES = ("strata_means", "strata_variances")
+
+
+def moments(values: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's mean, variance and number of subjects. Those count equally, and gaps not."""
+    filled = values
+    if (gaps := np.isnan(values)).any():
+        filled = np.where(gaps, pd.DataFrame(values).median().fillna(0), values)
+    low, high = fences(filled, FAR)
+    # Where most values are equal, as zeros are, the others are no outliers.
+    tied = (filled == np.median(filled, axis=0)).sum(axis=0) > len(filled) / 2 + 1
+    values = np.where(tied, filled, np.clip(filled, low, high))
+    weights = ~gaps / np.bincount(subjects)[subjects, None]
+    with np.errstate(invalid="ignore"):
+        mean = (weights * values).sum(axis=0) / (count := weights.sum(axis=0))
+        variance = (weights * np.square(values - mean)).sum(axis=0) / np.maximum(count - 1, 1e-9)
+    return mean, np.where(count > 1.5, variance, 0), count
+
+
+def mix_of(strata: np.ndarray, subjects: np.ndarray, count: int) -> np.ndarray:
+    """The share of each of `count` strata, with the subjects counting equally."""
+    sizes = np.bincount(strata, 1 / np.bincount(subjects)[subjects], count)
+    return sizes / sizes.sum()
+
+
+def informative(fitted: Model, new: Samples) -> np.ndarray:
+    """The prepared values of the model's features, with NaN where a gap only got the median."""
+    values = fitted.selected(**new.inputs)
+    idle = np.isnan(new.X[:, fitted.used]) & np.isclose(values, fitted.medians, rtol=0, atol=1e-9)
+    return np.where(idle, np.nan, values)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Strata × the model's features, in prepared values."""
+
+    means: np.ndarray
+    variances: np.ndarray
+
+    @classmethod
+    def of(cls, fitted: Model, train: Samples) -> Self:
+        values, strata = informative(fitted, train), train.strata
+        each = (
+            moments(values[strata == s], train.subjects[strata == s]) for s in np.unique(strata)
+        )
+        means, variances, _ = map(np.array, zip(*each, strict=True))
+        return cls(np.where(np.isnan(means), fitted.medians, means), variances)
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, np.ndarray]) -> Self | None:
+        return cls(*(arrays[name] for name in _NAMES)) if _NAMES[0] in arrays else None
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return dict(zip(_NAMES, (self.means, self.variances), strict=True))
+
+    def mixture(self, mix: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of a cohort with these shares of the strata, or equal ones."""
+        mean = np.average(self.means, 0, mix)
+        return mean, np.average(self.variances + np.square(self.means - mean), 0, mix)

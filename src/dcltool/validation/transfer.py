@@ -1,0 +1,54 @@
+"""What goes with a score on cohorts that the model has not seen: the score within cohorts to
+compare it with, and the reasons for the difference."""
+
+from typing import Any
+
+import numpy as np
+
+from dcltool.engine.notes import Notes
+from dcltool.engine.workers import run_one
+from dcltool.validation import protocols
+from dcltool.validation.classes.clinical import add_clinical
+from dcltool.validation.classes.findings import finding
+from dcltool.validation.classes.recalibration import add_recalibration
+from dcltool.validation.folds import Extra
+from dcltool.validation.ledger import Sharing
+from dcltool.validation.markers import describe_markers, usual_features
+from dcltool.validation.protocols import Validation
+from dcltool.validation.scoring import Score, score
+
+
+def with_measures(validation: Validation) -> Validation:
+    """With all that its options and its way of splitting ask of each fold's model."""
+    return add_recalibration(add_clinical(validation))
+
+
+def within_cohorts(validation: Validation, found: Score, **extras: Extra) -> Score:
+    """The score with each cohort on both sides of the split. Unless that is the score `found`, its
+    metrics are added to those."""
+    if validation.splitter.name != "cohort":
+        return found
+    inside = protocols.cross_validation(validation.analysis)
+    inside.extras |= extras
+    scores = score(inside, Sharing(validation.analysis.options["jobs"]))
+    assert isinstance(scores, list)
+    scheme = protocols.scheme_of(inside)
+    found.metrics["within_cohorts"] = scores[0].metrics | {"validation": scheme}
+    return scores[0]
+
+
+def explain(
+    validation: Validation, found: Score, within: Score | None, panel: np.ndarray | None = None
+) -> dict[str, Any]:
+    """Give each held-out cohort its `finding`. Returns the entry `markers`, if there is a panel."""
+    if not (validation.groups and found.target.fixed_strata):
+        return {}
+    for metrics in found.metrics["by_cohort"].values():
+        metrics["finding"] = finding(metrics, within and within.metrics)
+    analysis = validation.analysis
+    if panel is None and (analysis.recipe.selector or analysis.panel):
+        panel = usual_features(found)
+    if panel is None or validation.protocol == "carried-features":
+        return {}
+    markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
+    return {"markers": markers} if len(panel) else {}
