@@ -7,27 +7,28 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data import imported, sample_sheet
+from dcltool.data import cohort_column, imported, sample_sheet
 from dcltool.data.classes.labels import check_known
+from dcltool.data.file_parts import formats_of, read_parts
 from dcltool.data.gap_codes import check_values, literals
-from dcltool.data.matrix import check_matrix, measured
-from dcltool.data.merge import merged, named_once
+from dcltool.data.joining import COLUMN_ROLES, cohort_of, join_parts
+from dcltool.data.matrix import measured
+from dcltool.data.record import Record
 from dcltool.data.roles import texts
 from dcltool.errors import DclError, listing
 from dcltool.io.atomic import PathLike
-from dcltool.io.formats import built_reader, one_format, reads_text
+from dcltool.io.formats import reads_text
 from dcltool.io.grid import Encoding, read_sheets
 from dcltool.io.readers import ENCODING, TEXT
 from dcltool.io.uns import is_from_text, remember
 from dcltool.options.commands import IMPORT
-from dcltool.plugin.calls import call
 
 
 @IMPORT.checks
 def import_data(*files: PathLike, **options: Any) -> AnnData:
-    """Read one or more files of one format. Other keywords are the reader's parameters.
+    """Read one or more files. Other keywords are the reader's parameters.
 
-    `describe_import` says how they were understood.
+    Without `cohort`, they must be of one format. `describe_import` says how they were understood.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -50,25 +51,22 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     of_sheet = Encoding(options["samples_encoding"], "--samples-encoding")
     if sheet in paths and of_sheet.name == ENCODING.default:
         of_sheet = Encoding(text["encoding"])
-    method = one_format(paths, options["format"], given)
-    reader, average = built_reader(method, given), options["duplicates"] == "mean"
-
-    if hasattr(reader, "read_many"):
-        adata = named_once(call(reader.read_many, paths, notes=notes), paths[0], average, notes)
-    else:
-        sheets = read_sheets(sheet, of_sheet) if sheet and sheet not in paths else []
-        listed = {cell for each in sheets for row in each.rows for cell in row.cells}
-        parts = (call(reader.read, path, notes=notes, listed=listed) for path in paths)
-        once = [named_once(p, path, average, notes) for p, path in zip(parts, paths, strict=True)]
-        adata = merged(once, paths, notes)
-    if 0 in adata.shape:
-        raise DclError(f"No {'feature' if adata.n_obs else 'sample'} is left. {' '.join(notes)}")
-    check_matrix(adata)
-    if "missing" not in method.resolve({}):
-        imported.mark_gaps(adata, missing)
-    if options["literal"]:
-        real = {*literals(adata), *_listed(options["literal"])}
-        remember(adata, literal=np.array(sorted(real), dtype=object))
+    of_map, by_symbol = Encoding(options["map_encoding"], "--map-encoding"), options["by_symbol"]
+    roles = {role: options[role] for role in COLUMN_ROLES}
+    methods = formats_of(paths, options, given)
+    sheets = read_sheets(sheet, of_sheet) if sheet and sheet not in paths else []
+    listed = {cell for each in sheets for row in each.rows for cell in row.cells}
+    parts = read_parts(paths, methods, given, listed, options["duplicates"] == "mean", notes)
+    typed = bool(sheet) or any(map(reads_text, methods)) or any(map(is_from_text, parts))
+    for part, method in zip(parts, methods, strict=False):
+        if "missing" not in method.resolve({}):
+            imported.mark_gaps(part, missing)
+        if options["literal"]:
+            real = {*literals(part), *_listed(options["literal"])}
+            remember(part, literal=np.array(sorted(real), dtype=object))
+    if genes and by_symbol:
+        imported.add_symbols_to_each(parts, genes, of_map, notes)
+    adata, sources = join_parts(parts, paths[: len(parts)], roles, by_symbol, notes)
     check_values(adata)
     if (empty := adata.obs_names[~measured(adata)]).size:
         notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
@@ -79,13 +77,18 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     if sheet:
         keys: dict[str, Any] = text | {"table": table, "key": key, "encoding": of_sheet}
         adata.obs = sample_sheet.join(adata.obs, sheet, notes, match=match, **keys)
-    if genes:
-        of_map = Encoding(options["map_encoding"], "--map-encoding")
+    if genes and not by_symbol:
         imported.add_symbols(adata, genes, of_map, notes)
     adata.obs = imported.without_codes(adata.obs, missing)
-    imported.remember_roles(adata, notes, {k: options[k] for k in ("label", "subject", "batch")})
-    typed = reads_text(method) or bool(sheet) or is_from_text(adata)
-    imported.remember_import(adata, method.name, paths, notes, typed)
+    if (cohort := cohort_of(adata, roles)) and len(parts) == len(paths):
+        cohort_column.fill_cohorts(adata, sources, cohort, notes)
+    imported.remember_roles(adata, notes, roles)
+    cohort_column.mark_label_free(adata, sources, cohort)
+    if cohort:
+        cohort_column.check_shared(adata, sources, cohort, by_symbol, notes)
+        cohort_column.check_columns(adata, sources, Record.read(adata).roles, notes)
+    formats = " and ".join(dict.fromkeys(method.name for method in methods))
+    imported.remember_import(adata, formats, paths, notes, typed)
     if (label := options["label"]) and not pd.api.types.is_numeric_dtype(adata.obs[label]):
         check_known(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
     return adata

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from dcltool.data.known_names import renaming, under_model_names
 from dcltool.data.new_samples import new_samples, with_batches
 from dcltool.engine.notes import Notes
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.workers import run_one
-from dcltool.errors import counted, listing, logger
+from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.atomic import PathLike
 from dcltool.io.saved_model import SavedModel, load_model
 from dcltool.options.commands import PREDICT
@@ -25,15 +26,21 @@ def predict(
 ) -> pd.DataFrame:
     """A row for each sample, in the file's order. Features are matched by name.
 
+    The table's `attrs` list those that were matched under another name, or had several candidates.
+
     >>> import dcltool
     >>> iris = dcltool.example("iris")
     >>> predict(dcltool.fit(iris[1:], label="label"), iris[:1])["predicted"].tolist()
     ['setosa']
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
-    new = new_samples(saved, reliance := saved.reliance(), adata)
+    new = new_samples(saved, reliance := saved.reliance(), adata, options["by_symbol"])
+    done = renaming(under_model_names(adata, saved, options["by_symbol"]))
     most = options["max_absent"]
-    uncalled = run_one(reliance.uncalled, new, most, "The file", notes, notes=notes)
+    try:
+        uncalled = run_one(reliance.uncalled, new, most, "The file", notes, notes=notes)
+    except DclError as error:
+        raise DclError(f"{error}{done.advice}") from error
     missing = np.isnan(new.X[:, saved.arrays["panel"]]).sum(axis=1)
     new.X[uncalled] = np.nan  # Under --test they have no part in centring a batch either.
     if saved.recipe.correction is not None:
@@ -59,6 +66,7 @@ def predict(
         if mask.any():
             names = listing(table["sample"][mask])
             logger.warning("%s %s: %s.", counted(int(mask.sum()), "sample"), what, names)
+    table.attrs = {name: found for name, found in done.matches.to_dict().items() if found}
     return table
 
 

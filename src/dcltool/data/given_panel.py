@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,15 @@ import pandas as pd
 
 from dcltool.data import matrix, provenance
 from dcltool.data.cohort import Cohort
+from dcltool.data.known_names import match_features, symbol_advice
 from dcltool.data.panel_source import shares_patients
 from dcltool.engine.notes import Notes
 from dcltool.errors import DclError, counted, listing, nearest
 from dcltool.io.atomic import PathLike
+from dcltool.io.feature_names import Matches, members
+from dcltool.io.genes import gene_column, symbol_cells
 from dcltool.io.panel import SOURCE, read_marks, read_panel
+from dcltool.io.text import SEPARATORS, cells, read_lines
 
 Features = Iterable[str] | PathLike
 
@@ -25,15 +29,26 @@ class GivenPanel:
 
     mask: np.ndarray
     blind: bool
+    matches: Matches = field(default_factory=Matches)
 
 
 def given_panel(
-    features: Features | None, own: Cohort, scored: Sequence[Cohort], notes: Notes
+    features: Features | None,
+    own: Cohort,
+    scored: Sequence[Cohort],
+    notes: Notes,
+    by_symbol: bool | None = None,
 ) -> GivenPanel | None:
-    """`scored` are the cohorts whose samples will be scored: the own, others, both or none."""
+    """`scored` are the cohorts whose samples will be scored: the own, others, both or none.
+
+    `by_symbol` is `None` for a command that has no such option, which is then not advised.
+    """
     if features is None:
         return None
-    names, marks = _read(features, own.features)
+    panel, marks = _read(features, own.features)
+    matches = _matched(panel, own, by_symbol)
+    notes.add(*(f"In the panel: {note}" for note in matches.notes()))
+    names = [matches.found.get(name, name) for name in panel.index]
     mask, measured = own.features.isin(names), ~np.isnan(own.samples.X).all(axis=0)
     for cohort in scored:
         provenance.check_foreign(cohort.source, set(names))
@@ -59,25 +74,61 @@ def given_panel(
             "choice is not validated here. If the scored samples had a part in it, the score is "
             "too high."
         )
-    return GivenPanel(mask, blind)
+    return GivenPanel(mask, blind, matches)
 
 
-def _read(features: Features, known: pd.Index) -> tuple[list[str], set[str]]:
-    """The names, and the marks of the table that they are from, if dcltool wrote that."""
+def _read(features: Features, known: pd.Index) -> tuple[pd.Series, set[str]]:
+    """Any genes by the panel's names, and the marks of its table, if dcltool wrote that."""
+    genes: dict[str, object] = {}
     if isinstance(features, str | os.PathLike):
-        names, marks = read_panel(Path(features), set(known)), read_marks(Path(features))
+        lines = read_lines(path := Path(features))
+        names, marks = read_panel(path, {*known, *_groups_in(lines)}), read_marks(path)
+        genes = _genes_in(lines)
     elif isinstance(features, pd.DataFrame) and "feature" in features:
         chosen = features[features["selected"]] if "selected" in features else features
         names = list(map(str, chosen["feature"]))
+        genes = dict(zip(names, symbol_cells(chosen), strict=True))
         marks = {mark for mark in features.get(SOURCE, ()) if isinstance(mark, str) and mark}
     else:
         names, marks = list(map(str, features)), set()
     if not names:
         raise DclError("The panel names no feature. List one per line.")
-    if strangers := [name for name in names if name not in known]:
+    return pd.Series({name: genes.get(name) for name in names}, dtype=object), marks
+
+
+def _groups_in(lines: list[str]) -> list[str]:
+    """On one of several lines, `P1;Q2` is a protein group, and not a list of two features."""
+    rows = [row for line in lines if any(row := cells(line, ","))]
+    return [row[0] for row in rows if ";" in row[0] and members(row[0])] if rows[1:] else []
+
+
+def _genes_in(lines: list[str]) -> dict[str, object]:
+    for separator in SEPARATORS:
+        rows = (cells(line, separator) for line in lines)
+        for header in ([cell.casefold() for cell in row] for row in rows):
+            if "feature" in header and (gene := gene_column(header)) is not None:
+                name = header.index("feature")
+                return {row[name]: row[gene] for row in rows if len(row) > max(name, gene)}
+    return {}
+
+
+def _matched(panel: pd.Series, own: Cohort, by_symbol: bool | None) -> Matches:
+    """Refuse a panel unless the file has all of it."""
+    genes = symbol_cells(own.source.var).iloc[own.columns]
+    matches = match_features(panel, genes, bool(by_symbol))
+    if matches.ambiguous:
+        name, others = next(iter(matches.ambiguous.items()))
+        raise DclError(
+            f"The panel names {counted(len(matches.ambiguous), 'feature')} for which more than one "
+            f"pairing is possible: {listing(matches.ambiguous)}. In the file, {name!r} could be "
+            f"{' or '.join(map(repr, others))}. List the file's own names instead."
+        )
+    if strangers := [n for n in panel.index if n not in own.features and n not in matches.found]:
+        found = len(panel) - len(strangers)
+        advice = symbol_advice([panel, genes], found) if by_symbol is False else ""
         raise DclError(
             f"The panel names {counted(len(strangers), 'feature')} that the file does not have: "
-            f"{listing(strangers)}.{nearest(strangers[0], known)} List one of the file's feature "
-            "names per line, or head their column 'feature'."
+            f"{listing(strangers)}.{nearest(strangers[0], own.features)} List one of the file's "
+            f"feature names per line, or head their column 'feature'.{advice}"
         )
-    return names, marks
+    return matches

@@ -1,7 +1,7 @@
 """What `import` does to a file once it is read: its gaps, its genes and its roles."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,12 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from dcltool.data.merge import add_account
 from dcltool.data.record import Record
 from dcltool.data.roles import column, readable_columns, texts
 from dcltool.data.subjects import subject_columns
 from dcltool.errors import counted
-from dcltool.io.genes import gene_cells
+from dcltool.io.genes import ForeignMap, gene_cells
 from dcltool.io.grid import Encoding
 from dcltool.io.readers.numbers import is_number
 from dcltool.io.uns import LABEL_FREE, is_label_free, remember
@@ -63,11 +64,28 @@ def treat_zeros(adata: AnnData, label_free: bool, notes: list[str]) -> None:
 
 
 def add_symbols(adata: AnnData, path: Path, encoding: Encoding, notes: list[str]) -> None:
-    found = gene_cells(path, adata.var_names, encoding)
+    found, matches = gene_cells(path, adata.var_names, encoding)
     symbols = [" /// ".join(found.get(name, ())) or None for name in adata.var_names]
     adata.var["symbol"] = pd.Categorical(symbols)
     known = sum(symbol is not None for symbol in symbols)
     notes.append(f"{path.name} gives a gene for {known:,} of {counted(adata.n_vars, 'feature')}.")
+    rivals = {name: " or ".join(each) for name, each in matches.ambiguous.items()}
+    columns = {"in_map": matches.found, "could_be_in_map": rivals}
+    add_account(adata.var, columns, [f"In {path.name}:", *matches.notes()], notes)
+
+
+def add_symbols_to_each(
+    parts: Sequence[AnnData], path: Path, encoding: Encoding, notes: list[str]
+) -> None:
+    """The map may be for only some of the files."""
+    refusals = []
+    for part in parts:
+        try:
+            add_symbols(part, path, encoding, notes)
+        except ForeignMap as error:
+            refusals.append(error)
+    if len(refusals) == len(parts):
+        raise refusals[0]
 
 
 def remember_roles(adata: AnnData, notes: list[str], roles: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Makes one AnnData of several files, with every sample and every feature named once."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -9,9 +10,13 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data import matrix
+from dcltool.data.known_names import symbol_advice
+from dcltool.data.roles import as_text
+from dcltool.data.subjects import are_row_numbers
 from dcltool.errors import DclError, counted, listing
+from dcltool.io.feature_names import Identities, Matches, identify
+from dcltool.io.genes import feature_symbols, symbol_cells
 from dcltool.io.readers.frames import assemble, dropped, free_name
-from dcltool.io.uns import stored
 from dcltool.limits import check_shape
 
 
@@ -53,47 +58,119 @@ def _agreed(frame: pd.DataFrame) -> pd.DataFrame:
     return groups.first().where(groups.nunique() < 2)
 
 
-def merged(parts: Sequence[AnnData], paths: Sequence[Path], notes: list[str]) -> AnnData:
-    """Files may add samples, as plates do, or features, as panels do, but repeat no value."""
-    if len(parts) == 1:
-        return parts[0]
-    if any(stored(part).keys() - {"format", "assay", "imported"} for part in parts):
-        raise DclError(
-            "Files with a recipe cannot be merged. Import the files that they came from."
-        )
-    if len({str(stored(part).get("assay")) for part in parts}) > 1:
-        raise DclError(
-            "Only some of the files are label-free mass spectrometry. Import them apart."
-        )
-    for (a, first), (b, second) in combinations(zip(parts, paths, strict=True), 2):
-        samples = a.obs_names.intersection(b.obs_names)
-        if samples.size and a.var_names.intersection(b.var_names).size:
-            raise DclError(
-                f"{first} and {second} both measure the samples {listing(samples, 3)}. Rename or "
-                "remove those in one file."
-            )
-    obs, var = (_agreed(_stacked([getattr(p, axis) for p in parts])) for axis in ("obs", "var"))
+def number_apart(parts: Sequence[AnnData], names: Sequence[str], notes: list[str]) -> None:
+    """Put the file's name before sample names that are row numbers, if another file has them."""
+    counts = Counter(sample for part in parts for sample in part.obs_names)
+    for part, name in zip(parts, names, strict=True):
+        if are_row_numbers(part.obs_names) and any(counts[each] > 1 for each in part.obs_names):
+            part.obs_names = [f"{name}-{number}" for number in part.obs_names]
+            notes.append(f"Samples with only a row number are named like {part.obs_names[0]!r}.")
+
+
+def merged(
+    parts: Sequence[AnnData],
+    paths: Sequence[Path],
+    notes: list[str],
+    by_symbol: bool = False,
+    cohorts: bool = False,
+) -> AnnData:
+    """Files may add samples, as plates do, or features, as panels do, but repeat no value.
+
+    `cohorts` says that a column will name each sample's cohort.
+    """
+    genes = [symbol_cells(part.var) for part in parts]
+    symbols = [feature_symbols(each.index, each) for each in genes] if by_symbol else None
+    same = identify([part.var_names for part in parts], symbols)
+    features = [pd.Index(np.array(same.names, dtype=object)[codes]) for codes in same.codes]
+    _check_apart(parts, paths, features)
+    obs = _agreed(_stacked([part.obs for part in parts]))
+    var = _agreed(_stacked([p.var.set_axis(own) for p, own in zip(parts, features, strict=True)]))
+    given = pd.concat([each.set_axis(own) for each, own in zip(genes, features, strict=True)])
+    if (given := given.dropna()).size:
+        var["symbol"] = given[~given.index.duplicated()].map(str).astype("category")
     check_shape(len(obs), len(var))
     X = np.full((len(obs), len(var)), np.nan)
-    for part in parts:
-        at = np.ix_(obs.index.get_indexer(part.obs_names), var.index.get_indexer(part.var_names))
+    for part, own in zip(parts, features, strict=True):
+        at = np.ix_(obs.index.get_indexer(part.obs_names), var.index.get_indexer(own))
         X[at] = matrix.dense(part, np.arange(part.n_obs))
+
+    names = [path.name for path in paths]
+    names = names if len(set(names)) == len(names) else [str(path) for path in paths]
+    _account(var, same, dict(zip(names, (part.var_names for part in parts), strict=True)), notes)
     if sum(part.n_obs for part in parts) == len(obs):
-        names = [path.name for path in paths]
-        names = names if len(set(names)) == len(names) else [str(path) for path in paths]
         column = free_name("source_file", obs)
         obs[column] = pd.Categorical(np.repeat(names, [part.n_obs for part in parts]))
-        notes.append(f"The column {column!r} names each sample's file, and may serve as --batch.")
+        said = f"The column {column!r} names each sample's file"
+        if cohorts:
+            notes.append(f"{said}.")
+        else:
+            shared = int((np.bincount(np.concatenate(same.codes)) == len(parts)).sum())
+            notes.append(
+                f"{said}, and may serve as --batch. If the files are different sites or studies, "
+                f"import them with --cohort.{'' if by_symbol else symbol_advice(genes, shared)}"
+            )
     if (lacking := X.size - sum(part.n_obs * part.n_vars for part in parts)) > 0:
         notes.append(
             f"{lacking / X.size:.0%} of the values are in none of the files, and are missing."
         )
-    return assemble(X, obs, var, parts[0].uns)
+    return assemble(X, obs, var, dict(parts[0].uns))
+
+
+def _check_apart(parts: Sequence[AnnData], paths: Sequence[Path], features: list[pd.Index]) -> None:
+    for a, b in combinations(range(len(parts)), 2):
+        samples = parts[a].obs_names.intersection(parts[b].obs_names)
+        if samples.size and features[a].intersection(features[b]).size:
+            raise DclError(
+                f"{paths[a]} and {paths[b]} both measure the samples {listing(samples, 3)}. If "
+                "they are the same samples, remove them from one file. If they only share a name, "
+                "rename them in one file."
+            )
+
+
+def _account(
+    var: pd.DataFrame, same: Identities, files: dict[str, pd.Index], notes: list[str]
+) -> None:
+    """Put every match of different names, and every doubt, in a column of `var`."""
+    names, spellings = same.names, defaultdict(list)
+    for (file, own), codes in zip(files.items(), same.codes, strict=True):
+        for name, code in zip(own, codes.tolist(), strict=True):
+            if name != names[code]:
+                spellings[names[code]].append((name, file))
+    matches = Matches(
+        {name: others[0][0] for name, others in spellings.items()},
+        {names[code]: rule for code, rule in same.rules.items()},
+        {names[c]: [names[other] for other in same.rivals[c]] for c in sorted(same.rivals)},
+    )
+    others = {
+        name: ", ".join(f"{other} in {file}" for other, file in each)
+        for name, each in spellings.items()
+    }
+    rivals = {name: " or ".join(each) for name, each in matches.ambiguous.items()}
+    columns = {"matched_to": others, "matched_by": matches.rules, "could_match": rivals}
+    add_account(var, columns, matches.notes(), notes)
+
+
+def add_account(
+    var: pd.DataFrame, columns: dict[str, dict[str, str]], said: list[str], notes: list[str]
+) -> None:
+    """Add those of the columns that have a cell for some feature, and a note that names them."""
+    added = []
+    for heading, cells in columns.items():
+        if cells:
+            added.append(free_name(heading, var))
+            var[added[-1]] = pd.Categorical([*map(cells.get, var.index)])
+    if added:
+        notes.append(f"{' '.join(said)} All are listed in the feature columns: {listing(added)}.")
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """A column that is not numbers in every file becomes text."""
+    """A column that is not numbers in every file becomes text, in which 1.0 is 1."""
     stacked = pd.concat(frames)
     for name in stacked.select_dtypes("object"):
-        stacked[name] = pd.Categorical(stacked[name].map(str, na_action="ignore"))
+        cells = [cell if isinstance(cell, str) else _text(cell) for cell in stacked[name]]
+        stacked[name] = pd.Categorical(cells)
     return stacked
+
+
+def _text(cell: object) -> str | None:
+    return None if pd.isna(cell) is True else as_text(cell)

@@ -9,25 +9,31 @@ from anndata import AnnData
 from dcltool.data import matrix
 from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
+from dcltool.data.known_names import renaming, under_model_names
 from dcltool.data.matching import matched
 from dcltool.data.roles import Roles, texts
 from dcltool.engine import portable
 from dcltool.engine.reliance import Reliance, check_known_batches
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing, logger
+from dcltool.io.feature_names import Matches
 from dcltool.io.saved_model import SavedModel
 from dcltool.preprocessing.clinical import ClinicalTerms
 
 
-def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Samples:
-    """In the file's order, and in the model's own columns."""
+def new_samples(
+    saved: SavedModel, reliance: Reliance, adata: AnnData, by_symbol: bool = False
+) -> Samples:
+    """In the file's order, and in the model's own columns, whatever the file calls those."""
     matrix.check_matrix(adata)
+    adata = under_model_names(adata, saved, by_symbol)
+    _say_matches(saved, renaming(adata).matches)
     features, panel, rows = reliance.features, saved.panel, np.arange(adata.n_obs)
     if panel and not adata.var_names.isin(panel).any():
         raise DclError(
             f"The file lacks all {len(panel):,} of the model's {counted(len(panel), 'feature')}: "
             f"{listing(panel)}. Its own are named like {listing(adata.var_names, 3)}. "
-            "Give both the same identifiers."
+            f"Give both the same identifiers.{renaming(adata).advice}"
         )
     check_values(adata)
     wanted = saved.needed if saved.recipe.correction is None else None
@@ -40,6 +46,15 @@ def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Sample
         )
     clinical = _clinical(reliance.fitted.clinical, adata) if saved.include else None
     return Samples(X, None, rows, np.zeros_like(rows), absent=lacking[None], clinical=clinical)
+
+
+def _say_matches(saved: SavedModel, matches: Matches) -> None:
+    """All of those in the panel, and examples of the others that a prediction depends on."""
+    others = {saved.header["features"][i] for i in saved.needed} - set(saved.panel)
+    for note in matches.among(saved.panel).notes(None):
+        logger.warning("%s", note)
+    for note in matches.among(others).notes():
+        logger.warning("Outside the panel: %s", note)
 
 
 def _clinical(terms: ClinicalTerms, adata: AnnData) -> np.ndarray:

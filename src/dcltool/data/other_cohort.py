@@ -12,6 +12,7 @@ from anndata import AnnData
 from dcltool.data import matrix, provenance
 from dcltool.data.cohort import Cohort, gather
 from dcltool.data.groupings import Profiles
+from dcltool.data.known_names import renaming, under_known_names
 from dcltool.data.matching import matched
 from dcltool.data.subjects import are_row_numbers, linking_column, subject_columns, subject_names
 from dcltool.data.twins import twins_among
@@ -19,6 +20,7 @@ from dcltool.engine.notes import Notes
 from dcltool.engine.reliance import gap_shares
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
+from dcltool.io.genes import symbol_cells
 from dcltool.preprocessing.clinical import ClinicalTerms
 
 
@@ -31,9 +33,17 @@ def in_test_cohort(indeed: bool = True) -> Iterator[None]:
 
 
 def gather_test(
-    training: Cohort, test: AnnData, batched: bool, columns: Mapping[str, Any], notes: Notes
+    training: Cohort,
+    test: AnnData,
+    batched: bool,
+    columns: Mapping[str, Any],
+    notes: Notes,
+    by_symbol: bool = False,
 ) -> Cohort:
-    """`batched` asks for the test cohort's batches. `columns` are keywords of `gather`."""
+    """The test cohort, with its features under the training cohort's names.
+
+    `batched` asks for the test cohort's batches. `columns` are keywords of `gather`.
+    """
     roles, own = training.roles, Notes(prefix="In the test cohort: ")
     with in_test_cohort():
         matrix.check_matrix(test)
@@ -44,7 +54,10 @@ def gather_test(
         if roles.subject != "" and roles.subject not in test.obs:
             named = subject_columns(test.obs, roles)
             roles = replace(roles, subject=named[0] if len(named) == 1 else None)
-        cohort = gather(test, roles, own, **columns, strict_only=False)
+        genes = symbol_cells(training.source.var).iloc[training.columns]
+        done = renaming(renamed := under_known_names(test, genes, by_symbol))
+        own.add(*done.matches.notes(), *filter(None, [done.advice.strip()]))
+        cohort = gather(renamed, roles, own, **columns, strict_only=False)
         if (known := training.samples.clinical) is not None:
             ClinicalTerms(columns["include"]).fit(known).check_levels(cohort.samples.clinical)
         notes.texts += own.texts
@@ -59,6 +72,7 @@ def lined_up(training: Cohort, other: Cohort) -> tuple[np.ndarray, np.ndarray, b
         raise DclError(
             f"The cohorts share no feature name: training has {listing(training.features, 3)}, the "
             f"test cohort {listing(other.features, 3)}. Give both the same identifiers."
+            f"{renaming(other.source).advice}"
         )
     found = matched(other.source, other.rows, training.features, gap_shares(training.samples))
     _check_disjoint(training, other, found[0], shared)

@@ -12,11 +12,18 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from anndata import AnnData
 
+from dcltool.data.known_names import own_names
+from dcltool.data.record import Record
+from dcltool.engine.recipe import Recipe
 from dcltool.errors import DclError
 from dcltool.io.uns import remember, stored
 
 ORIGIN = "dcltool_origin"
 LAYER = "preprocessed"
+# All that `import` leaves in a file.
+_IMPORTED = {
+    *("format", "imported", "assay", "label_free_cohorts", "literal", "recipe", "roles", "seed")
+}
 
 
 def _digest(names: Iterable[str]) -> str:
@@ -88,6 +95,23 @@ def check_intact(adata: AnnData, label: str | None, what: str = "This file") -> 
         )
 
 
+def check_unfitted(adata: AnnData, path: object) -> None:
+    """Refuse to join a file with a history, since the joined file could not show it."""
+    ranked_by = adata.uns.get("rank_genes_groups", {}).get("params", {}).get("groupby")
+    lost, total = max(loss(adata), _scanpy_loss(adata, ranked_by))
+    if lost:
+        raise DclError(
+            f"{path} has lost {lost:,} of the {total:,} features that it had when a step saw its "
+            "labels, and joining it would hide that. Join the file as it was before it was subset."
+        )
+    stamped = ORIGIN in adata.obs or ORIGIN in adata.var
+    if stamped or stored(adata).keys() - _IMPORTED or Record.read(adata).recipe != Recipe():
+        raise DclError(
+            f"{path} has been through preprocess, select or reduce, and joining it would hide what "
+            "those steps saw. Join the file as it was before them, and run them on the result."
+        )
+
+
 def check_foreign(adata: AnnData, panel: Collection[str]) -> None:
     """Refuse a panel that `select` chose here, or that is mostly a top list or a pair's set."""
     entry, member = stored(adata), adata.var_names.isin(panel)
@@ -98,7 +122,8 @@ def check_foreign(adata: AnnData, panel: Collection[str]) -> None:
     for key in (key for key in adata.varm if key.startswith("pair_support_")):
         tops += list(adata.varm[key][member].mean(axis=0))
     small = len(panel) < adata.n_vars / 2
-    if _digest(panel) in list(entry.get("panels", ())) or (small and max(tops, default=0) >= 0.9):
+    chosen = _digest(own_names(adata, adata.var_names[member])) in list(entry.get("panels", ()))
+    if chosen or (small and max(tops, default=0) >= 0.9):
         raise DclError(
             "This panel is what `select` ranked first by the labels of the samples to be scored, "
             "so its score would be too high. Leave out --features to repeat the selection inside "

@@ -30,8 +30,18 @@ def remember(adata: AnnData, **entries: Any) -> None:
     adata.uns[KEY] = {**stored(adata), "format": FORMAT, **entries}
 
 
+def forget(adata: AnnData, *names: str) -> None:
+    if KEY in adata.uns:
+        adata.uns[KEY] = {name: value for name, value in stored(adata).items() if name not in names}
+
+
 def is_label_free(adata: AnnData) -> bool:
     return str(stored(adata).get("assay")) == LABEL_FREE
+
+
+def label_free_cohorts(adata: AnnData) -> list[str]:
+    """The cohorts that are label-free, in a file whose others are not."""
+    return [*map(str, stored(adata).get("label_free_cohorts", ()))]
 
 
 def is_from_text(adata: AnnData) -> bool:

@@ -8,7 +8,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from dcltool.errors import DclError, counted, listing, short
-from dcltool.io.uns import is_label_free, stored
+from dcltool.io.uns import is_label_free, label_free_cohorts, stored
 from dcltool.options.spelling import spelt
 
 
@@ -18,11 +18,13 @@ def describe_import(adata: AnnData) -> str:
         raise DclError("This AnnData did not come from import_data.")
     account = json.loads(stored(adata)["imported"])
     missing = np.isnan(adata.X.data if sparse.issparse(adata.X) else adata.X).sum()
+    some = listing(label_free_cohorts(adata))
     lines = [
         f"Read {listing(account['files'], 3)} as {account['format']}: "
         f"{counted(adata.n_obs, 'sample')} × {counted(adata.n_vars, 'feature')}, "
         f"{missing / adata.n_obs / adata.n_vars:.1%} missing."
-        + (" Label-free: a gap counts as a low value." if is_label_free(adata) else ""),
+        + (" Label-free: a gap counts as a low value." if is_label_free(adata) else "")
+        + (f" Label-free in {some}: there, a gap counts as a low value." if some else ""),
         f"Samples: {_ends(adata.obs_names)}",
         f"Features: {_ends(adata.var_names)}",
         f"Feature columns: {listing(adata.var, 20) or 'none'}",

@@ -8,6 +8,7 @@ from anndata import AnnData
 
 from dcltool.data import matrix
 from dcltool.data.cohort import READERS
+from dcltool.data.known_names import under_model_names
 from dcltool.data.record import Record
 from dcltool.data.roles import Roles, texts
 from dcltool.data.subjects import check_names, named_subject, unnamed_subject
@@ -78,7 +79,8 @@ def score_predictions(
 
 
 def _trained_on(saved: SavedModel, adata: AnnData, rows: np.ndarray) -> int:
-    position = adata.var_names.get_indexer(saved.panel)
+    # With symbols, which only add matches, it finds the features however `predict` did.
+    position = under_model_names(adata, saved, by_symbol=True).var_names.get_indexer(saved.panel)
     values = np.where(position < 0, np.nan, matrix.dense(adata, rows, position))
     known = int(np.isin(matrix.fingerprints(values), saved.arrays["trained_on"]).sum())
     # Where training samples share their values, a stranger may have them too.

@@ -1,0 +1,49 @@
+"""Reads each of the files that `import` is given."""
+
+from pathlib import Path
+from typing import Any
+
+from anndata import AnnData
+
+from dcltool.data.matrix import check_matrix
+from dcltool.data.merge import named_once
+from dcltool.errors import DclError
+from dcltool.io.formats import built_reader, one_format, reader_of
+from dcltool.plugin import Method
+from dcltool.plugin.calls import call
+
+
+def formats_of(paths: list[Path], options: dict[str, Any], given: dict[str, Any]) -> list[Method]:
+    """Each file's format. Only cohorts may differ in it, and not files that are read together."""
+    if paths and options["cohort"] not in (None, "none"):
+        methods = [reader_of(path, options["format"], given) for path in paths]
+        if not any(hasattr(built_reader(method, {}), "read_many") for method in methods):
+            return methods
+    return [one_format(paths, options["format"], given)] * len(paths)
+
+
+def read_parts(
+    paths: list[Path],
+    methods: list[Method],
+    given: dict[str, Any],
+    listed: set[str],
+    average: bool,
+    notes: list[str],
+) -> list[AnnData]:
+    """An AnnData for each file, or one for all if their format is read that way."""
+    declared, parts = {param.name for method in methods for param in method.params}, []
+    for path, method in zip(paths, methods, strict=True):
+        foreign = declared - {param.name for param in method.params}
+        reader = built_reader(method, {k: v for k, v in given.items() if k not in foreign})
+        if together := hasattr(reader, "read_many"):
+            part = call(reader.read_many, paths, notes=notes)
+        else:
+            part = call(reader.read, path, notes=notes, listed=listed)
+        parts.append(part := named_once(part, path, average, notes))
+        if 0 in part.shape:
+            where, what = f" of {path}" * (len(paths) > 1), "feature" if part.n_obs else "sample"
+            raise DclError(f"No {what}{where} is left. {' '.join(notes)}")
+        check_matrix(part)
+        if together:
+            break
+    return parts
