@@ -43,7 +43,7 @@ def test_cohorts_are_named_by_their_column_or_their_file(cli):
     assert list(both.var_names) == ["P1", "P2", "P3", "P4", "P5"]
     assert_array_equal(both.X[12:, [1, 0, 4]], b.X.toarray())
     assert np.isnan(both.X[12:, 2:4]).all() and np.isnan(both.X[:12, 4]).all()
-    assert "All 3 cohorts share 2 of 5 features" in said
+    assert "The 3 cohorts share 2 of 5 features" in said
 
 
 def test_one_file_and_a_sheet_may_give_the_cohorts():

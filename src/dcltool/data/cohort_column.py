@@ -117,7 +117,7 @@ def check_shared(
         fix = f" Give them the same identifiers, or their genes with --map{then}."
         raise DclError(f"No feature is measured in every cohort: {has}.{advice or fix}")
     total = counted(adata.n_vars, "feature")
-    notes.append(f"All {len(names):,} cohorts share {shared:,} of {total}.{advice}")
+    notes.append(f"The {len(names):,} cohorts share {shared:,} of {total}.{advice}")
 
 
 def _advice(sources: Sequence[Source], shared: int = 0) -> str:
