@@ -9,7 +9,7 @@ from anndata import AnnData
 from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
-from dcltool.data.cohort_column import check_cohorts, set_aside
+from dcltool.data.several_cohorts import check_cohorts, set_aside
 from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
