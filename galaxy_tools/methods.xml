@@ -925,6 +925,7 @@
         <yield />
         <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+        <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
         <param type="boolean" label="Zero means not detected" help="For a plain table from label-free mass spectrometry, where a gap is a low value. Vendors' files are recognised as such." checked="false" argument="--label-free" truevalue="--label-free" falsevalue="" />
     </xml>
     <xml name="import_more">
@@ -942,6 +943,7 @@
                 <option value="mean">Take the mean</option>
             </param>
             <param name="gene_map" type="data" label="Table of features and their genes" help="Such as a microarray's probe annotation." optional="true" argument="--map" format="txt" />
+            <param type="boolean" label="Match features by gene symbol" help="For joining files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
         </section>
     </xml>
     <xml name="import_text">
@@ -978,6 +980,7 @@ $linked('--samples', 'samples', $sheet)
 $option('--label', $label)
 $option('--subject', $subject)
 $option('--batch', $batch)
+$option('--cohort', $cohort)
 $label_free
 $option('--sample-column', $more.sample_column)
 $option('--match', $more.match)
@@ -987,6 +990,7 @@ $option('--pattern', $row.pattern)
 #end for
 $option('--duplicates', $more.duplicates)
 $linked('--map', 'gene_map', $more.gene_map)
+$more.by_symbol
 $option('--literal', $text.literal)
 $option('--samples-encoding', $text.samples_encoding)
 $option('--map-encoding', $text.map_encoding)
@@ -1002,6 +1006,7 @@ $option('--map-encoding', $text.map_encoding)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1011,6 +1016,11 @@ $option('--map-encoding', $text.map_encoding)
             <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
             <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+            <repeat name="test_cohort_list" title="Cohort to set aside">
+                <param type="text" label="Cohort to set aside" help="A value of the column of cohorts. Its patients have no part in the model, which is then scored on them." value="" optional="false" argument="--test-cohort">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
         </section>
     </xml>
     <xml name="discover_extras">
@@ -1021,6 +1031,7 @@ $option('--map-encoding', $text.map_encoding)
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
             <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+            <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
             <repeat name="params_list" title="A method's parameter">
                 <param name="params" type="text" label="A method's parameter" help="Such as impute=min, or METHOD.NAME=VALUE where several have it." value="" optional="false" argument="--param">
                     <validator type="empty_field" />
@@ -1038,6 +1049,7 @@ $option('--label', $label)
 $option('--max-features', $max_features)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1047,11 +1059,15 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 $option('--include', $extras.include)
 $linked('--test', 'test', $test)
+#for $row in $samples.test_cohort_list
+$option('--test-cohort', $row.test_cohort)
+#end for
 $option('--permutations', $extras.permutations)
 $option('--prevalence', $extras.prevalence)
 $option('--specificity', $extras.specificity)
 $option('--covariates', $extras.covariates)
 $option('--max-absent', $extras.max_absent)
+$extras.by_symbol
 #for $row in $extras.params_list
 $option('--param', $row.params)
 #end for
@@ -1063,6 +1079,7 @@ $extras.allow_patient_data
         <param type="text" label="Column that says whose sample it is" help="Only for the interval of the score, if the column has another name here than in training." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Only for a model with batch correction, if the column has another name here." value="" optional="true" argument="--batch" />
         <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+        <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
     </xml>
     <token name="@PREDICT_FILES@">
 </token>
@@ -1070,6 +1087,7 @@ $extras.allow_patient_data
 $option('--subject', $subject)
 $option('--batch', $batch)
 $option('--max-absent', $max_absent)
+$by_symbol
 </token>
     <xml name="preprocess_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
@@ -1079,6 +1097,7 @@ $option('--max-absent', $max_absent)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1096,6 +1115,7 @@ $option('--max-absent', $max_absent)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1112,6 +1132,7 @@ $option('--seed', $samples.seed)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1129,6 +1150,7 @@ $option('--seed', $samples.seed)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1145,6 +1167,7 @@ $option('--seed', $samples.seed)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1162,6 +1185,7 @@ $option('--seed', $samples.seed)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1179,6 +1203,7 @@ $option('--seed', $samples.seed)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1188,6 +1213,11 @@ $option('--seed', $samples.seed)
             <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
             <param type="text" label="Edge between early and late" help="One of the inner class edges. Early against late is then scored too. The word none forgets what an earlier step set." value="" optional="true" argument="--cut" />
             <param type="integer" label="Random seed" help="At first 0, and then remembered. The same seed gives the same result." optional="true" min="0" max="2147483647" argument="--seed" />
+            <repeat name="test_cohort_list" title="Cohort to set aside">
+                <param type="text" label="Cohort to set aside" help="A value of the column of cohorts. Its patients have no part in the model, which is then scored on them." value="" optional="false" argument="--test-cohort">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
         </section>
     </xml>
     <xml name="evaluate_extras">
@@ -1198,6 +1228,7 @@ $option('--seed', $samples.seed)
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
             <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+            <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
         </section>
     </xml>
     <token name="@EVALUATE_FILES@">
@@ -1207,6 +1238,7 @@ $link('features', $features)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1216,11 +1248,15 @@ $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
 $option('--include', $extras.include)
 $linked('--features', 'features', $features)
+#for $row in $samples.test_cohort_list
+$option('--test-cohort', $row.test_cohort)
+#end for
 $option('--permutations', $extras.permutations)
 $option('--prevalence', $extras.prevalence)
 $option('--specificity', $extras.specificity)
 $option('--covariates', $extras.covariates)
 $option('--max-absent', $extras.max_absent)
+$extras.by_symbol
 </token>
     <xml name="compare_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
@@ -1231,6 +1267,7 @@ $option('--max-absent', $extras.max_absent)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1248,6 +1285,7 @@ $option('--max-absent', $extras.max_absent)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)
@@ -1269,6 +1307,7 @@ $option('--include', $include)
         <section name="samples" title="Patients, batches and subsets" expanded="false">
             <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
             <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
             <param type="text" label="Of two classes, the one to detect" help="Sensitivity refers to this class. By default, it is the one that is not named like a control." value="" optional="true" argument="--positive" />
             <repeat name="subsets" title="Use only these samples">
                 <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
@@ -1287,6 +1326,7 @@ $link('features', $features)
 $option('--label', $label)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
 #for $row in $samples.subsets
 $option('--only', $row.only)

@@ -1,3 +1,4 @@
+from .api.calibrate import calibrate as calibrate
 from .api.collect import collect as collect
 from .api.compare import compare as compare
 from .api.discover import discover as discover

@@ -6,18 +6,23 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data.known_names import renaming, under_model_names
+from dcltool.data.known_names import advised, renaming, under_model_names
+from dcltool.data.new_people import cohort_column
 from dcltool.data.new_samples import new_samples, with_batches
+from dcltool.data.roles import texts
 from dcltool.engine.notes import Notes
+from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.workers import run_one
-from dcltool.errors import DclError, counted, listing, logger
+from dcltool.errors import counted, listing, logger
 from dcltool.io.atomic import PathLike
 from dcltool.io.saved_model import SavedModel, load_model
 from dcltool.options.commands import PREDICT
 from dcltool.options.keywords import Predict
+from dcltool.report.predictions import shift_warning
 from dcltool.validation.classes.clinical import passes
 from dcltool.validation.outliers import outside_range
+from dcltool.validation.shift import FEWEST, cohort_shift
 
 
 @PREDICT.checks
@@ -35,12 +40,9 @@ def predict(
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
     new = new_samples(saved, reliance := saved.reliance(), adata, options["by_symbol"])
-    done = renaming(under_model_names(adata, saved, options["by_symbol"]))
-    most = options["max_absent"]
-    try:
+    stand_in, most = under_model_names(adata, saved, options["by_symbol"]), options["max_absent"]
+    with advised(stand_in):
         uncalled = run_one(reliance.uncalled, new, most, "The file", notes, notes=notes)
-    except DclError as error:
-        raise DclError(f"{error}{done.advice}") from error
     missing = np.isnan(new.X[:, saved.arrays["panel"]]).sum(axis=1)
     new.X[uncalled] = np.nan  # Under --test they have no part in centring a batch either.
     if saved.recipe.correction is not None:
@@ -57,6 +59,13 @@ def predict(
         table[name] = np.where(blank, gap, values) if blank.any() else values
     table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
     table["features_missing"] = missing
+    table["cohort_shifted"], shifts = np.zeros(len(table), dtype=bool), []
+    for name, rows in _cohorts(saved, adata, ~uncalled).items():
+        own = reliance, Profile.stored(saved.arrays), new.take(rows), saved.header["subjects"]
+        if (shift := run_one(cohort_shift, *own, notes=notes)).overall:
+            table.loc[rows, "cohort_shifted"] = True
+            shifts.append(shift_warning(saved, reliance, shift, name))
+            logger.warning("%s", shifts[-1])
     if saved.doubts:
         table["model_doubt"] = doubt = _in_short(saved)
         logger.warning("This model is in doubt. %s", doubt)
@@ -66,8 +75,19 @@ def predict(
         if mask.any():
             names = listing(table["sample"][mask])
             logger.warning("%s %s: %s.", counted(int(mask.sum()), "sample"), what, names)
-    table.attrs = {name: found for name, found in done.matches.to_dict().items() if found}
+    table.attrs = {
+        name: found for name, found in renaming(stand_in).matches.to_dict().items() if found
+    }
+    table.attrs |= {"shifts": shifts} if shifts else {}
     return table
+
+
+def _cohorts(saved: SavedModel, adata: AnnData, called: np.ndarray) -> dict[str, np.ndarray]:
+    """The rows of each cohort that has enough samples to be judged as one."""
+    column = cohort_column(saved, adata)
+    names = texts(adata.obs, column) if column else np.full(adata.n_obs, "", dtype=object)
+    rows = {name: np.flatnonzero(called & (names == name)) for name in dict.fromkeys(names)}
+    return {name: own for name, own in rows.items() if len(own) >= FEWEST}
 
 
 def _in_short(saved: SavedModel) -> str:

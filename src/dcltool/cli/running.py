@@ -7,7 +7,7 @@ import click
 
 import dcltool
 from dcltool.cli import actions
-from dcltool.cli.saving import fit_and_save
+from dcltool.cli.saving import make_and_save
 from dcltool.errors import DclError
 from dcltool.io.atomic import is_among, staged_files
 from dcltool.io.folder import check_folder, checksum
@@ -25,9 +25,9 @@ def run(command: Command, given: dict[str, Any]) -> str:
     inputs = [each for each in listed if isinstance(each, Path)]
     if command.name in _RESULTS:
         return _score(command.name, inputs, **given)
-    if command.name == "fit":
+    if command.name in ("fit", "calibrate"):
         _check_not_input(inputs, *(given[name] for name in written))
-        return fit_and_save(inputs, **given)
+        return make_and_save(command.name, inputs, **given)
     if command.name == "collect":
         return _report(given.pop("output"), dcltool.collect(**given))
     # Only an .h5ad file may be updated in place.
@@ -60,8 +60,8 @@ def _score(name: str, inputs: list[Path], source: Path, output: Path, **given: A
             return f"Wrote {output}. {shard}"
         check_folder(output, getattr(dcltool, _RESULTS[name]).files(), inputs)
         (found := result()).summary["input"] |= _about(source)
-        if test:
-            found.summary.get("external", found.summary)["test"] |= _about(test)
+        if test or given.get("test_cohort"):
+            found.summary.get("external", found.summary)["test"] |= _about(test or source)
         return _report(output, found)
 
 

@@ -1,4 +1,4 @@
-"""`fit` on the command line: the model file, and the formula beside it."""
+"""`fit` and `calibrate` on the command line: the model file, and the formula beside it."""
 
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -12,17 +12,23 @@ from dcltool.io.tables import table_text, write_table
 from dcltool.options.spelling import spelt
 
 
-def fit_and_save(
-    inputs: list[Path], source: Path, output: Path, formula: Path | None = None, **options: Any
+def make_and_save(
+    command: str,
+    inputs: list[Path],
+    source: Path,
+    output: Path,
+    formula: Path | None = None,
+    **options: Any,
 ) -> str:
     """Returns what to print. An earlier model's formula goes when that model does."""
+    before = [dcltool.load_model(options.pop("model"))] if command == "calibrate" else []
     beside = output.with_name(f"{output.name.removesuffix('.dcl')}.formula.tsv")
     outdated = _is_formula_of(beside, output) and not is_among(beside, inputs)
     with (
         ExitStack() as afterwards,
         staged_files(output, *filter(None, [formula])) as (file, *named),
     ):
-        (model := dcltool.fit(dcltool.read(source), **options)).write(file)
+        (model := getattr(dcltool, command)(*before, dcltool.read(source), **options)).write(file)
         if (table := model.formula) is None:
             if formula:
                 raise DclError(
@@ -44,6 +50,10 @@ def fit_and_save(
         f"Wrote {output}{f' and {formula}' * bool(formula)}. {model}",
         f"Recipe: {model.recipe}",
     ]
+    if before:
+        from dcltool.report.predictions import describe_calibration
+
+        said += [fill(line, 100) for line in describe_calibration(model)]
     said += [fill(table["note"][0], 100)] if table is not None else []
     said += [fill(f"Warning: {spelt(doubt)}", 100) for doubt in model.doubts]
     return "\n".join(filter(None, said))

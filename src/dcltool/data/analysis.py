@@ -9,17 +9,18 @@ from anndata import AnnData
 from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
-from dcltool.data.several_cohorts import check_cohorts, set_aside
 from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
 from dcltool.data.other_cohort import gather_test
 from dcltool.data.record import Record
+from dcltool.data.several_cohorts import check_cohorts, set_aside
 from dcltool.data.subjects import check_names
 from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError, listing
+from dcltool.io.uns import label_free_cohorts
 from dcltool.preprocessing.clinical import ClinicalTerms
 from dcltool.preprocessing.cohorts import CohortPreprocessor
 
@@ -56,7 +57,11 @@ class Analysis:
         settings = {"label_free": self.cohort.label_free, "device": self.options["device"]}
         settings |= {"panel": self.panel.mask if self.panel else None, "threads": 1, **more}
         settings["clinical"] = ClinicalTerms(self.include) if self.include else None
-        settings["cohorts"] = CohortPreprocessor if self.cohort.cohort_names else None
+        if names := self.cohort.cohort_names:
+            settings["cohorts"], listed = CohortPreprocessor, label_free_cohorts(self.cohort.source)
+            settings["label_free"] = settings["label_free"] or tuple(
+                code for code, name in enumerate(names) if name in listed
+            )
         return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 
@@ -129,7 +134,9 @@ def prepare(
         notes.add(f"`evaluate` will refuse the result. {error}")
     batched = recipe.correction is not None or (not scored and options.get("cv") == "batch")
     columns = {"covariates": recipe.covariates, "include": include}
-    test = None if file is None else gather_test(cohort, file, batched, columns, notes)
+    by_symbol, test = options.get("by_symbol"), None
+    if file is not None:
+        test = gather_test(cohort, file, batched, columns, notes, bool(by_symbol))
     whose = [cohort] * scored + ([test] if test else [])
-    panel = given_panel(options.get("features"), cohort, whose, notes)
+    panel = given_panel(options.get("features"), cohort, whose, notes, by_symbol)
     return Analysis(cohort, settled, options, record.seed, notes, test, panel, evaluators)

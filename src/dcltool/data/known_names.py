@@ -1,13 +1,14 @@
 """A file's features under the names that a model or another cohort knows them by."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.errors import counted
+from dcltool.errors import DclError, counted
 from dcltool.io.feature_names import Matches, identify, match_names
 from dcltool.io.genes import feature_symbols, symbol_cells
 from dcltool.io.saved_model import SavedModel
@@ -63,6 +64,15 @@ def _stand_in(adata: AnnData, var: pd.DataFrame, done: Renaming) -> AnnData:
 def renaming(adata: AnnData) -> Renaming:
     """How a stand-in came by its names. For any other file, it is empty."""
     return adata.uns.get(_ENTRY, Renaming())
+
+
+@contextmanager
+def advised(adata: AnnData) -> Iterator[None]:
+    """A refusal for lack of features names --by-symbol, if that would help this stand-in."""
+    try:
+        yield
+    except DclError as error:
+        raise DclError(f"{error}{renaming(adata).advice}") from error
 
 
 def own_names(adata: AnnData, names: Iterable[str]) -> list[str]:

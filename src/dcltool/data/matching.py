@@ -32,12 +32,12 @@ def matched(
     if gap_share[~absent].clip(0.02).prod() < 0.001:
         empty = np.flatnonzero(unseen(X).all(axis=1))
         X[empty[unseen(matrix.dense(adata, rows[empty], position[~absent])).all(axis=1)]] = np.nan
-    lacking = absent | _unmeasured(X, gap_share)
+    lacking = absent | unmeasured(X, gap_share)
     X[:, lacking] = np.nan
     return X, lacking, bool(np.mean(absent | (lacking & (gap_share < 0.5))) <= 0.05)
 
 
-def _unmeasured(X: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
+def unmeasured(X: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
     """The features that are empty in more samples than chance would leave.
 
     That takes ten samples, or as few as two if training had no gap. Such a feature must not be read

@@ -98,7 +98,8 @@ def with_batches(
     if not known.all():
         logger.warning(
             "Each new batch is centred on its own samples, so a prediction depends on the others "
-            "in it, and holds only if their mix of %s is like that in training.",
+            "in it, and holds only if their mix of %s is like that in training. Where "
+            "it may not be, fit a model without --correct, and adapt it with `dcltool calibrate`.",
             saved.target.strata_noun,
         )
     covariates = extract(adata.obs, saved.recipe.covariates, Roles(), literals(adata))

@@ -1,6 +1,6 @@
 """Further cohorts, checked against the training cohort and lined up with it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,8 @@ from dcltool.data import matrix, provenance
 from dcltool.data.cohort import Cohort, gather
 from dcltool.data.groupings import Profiles
 from dcltool.data.known_names import renaming, under_known_names
-from dcltool.data.matching import matched
+from dcltool.data.matching import matched, unmeasured
+from dcltool.data.several_cohorts import check_comparable
 from dcltool.data.subjects import are_row_numbers, linking_column, subject_columns, subject_names
 from dcltool.data.twins import twins_among
 from dcltool.engine.notes import Notes
@@ -51,6 +52,7 @@ def gather_test(
         if unapplied := listing(roles.only.keys() - only.keys()):
             notes.add(f"The test cohort has no column {unapplied}, so --only is not applied.")
         roles = replace(roles, only=only, batch=roles.batch if batched else None)
+        roles = replace(roles, cohort=roles.cohort if roles.cohort in test.obs else None)
         if roles.subject != "" and roles.subject not in test.obs:
             named = subject_columns(test.obs, roles)
             roles = replace(roles, subject=named[0] if len(named) == 1 else None)
@@ -62,6 +64,8 @@ def gather_test(
             ClinicalTerms(columns["include"]).fit(known).check_levels(cohort.samples.clinical)
         notes.texts += own.texts
         notes.add(*training.samples.target.check_test(cohort.samples.target))
+        if len(cohort.cohort_names) > 1:
+            check_comparable(cohort)
     provenance.check_intact(test, roles.label, "The test cohort")
     return cohort
 
@@ -79,31 +83,35 @@ def lined_up(training: Cohort, other: Cohort) -> tuple[np.ndarray, np.ndarray, b
     return found
 
 
-def joined(training: Cohort, others: Sequence[Cohort], normalizes: bool, notes: Notes) -> Samples:
-    """All their samples, in the features of the training cohort, which is cohort 0."""
-    first, parts = training.samples, [each.samples for each in (training, *others)]
-    lined = [lined_up(training, each) for each in others]
-    values, lacking, can_normalize = zip(*lined, strict=True)
-    X, absent = np.vstack([first.X, *values]), np.array([np.zeros_like(lacking[0]), *lacking])
-    cohort = np.repeat(np.arange(len(parts)), [len(part.X) for part in parts])
-    subjects = np.column_stack([cohort, np.concatenate([part.subjects for part in parts])])
+def joined(training: Cohort, test: Cohort, normalizes: bool, notes: Notes) -> Samples:
+    """The samples of both, in the training features. The test's cohorts get the last codes."""
+    first, second = parts = training.samples, test.samples
+    values, lacking, can_normalize = lined_up(training, test)
+    theirs, shares = range(second.cohort.max() + 1), gap_shares(first)
+    # Of several cohorts in the test file, each may lack further features.
+    lacking = np.array([lacking | unmeasured(values[second.cohort == c], shares) for c in theirs])
+    own = np.zeros_like(lacking[:1]) if first.absent is None else first.absent
+    X, absent = np.vstack([first.X, values]), np.vstack([own, lacking])
+    cohort = np.concatenate([first.cohort, second.cohort + len(own)])
+    subjects = np.concatenate([first.subjects, second.subjects + first.subjects.max() + 1])
     batch, covariates, clinical = (
         None if any(each is None for each in columns) else np.concatenate(columns)
         for columns in zip(*((p.batch, p.covariates, p.clinical) for p in parts), strict=True)
     )
-    if batch is not None and (shared := sorted({*batch[cohort == 0]} & {*batch[cohort > 0]})):
+    if batch is not None and (
+        shared := sorted({*batch[: len(first.X)]} & {*batch[len(first.X) :]})
+    ):
         notes.add(
             f"Both cohorts have the batch {listing(shared)}, so its test samples get the training "
             "offset. Rename it in one cohort if they were not measured together."
         )
-    if normalizes and not all(can_normalize):
-        X[:, absent.any(axis=0)] = np.nan
+    if normalizes and not can_normalize:
+        X[:, lacking.any(axis=0)] = np.nan
         notes.add(
             f"Normalising needs the same features in both cohorts, so the model is fitted on the "
-            f"{(~absent.any(axis=0)).sum():,} that they share."
+            f"{(~lacking.any(axis=0)).sum():,} that they share."
         )
     y = np.concatenate([first.target.aligned(part.target).y for part in parts])
-    subjects = np.unique(subjects, axis=0, return_inverse=True)[1]
     target = replace(first.target, y=y)
     return Samples(X, target, subjects, cohort, batch, covariates, absent, clinical)
 

@@ -41,9 +41,9 @@ def check_cohorts(cohort: Cohort, recipe: Recipe, notes: Notes) -> None:
         )
     if (small := names[membership(samples.cohort, samples.subjects).sum(axis=0) < _FEWEST]).size:
         raise DclError(
-            f"The cohort {listing(small)} of {name!r} has fewer than {_FEWEST} subjects, too few to "
-            "learn its scale from. Merge it into a cohort that it was measured with, or leave it "
-            "out with --only."
+            f"The cohort {listing(small)} of {name!r} has fewer than {_FEWEST} subjects, too few "
+            "to learn its scale from. Merge it into a cohort that it was measured with, or leave "
+            "it out with --only."
         )
     if samples.outcome is None or not samples.strata.any():
         return

@@ -71,6 +71,11 @@ class Profile:
     def arrays(self) -> dict[str, np.ndarray]:
         return dict(zip(_NAMES, (self.means, self.variances), strict=True))
 
+    def fits(self, strata: int, features: int) -> bool:
+        """Whether stored arrays are whole."""
+        shaped = self.means.shape == self.variances.shape == (strata, features)
+        return shaped and bool(np.isfinite(self.means + np.sqrt(self.variances)).all())
+
     def mixture(self, mix: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of a cohort with these shares of the strata, or equal ones."""
         mean = np.average(self.means, 0, mix)

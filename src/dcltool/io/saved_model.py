@@ -9,6 +9,7 @@ import pandas as pd
 
 from dcltool.engine import portable
 from dcltool.engine.notes import Notes
+from dcltool.engine.profile import Profile
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.reliance import Reliance
 from dcltool.engine.target import Target
@@ -98,9 +99,12 @@ class SavedModel:
         batch = [header["batch"], *self.recipe.covariates] if self.recipe.correction else []
         if columns := dict.fromkeys([*batch, *self.include]):
             needs += f", and the columns {', '.join(columns)}"
+        where = f" in {counted(len(header['cohorts']), 'cohort')}" if "cohorts" in header else ""
+        if local := header.get("calibration"):
+            where += f", and calibrated on {local['subjects']:,} others"
         return (
             f"A model of {header['label']!r}, fitted on {counted(header['samples'], 'sample')} of "
-            f"{counted(header['subjects'], 'subject')}. To predict, it needs {needs}."
+            f"{counted(header['subjects'], 'subject')}{where}. To predict, it needs {needs}."
         )
 
 
@@ -127,6 +131,7 @@ def _try_out(saved: SavedModel) -> None:
     predicted, scores = fitted.predict(np.full((2, width), np.nan), batch, **columns)
     saved.target.check_model(fitted.classifier, predicted, scores, saved.claim)
     numbers = ("range", "deviation", "gap_share", "most_missing", "thresholds")
+    profile = Profile.stored(arrays)
     fitting = {
         "numbers": all(arrays[name].dtype.kind == "f" for name in numbers if name in arrays),
         "counts": all(0 <= saved.header[name] < 2**31 for name in ("seed", "samples", "subjects")),
@@ -139,6 +144,8 @@ def _try_out(saved: SavedModel) -> None:
         "range": arrays["range"].shape == (2, size) and reliance.deviation.shape == (size,),
         "medians": fitted.medians.shape == (size,) and np.isfinite(fitted.medians).all(),
         "gaps": reliance.gap_share.shape == (width,) and arrays["most_missing"].shape == (),
+        "class means": not profile or profile.fits(len(saved.target.strata_names), size),
+        "calibration digests": arrays.get("calibrated_on", arrays["trained_on"]).dtype.kind == "U",
         "thresholds": arrays.get("thresholds", scores[0]).shape == scores.shape[1:],
     }
     if unfit := [name for name, fits in fitting.items() if not fits]:

@@ -39,19 +39,42 @@ def calibrated(
     usual = unit * old.spread_[panel]
     seen, due = count * variance / usual**2, count * expected[1]
     spread = usual * np.sqrt((seen + PRIOR * whole) / (due + PRIOR * whole))
-    center = np.nan_to_num(mean - spread * expected[0])
+    center, known = mean - spread * expected[0], count > 0
+    # A marker that these strata do not have moves as the other features do.
+    borrowed = ~known & undetected(fitted, profile, mix) & known.any()
+    scaled = unit * old.center_[panel]
+    moved = np.median((center - scaled)[known]) if known.any() else 0
+    center = np.where(known, center, scaled + moved)
+    low = np.where(borrowed, center + spread * _prepared_fills(fitted), low)
     if np.count_nonzero(mix) == 1:
         prepared = np.where(np.isnan(values), fitted.medians, (values - center) / spread)
         center -= spread * _nearer(fitted, profile, prepared, int(mix.argmax()))
     # A feature that says nothing must favour no stratum.
-    mid = center + spread * np.where(count > 0, fitted.medians, profile.mixture()[0])
+    mid = center + spread * np.where(known | borrowed, fitted.medians, profile.mixture()[0])
     fill = np.where(np.isnan(low), mid, low)
-    own = {"center_": center, "spread_": spread, "mid_": mid, "fill_": fill, "ignored_": count == 0}
+    own = {
+        "center_": center,
+        "spread_": spread,
+        "mid_": mid,
+        "fill_": fill,
+        "ignored_": ~(known | borrowed),
+    }
     for name, values in own.items():
         every = (old.ignored if name == "ignored_" else getattr(old, name)).copy()
         every[panel] = values
         setattr(new, name, every)
     return replace(fitted, preprocessor=new)
+
+
+def undetected(fitted: Model, profile: Profile, mix: np.ndarray) -> np.ndarray:
+    """Mask of the features that were too low to detect in training samples of such strata."""
+    fills, near = _prepared_fills(fitted), np.sqrt(profile.mixture()[1]) / 4
+    return fitted.preprocessor.fills_low & (np.abs(profile.mixture(mix)[0] - fills) < near)
+
+
+def _prepared_fills(fitted: Model) -> np.ndarray:
+    own = fitted.preprocessor
+    return ((own.fill_ - own.center_) / own.spread_)[fitted.used[own.kept_]]
 
 
 def _nearer(fitted: Model, profile: Profile, prepared: np.ndarray, own: int) -> np.ndarray:

@@ -29,8 +29,10 @@ class CohortPreprocessor(Preprocessor):
 
     Once fitted, it is the plain `Preprocessor` of the typical cohort, and is saved as one. `own`
     has that of each training cohort, by its code. `typical` has the codes of those that share the
-    typical scale.
+    typical scale. `label_free` may be a tuple of codes.
     """
+
+    label_free: Any = False
 
     def fit_transform(  # type: ignore[override]
         self, X: ArrayLike, y: np.ndarray, cohort: np.ndarray, overwrite: bool = False
@@ -41,8 +43,12 @@ class CohortPreprocessor(Preprocessor):
         )
         members, strata = [np.flatnonzero(cohort == c) for c in range(len(codes))], _coded(y)[1]
         parts = []
-        for rows in members:
+        for code, rows in zip(codes, members, strict=True):
             part, data[rows] = in_own_units(self, data[rows])
+            listed = (
+                code in self.label_free if isinstance(self.label_free, tuple) else self.label_free
+            )
+            part.label_free = listed or _fades_out(data[rows])
             parts.append(part)
         kept = self._filter(data, y)
         low = np.array(
@@ -112,7 +118,6 @@ def in_own_units(like: Preprocessor, X: np.ndarray) -> tuple[Preprocessor, np.nd
     part, auto = Preprocessor(**like.get_params(deep=False)), like.log == "auto"
     part.n_features_in_ = X.shape[1]
     part.learn_units(X, "2" if auto and has_background(X) else like.log, lenient=True)
-    part.label_free = like.label_free or _fades_out(X)
     return part, X
 
 
@@ -121,14 +126,14 @@ def _coded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def has_background(X: np.ndarray) -> bool:
-    """Whether these are large intensities from which a background was taken, leaving some below 0."""
+    """Whether these are large intensities, of which subtracting a background left some below 0."""
     if not (negative := X[X < 0]).size:
         return False
     return bool(np.nanpercentile(X, 99) > max(100, -10 * np.median(negative)))
 
 
 def _fades_out(X: np.ndarray) -> bool:
-    """Whether the features with the lowest values have the most gaps, as at a limit of detection."""
+    """Whether the features with the lowest values have the most gaps, as at a detection limit."""
     if not (gaps := np.isnan(X)).any():
         return False
     features = pd.DataFrame({"gaps": gaps.mean(axis=0), "level": pd.DataFrame(X).mean()}).dropna()

@@ -10,6 +10,7 @@ from dcltool.engine.targets import TARGETS, target_of
 from dcltool.io.folder import REPORT, figure_files
 from dcltool.io.saved_model import SavedModel
 from dcltool.report import wording
+from dcltool.report.classes.cohorts import cohort_view, marker_table
 from dcltool.report.formula_text import formula_view
 from dcltool.report.methods_text import methods_paragraphs
 from dcltool.report.result import Result, target_part
@@ -42,8 +43,17 @@ class Evaluation(Result):
     def metrics(self) -> dict[str, Any]:
         return self.summary["metrics"]
 
+    @property
+    def markers(self) -> pd.DataFrame | None:
+        """The table of markers.tsv, if a panel was scored in whole cohorts."""
+        return marker_table(self.summary)
+
     def tables(self) -> dict[str, pd.DataFrame | None]:
-        return {"predictions": self.predictions, "auc_scores": self.auc_scores}
+        return {
+            "predictions": self.predictions,
+            "auc_scores": self.auc_scores,
+            "markers": self.markers,
+        }
 
     def figures(self) -> dict[str, "Figure"]:
         from dcltool.report.score_figures import evaluation_figures
@@ -59,6 +69,8 @@ class Evaluation(Result):
             "primary": target.primary.name,
             "primary_title": target.primary.title,
             "protocol": wording.protocol(summary),
+            "cohorts": cohort_view(summary),
+            "where": wording.where(summary),
             "rows": wording.metric_rows(summary),
             "tuning": wording.tuning_lines(summary),
             "clinical": target_part(kind, "wording").clinical_lines(summary),

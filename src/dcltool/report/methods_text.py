@@ -5,6 +5,7 @@ from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, counted
+from dcltool.report.classes.cohorts import methods_sentences
 from dcltool.report.phrases import p_text
 from dcltool.report.result import target_part
 from dcltool.report.wording import people, scheme_text
@@ -18,6 +19,8 @@ _SCALING = {
 }
 _IMPUTATION = {
     "low": "half the feature's lowest value, as below detection",
+    "fading": "half the feature's lowest value in cohorts whose gaps were commonest among the "
+    "faintest features, and otherwise with its median",
     "median": "the feature's median",
     "min": "the feature's lowest value",
     "zero": "zero",
@@ -50,13 +53,14 @@ def methods_paragraphs(summary: dict[str, Any]) -> list[str]:
 
 def _data(summary: dict[str, Any]) -> list[str]:
     size, own = summary["input"], target_part(target_of(summary).kind, "prose")
-    missing = size["missing_share"]
+    missing, sites = size["missing_share"], size.get("cohorts", [])
     sentences = [
         f"The data were {counted(size['features'], 'feature')}, measured in {people(size)}.",
         *(
             f"The analysis left out {counted(count, 'further sample')} {_in_words(reason)}."
             for reason, count in size["left_out"].items()
         ),
+        *[f"They came from {counted(len(sites), 'cohort')}: {and_list(sites)}."] * bool(sites),
         *own.outcome(summary),
         f"Of all values, {100 * missing:.2g}% were missing."
         if missing
@@ -74,10 +78,17 @@ def _preprocessing(summary: dict[str, Any]) -> str:
     impute = options["impute"]
     if impute == "auto":
         impute = "low" if summary["input"]["label_free"] else "median"
-    log = max(logs, key=logs.get)
+    log, cohorts = max(logs, key=logs.get), len(summary["input"].get("cohorts", ()))
     steps = [] if log == "no logarithm" else [f"transformed as {log}"]
+    if cohorts > 1 and options["log"] == "auto":
+        steps = ["log-transformed in each cohort that had not been"]
     steps += [] if options["normalize"] == "none" else [f"{options['normalize']}-normalised"]
     said = f"Values were {' and '.join(steps)}. " if steps else ""
+    said += (
+        "Each feature was brought to the same class-adjusted mean and within-class standard "
+        "deviation in all training cohorts. A held-out cohort had no part in that. "
+    ) * (cohorts > 1)
+    impute = "fading" if cohorts and options["impute"] == "auto" and impute == "median" else impute
     if summary["input"]["missing_share"]:
         said += (
             f"Features missing in more than {options['max_missing']:.0%} of the samples of every "
@@ -154,6 +165,10 @@ def _validation(summary: dict[str, Any]) -> list[str]:
             )
             said += f". All steps, including {steps}, were refitted without the held-out subjects."
     sentences = [said]
+    if validation["scheme"] == "cohort":
+        sentences.append(
+            "Scores were computed within each cohort, and averaged with equal weights."
+        )
     if summary["recipe"]["correction"]:
         sentences.append(
             "A batch that training lacked was corrected with its own held-out samples."
@@ -210,4 +225,4 @@ def _performance(summary: dict[str, Any]) -> list[str]:
             f"model reached a {primary.label} of {_shown(external['metrics'][primary.name])}."
         )
         sentences += target_part(target.kind, "prose").external(external["metrics"])
-    return sentences
+    return sentences + methods_sentences(summary)

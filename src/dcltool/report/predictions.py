@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.errors import DclError, counted
+from dcltool.engine.reliance import Reliance
+from dcltool.errors import DclError, and_list, counted, listing, short
 from dcltool.io.saved_model import SavedModel
 from dcltool.options.spelling import spelt, worded
+from dcltool.report.phrases import percent
 from dcltool.report.result import target_part
 from dcltool.validation.prediction_score import score_predictions
+from dcltool.validation.shift import Shift
 
 
 @worded
@@ -27,6 +30,8 @@ def describe_predictions(
         said = "The model has no features, since none had evidence for it, so it predicts nothing."
     elif uncalled := len(table) - count:
         said += f" Too little was measured to predict {uncalled:,} more."
+    if shifted := int(np.sum(table.get("cohort_shifted", 0))):
+        said += f" For {shifted:,} of them the cut-off may not hold, since their cohort is shifted."
     lines = [*(f"Warning: {doubt}" for doubt in saved.doubts), said]
     try:
         found, cautions = score_predictions(saved, adata, table, subject)
@@ -46,3 +51,60 @@ def describe_predictions(
             *details,
         ]
     return "\n".join(fill(spelt(line), 100) for line in lines + cautions if line)
+
+
+def shift_warning(saved: SavedModel, reliance: Reliance, shift: Shift, cohort: str) -> str:
+    """What sets these samples apart from the training cohort, and what to do about it."""
+    names, usual = (
+        saved.header.get("symbols", saved.panel),
+        reliance.gap_share[saved.arrays["panel"]],
+    )
+    parts = [
+        f"{short(names[i])} is missing or zero in {shift.gaps[i]:.0%} of them, against at most "
+        f"{usual[i]:.0%} in training"
+        for i in np.argsort(usual - shift.gaps)
+        if shift.vanished[i]
+    ][:3]
+    parts += [
+        f"{short(names[i])} is {'higher' if far > 0 else 'lower'} by {abs(far):,.1f} standard "
+        "deviations"
+        for i in np.argsort(-np.abs(shift.distance))[: 4 - len(parts)]
+        if abs(far := shift.distance[i]) > 0.5
+    ]
+    whose = f"The samples of {short(cohort)}" if cohort else "These samples"
+    step = "Adapt the model with `dcltool calibrate`, on 10 or more samples from their laboratory."
+    if saved.recipe.correction is not None:
+        step = "Fit a model without --correct, and adapt it with `dcltool calibrate`."
+    return (
+        f"{whose} are shifted from those that the model was made for, in a way that no mix of "
+        f"{saved.target.strata_noun} explains{': ' * bool(parts)}{'; '.join(parts)}. The "
+        f"cut-off may not hold for them. {step}"
+    )
+
+
+def describe_calibration(saved: SavedModel) -> list[str]:
+    """What `calibrate` did."""
+    found = saved.header["calibration"]
+    size, shares = counted(found["subjects"], "subject"), found["mix"].items()
+    mix = and_list([f"{percent(share)} {name}" for name, share in shares if share])
+    what = {
+        "label": f"{size} with known classes ({mix})",
+        "controls": f"{size}, all taken to be {max(found['mix'], key=found['mix'].get)}",
+        "mix": f"{size}, taken to be {mix}. If that mix is wrong, so is the cut-off",
+    }
+    lines = [
+        f"Calibrated on {what[found['basis']]}. The model is now for that laboratory alone, with "
+        f"{found['log']} taken of its values."
+    ]
+    if lacking := found["not_measured"]:
+        lines.append(
+            f"The local samples have no value of {listing(lacking)}, so the model does without."
+        )
+    if score := found.get("bsr"):
+        lines.append(
+            "With each subject scored by a calibration on the others, it "
+            f"{saved.target.phrases['held_out'].format(**score)}."
+        )
+    elif found["basis"] != "label":
+        lines.append("Only local samples with known classes can show how well it does there.")
+    return lines

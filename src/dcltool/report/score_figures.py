@@ -10,6 +10,7 @@ from dcltool.engine.metric import Metric
 from dcltool.engine.targets import target_of
 from dcltool.report.result import target_part
 from dcltool.report.style import GREY, colors, house_style
+from dcltool.validation.verdict import within
 
 
 def _limits(metric: Metric) -> tuple[float | None, float | None]:
@@ -40,7 +41,7 @@ def _permutation(score: dict[str, Any], metric: Metric) -> Figure:
 
 def size_figure(summary: dict[str, Any]) -> Figure:
     metric = target_of(summary).primary
-    curve, score = summary["metrics"][f"{metric.name}_by_size"], summary["metrics"][metric.name]
+    curve, score = within(summary)[f"{metric.name}_by_size"], within(summary)[metric.name]
     largest = max(1, *summary["discovery"]["fold_sizes"])
     curve = curve[: 1 + sum(point["size"] < largest for point in curve)]
     sizes, (blue, red) = [point["size"] for point in curve], colors(2)

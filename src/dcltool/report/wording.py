@@ -7,10 +7,11 @@ from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, counted, short
+from dcltool.report.classes.cohorts import cohort_view, table_rows
 from dcltool.report.formula_text import formula_view
 from dcltool.report.phrases import p_text
 from dcltool.report.result import target_part
-from dcltool.validation.verdict import stability_verdict
+from dcltool.validation.verdict import has_markers, stability_verdict, within
 
 
 def _own(summary: dict[str, Any]) -> ModuleType:
@@ -39,6 +40,7 @@ def scheme_text(validation: dict[str, Any]) -> str:
         f"{counted(validation['repeats'], 'repeat')},",
         "loso": "Leave-one-subject-out cross-validation",
         "batch": f"Leave-one-batch-out cross-validation, over {validation['folds']} batches,",
+        "cohort": f"Leave-one-cohort-out validation, over {validation['folds']} cohorts,",
     }[validation["scheme"]]
 
 
@@ -59,12 +61,23 @@ def protocol(summary: dict[str, Any]) -> str:
     return f"{scheme} on {size}. {steps} was refitted without the held-out subjects."
 
 
+def where(summary: dict[str, Any]) -> str:
+    """What the main scores are, if they could be taken for others in the report."""
+    if summary["validation"]["scheme"] == "cohort":
+        return "mean over the held-out cohorts"
+    return "cross-validation in the training cohort" * ("external" in summary)
+
+
 def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]:
     """Name, value, interval, chance and p, as text, for every metric that is one number."""
     metrics = summary["metrics"]
     names, rows = _own(summary).metric_names(summary), []
     for key in dict.fromkeys([*names, *metrics]):
-        if isinstance(metric := metrics.get(key), dict) and "value" in metric:
+        if (
+            isinstance(metric := metrics.get(key), dict)
+            and "value" in metric
+            and key != "by_cohort"
+        ):
             chance = f"{metric['chance']:.2f}" if "chance" in metric else ""
             ends = "{:.2f}–{:.2f}".format(*metric["ci"]) if "ci" in metric else ""
             p = "" if metric.get("p_value") is None else p_text(metric["p_value"])
@@ -84,16 +97,16 @@ def ladder_rows(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
     size, name = len(summary.get("discovery", {}).get("panel", ())), target_of(summary).primary.name
     if size < 2:
         return []
-    smaller = (rung for rung in summary["metrics"][f"{name}_by_size"] if rung["size"] < size)
+    smaller = (rung for rung in within(summary)[f"{name}_by_size"] if rung["size"] < size)
     rungs = [(f"Top {rung['size']}", rung) for rung in smaller]
     return [
         (title, f"{score['value']:.2f}", "{:.2f}–{:.2f}".format(*score["ci"]))
-        for title, score in [*rungs, (f"All {size}", summary["metrics"][name])]
+        for title, score in [*rungs, (f"All {size}", within(summary)[name])]
     ]
 
 
 def ladder_verdict(summary: dict[str, Any]) -> str:
-    if not ladder_rows(summary) or not summary["verdict"]["signal"]:
+    if not ladder_rows(summary) or not has_markers(summary):
         return ""
     panel, size = summary["discovery"]["panel"], summary["discovery"]["smallest_within_noise"]
     if size == len(panel):
@@ -130,11 +143,16 @@ def _panel_lines(summary: dict[str, Any]) -> list[str]:
 
 def plain_summary(summary: dict[str, Any]) -> str:
     own = _own(summary)
-    rows = [("", "value", "95% interval", "chance", "p"), *metric_rows(summary)]
+    rows = [
+        (where(summary).capitalize(), "value", "95% interval", "chance", "p"),
+        *metric_rows(summary),
+    ]
     rows += own.detail_rows(summary)
     shown = 5 if summary["validation"]["permutations"] else 4
     opening = ["{headline}. {evidence}".format(**summary["verdict"]), *warning_lines(summary)]
     lines = [f"{fill(text, 100)}\n" for text in opening]
+    if view := cohort_view(summary):
+        lines += [*aligned(table_rows(view), left=2), ""]
     lines += [*aligned([row[:shown] for row in rows]), ""]
     lines += [f"{fill(text, 100)}\n" for text in own.clinical_lines(summary)]
     lines += _panel_lines(summary)

@@ -99,9 +99,15 @@ class _Seen:
         return np.nan_to_num(np.abs(self.effects)).argmax(axis=0)
 
 
+def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Over the first axis, without its NaN."""
+    total = (weights * ~np.isnan(values)).sum(axis=0)
+    return np.nansum(weights * values, axis=0) / np.where(total > 0, total, np.nan)
+
+
 def _together(parts: list[_Seen]) -> _Seen:
     sizes, effects = [part.subjects for part in parts], np.array([p.effects for p in parts])
-    mean = np.ma.average(np.ma.masked_invalid(effects), 0, sizes).filled(np.nan)
+    mean = _mean(effects, np.array(sizes)[:, None, None])
     return _Seen(mean, np.average([part.missing for part in parts], 0, sizes), sum(sizes))
 
 
@@ -128,9 +134,9 @@ def _shifts(
     deviation = np.sqrt(np.mean([variance for _, variance, _ in before.values()], axis=0))
     for code, rows in held.items():
         now = by_class(validation.samples.take(rows))
-        gaps = np.ma.masked_invalid([mean - before[c][0] for c, (mean, *_) in now.items()])
-        mean = np.ma.average(gaps, 0, np.array([count for *_, count in now.values()]))
-        found[code] = mean.filled(np.nan) / np.where(deviation > 0, deviation, np.nan)
+        gaps = np.array([mean - before[c][0] for c, (mean, *_) in now.items()])
+        counts = np.array([count for *_, count in now.values()])
+        found[code] = _mean(gaps, counts) / np.where(deviation > 0, deviation, np.nan)
     return found
 
 

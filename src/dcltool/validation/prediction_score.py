@@ -1,6 +1,6 @@
 """How a saved model did on new samples whose outcome is known."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,9 @@ from anndata import AnnData
 
 from dcltool.data import matrix
 from dcltool.data.cohort import READERS
-from dcltool.data.known_names import under_model_names
-from dcltool.data.record import Record
-from dcltool.data.roles import Roles, texts
-from dcltool.data.subjects import check_names, named_subject, unnamed_subject
+from dcltool.data.new_people import panel_digests, subjects_of, trained_on
+from dcltool.data.roles import Roles
 from dcltool.engine.metric import Estimate
-from dcltool.engine.samples import Samples
 from dcltool.engine.target import Target
 from dcltool.errors import counted
 from dcltool.io.saved_model import SavedModel
@@ -35,7 +32,8 @@ class PredictionScore:
         if self.claim and metric.falls_short(score, self.claim["value"]):
             return (
                 "The model did not hold here: it scores far below its own cross-validation. Do not "
-                "rely on these predictions, however high their scores."
+                "rely on these predictions, however high their scores. `dcltool calibrate` with "
+                "--label shows whether only the cut-off has moved."
             )
         chance = bool(np.ptp(self.target.strata)) and not metric.beats(score, score["chance"])
         return "On these samples, the model is not distinguishable from chance." * chance
@@ -56,12 +54,22 @@ def score_predictions(
     cautions = [f"The model lacks the {own.noun} of {strangers}, not scored."] * bool(count)
     if not rows.size:
         return None, cautions
-    if known := _trained_on(saved, adata, rows):
+    if known := trained_on(saved, digests := panel_digests(saved, adata, rows)):
         cause = f"{known:,} of them trained the model"
         return None, [f"They are not scored, since {cause}. Use evaluate."]
 
+    subjects = subjects_of(
+        saved, adata, rows, target.take(rows), roles.updated({"subject": subject})
+    )
+    if (
+        met := np.isin(subjects, subjects[np.isin(digests, saved.arrays.get("calibrated_on", []))])
+    ).any():
+        used = counted(int(met.sum()), "sample")
+        cautions.append(f"Not scored: {used} of the people whose {own.noun} calibrated the model.")
+        if not (rows := rows[~met]).size:
+            return None, cautions
+        subjects = pd.factorize(subjects[~met])[0]
     target, predicted = target.take(rows), own.from_columns(table)[1][rows]
-    subjects = _subjects(saved, adata, rows, target, roles.updated({"subject": subject}))
     held_out = target.held_out(subjects, header["seed"], predicted[None])
     column, people = header.get("subject"), int(subjects.max()) + 1
     if column and column not in adata.obs and subject is None and people == len(rows):
@@ -76,31 +84,3 @@ def score_predictions(
     claim = saved.claim and target.claim(saved.claim)
     score = target.primary.against_chance(held_out)
     return PredictionScore(target, predicted, people, score, claim), cautions
-
-
-def _trained_on(saved: SavedModel, adata: AnnData, rows: np.ndarray) -> int:
-    # With symbols, which only add matches, it finds the features however `predict` did.
-    position = under_model_names(adata, saved, by_symbol=True).var_names.get_indexer(saved.panel)
-    values = np.where(position < 0, np.nan, matrix.dense(adata, rows, position))
-    known = int(np.isin(matrix.fingerprints(values), saved.arrays["trained_on"]).sum())
-    # Where training samples share their values, a stranger may have them too.
-    distinct = len(saved.arrays["trained_on"]) > 0.95 * saved.header["samples"]
-    return known if distinct and known > (0 if len(position) > 2 else len(rows) / 10) else 0
-
-
-def _subjects(
-    saved: SavedModel, adata: AnnData, rows: np.ndarray, target: Target, roles: Roles
-) -> np.ndarray:
-    """By the column named, else the model's, else the file's own, else one that is found."""
-    obs, name, each = adata.obs.iloc[rows], roles.subject, np.arange(len(rows))
-    if name is None:
-        remembered = saved.header.get("subject"), Record.read(adata).roles.subject
-        name = next((column for column in remembered if column == "" or column in obs), None)
-    if name is None and (name := named_subject(obs, roles)) is None:
-        samples = Samples(matrix.dense(adata, rows), target, each, np.zeros_like(each))
-        name = unnamed_subject(obs, samples.X, target.strata, roles)
-        check_names(obs, samples, replace(roles, subject=name))
-    if not name:
-        return each
-    people = [person.casefold() or row for row, person in enumerate(texts(obs, name))]
-    return pd.factorize(np.array(people, dtype=object))[0]

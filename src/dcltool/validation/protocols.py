@@ -11,6 +11,7 @@ from dcltool.data.batches import check_batches, check_confounding
 from dcltool.data.classes.selection import carried_pairs
 from dcltool.data.cohort import Cohort, check_enough
 from dcltool.data.covariates import check_covariates
+from dcltool.data.known_names import advised
 from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other_scale
 from dcltool.engine.model import Model
 from dcltool.engine.reliance import UNCALLED, Reliance, check_known_batches, gap_shares
@@ -109,8 +110,9 @@ def headline(analysis: Analysis) -> Validation:
     except NoSplit as error:
         target = within.samples.target
         analysis.notes.add(
-            f"The cohorts are not held out in turn, since without {names[error.args[0]]} the others "
-            f"cannot compare all {target.strata_noun}. The scores are those within the cohorts."
+            f"The cohorts are not held out in turn, since without {names[error.args[0]]} the "
+            f"others cannot compare all {target.strata_noun}. The scores are those within the "
+            "cohorts."
         )
         return within
     return across
@@ -118,7 +120,7 @@ def headline(analysis: Analysis) -> Validation:
 
 def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
     cohort, recipe, notes = analysis.cohort, analysis.recipe, analysis.notes
-    samples = joined(cohort, [test], recipe.normalizes, notes)
+    samples = joined(cohort, test, recipe.normalizes, notes)
     aside = samples.cohort >= (first := max(1, len(cohort.cohort_names)))
     training, new = (samples.take(np.flatnonzero(mask)) for mask in (~aside, aside))
     other_scale = on_other_scale(training.X, new.X, notes)
@@ -141,7 +143,8 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
         reliance = Reliance(fitted, cohort.features, gap_shares(training), deviation)
         uncalled, most = np.zeros(len(new.X), bool), analysis.options["max_absent"]
         for rows in (np.flatnonzero(new.cohort == code) for code in np.unique(new.cohort)):
-            uncalled[rows] = reliance.uncalled(new.take(rows), most, "The test cohort", notes)
+            with advised(test.source):
+                uncalled[rows] = reliance.uncalled(new.take(rows), most, "The test cohort", notes)
         return uncalled
 
     doubtful = known.any() or np.isnan(new.X).any()

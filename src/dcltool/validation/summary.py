@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dcltool.data.cohort import Cohort
+from dcltool.data.known_names import renaming
 from dcltool.errors import counted, logger
 from dcltool.io.results import FORMAT
 from dcltool.plugin.registry import versions
@@ -52,6 +53,8 @@ def summarize(
     analysis, test = validation.analysis, validation.test
     cohort, recipe, panel = analysis.cohort, analysis.recipe, analysis.panel
     given = panel and {"blind": panel.blind, "features": [*cohort.features[panel.mask]]}
+    given = given and panel and given | panel.matches.to_dict()
+    matches = renaming(test.source).matches.to_dict() if test else {}
     scored = [each for each in found.folds if each.fold.repeat]
     logs, sizes = Counter(each.log for each in scored), [len(each.used) for each in scored]
     _comment(validation, found, logs)
@@ -81,7 +84,7 @@ def summarize(
             }
             for step in recipe.steps
         ],
-        "test": test and _describe(test) | {"other_scale": validation.other_scale},
+        "test": test and _describe(test) | {"other_scale": validation.other_scale} | matches,
         "checks": checks,
         **more,
     }

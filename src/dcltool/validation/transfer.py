@@ -44,7 +44,7 @@ def explain(
     if not (validation.groups and found.target.fixed_strata):
         return {}
     for metrics in found.metrics["by_cohort"].values():
-        metrics["finding"] = finding(metrics, within and within.metrics)
+        metrics["finding"] = finding(metrics, within.metrics if within else None)
     analysis = validation.analysis
     if panel is None and (analysis.recipe.selector or analysis.panel):
         panel = usual_features(found)

@@ -70,8 +70,9 @@ def external_transfer(summary: dict[str, Any], calibrated: bool) -> Transfer | N
         return None
     target, metrics = target_of(summary), external["metrics"]
     metric, within = target.primary, summary["metrics"].get("within_cohorts", summary["metrics"])
-    said = f"In the separate cohort, the final model {target.phrases['external']}."
-    said = [said.format(**metrics[metric.name]), "That is the score to expect elsewhere."]
+    phrase = target.phrases["external"].format(**metrics[metric.name])
+    said = [f"In the separate cohort, the final model {phrase}."]
+    said.append("That is the score to expect elsewhere.")
     theirs = (metrics.get("calibrated", metrics) if calibrated else metrics)[metric.name]
     lost = metric.falls_short(theirs, summary["metrics"][metric.name]["value"])
     lost = lost or not metric.beats(theirs, theirs["chance"])

@@ -17,6 +17,13 @@ def within(summary: dict[str, Any]) -> dict[str, Any]:
     return summary["metrics"].get("within_cohorts", summary["metrics"])
 
 
+def has_markers(summary: dict[str, Any]) -> bool:
+    """Whether the panel shows a signal, if only within the cohorts."""
+    metric, own = target_of(summary).primary, summary["metrics"].get("within_cohorts")
+    inside = own and metric.beats(own[metric.name], own[metric.name]["chance"])
+    return bool(summary["verdict"]["signal"] or inside)
+
+
 def failed_checks(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Those that may explain a good score. Near-duplicates that were all kept together cannot."""
     return [c for c in checks if c["status"] == "warning" and not c.get("harmless")]

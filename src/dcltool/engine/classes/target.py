@@ -196,7 +196,10 @@ class Classes(Target):
                 f"{listing(self.names)}. Rename it, or leave it out with --only."
             )
         if len(other.names) < 2:
-            raise DclError(f"There is only one class, {other.names[0]!r}. A score needs two.")
+            raise DclError(
+                f"There is only one class, {other.names[0]!r}. A score needs two. `dcltool "
+                "predict` says how many of one class a model gets right."
+            )
         lacking = listing(name for name in self.names if name not in other.names)
         said = f"The test cohort has no {lacking}; scores cover its other classes."
         return [said] if lacking else []

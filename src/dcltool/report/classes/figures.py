@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from dcltool.errors import short
+from dcltool.report.classes.cohort_figures import cohort_figures
 from dcltool.report.style import ACCENT, GREY, colors, strata_colors
 
 ALWAYS = ("bsr", "confusion", "roc")
@@ -124,7 +125,9 @@ def figures(summary: dict[str, Any]) -> dict[str, Figure]:
     drawn = {name: draw(metrics) for name, draw in drawers.items() if name in metrics}
     if "decision_curve" in (use := metrics.get("clinical_use", {})):
         drawn["decision"] = _decision(use)
-    return drawn
+    if "confusion" in (theirs := summary.get("external", {}).get("metrics", {})):
+        drawn["test_confusion"] = _confusion(theirs)
+    return drawn | cohort_figures(summary)
 
 
 def draw_curves(column: np.ndarray, curves: dict[str, np.ndarray]) -> None:

@@ -54,23 +54,27 @@ def clinical_lines(summary: dict[str, Any]) -> list[str]:
     metrics, lines = summary["metrics"], []
     if found := metrics.get("clinical_use"):
         theirs = summary.get("external", {}).get("metrics")
-        lines.append(
-            _use(found, metrics, summary["positive"], "In cross-validation" if theirs else "")
-        )
+        turns = summary["validation"]["scheme"] == "cohort"
+        where = "Across held-out cohorts" if turns else "In cross-validation" * bool(theirs)
+        lines.append(_use(found, metrics, summary["positive"], where))
         if theirs:
             lines.append(
                 _use(theirs["clinical_use"], theirs, summary["positive"], "In the separate cohort")
                 + f" The AUC there was {with_interval(theirs['auc'])}. These are the figures to "
                 "expect elsewhere."
             )
-    if found := metrics.get("at_specificity"):
-        lines += [
-            f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
-            f"each training fold, held-out sensitivity was {share(rates['sensitivity'])}, at a "
-            f"specificity of {share(rates['specificity'])}.{_values(rates)}"
-            for name, rates in found["per_class"].items()
-        ]
-    return lines + ([_added_value(metrics["covariates"])] if "covariates" in metrics else [])
+    lines += threshold_lines(metrics)
+    return lines + ([added_value(metrics["covariates"])] if "covariates" in metrics else [])
+
+
+def threshold_lines(metrics: dict[str, Any]) -> list[str]:
+    found = metrics.get("at_specificity", {"per_class": {}})
+    return [
+        f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
+        f"each training fold, held-out sensitivity was {share(rates['sensitivity'])}, at a "
+        f"specificity of {share(rates['specificity'])}.{_values(rates)}"
+        for name, rates in found["per_class"].items()
+    ]
 
 
 def _use(found: dict[str, Any], metrics: dict[str, Any], case: str, where: str) -> str:
@@ -82,7 +86,7 @@ def _use(found: dict[str, Any], metrics: dict[str, Any], case: str, where: str) 
     if found["stated"]:
         return f"{said} Suppose that {cases} of the people tested are {case}.{_values(found)}"
     return (
-        f"{said} In this cohort, {cases} of the samples are {case}.{_values(found)} These "
+        f"{said} Here, {cases} of the samples are {case}.{_values(found)} These "
         "change where cases are rarer or commoner: give their share with --prevalence."
     )
 
@@ -96,7 +100,7 @@ def _values(found: dict[str, Any]) -> str:
     ).replace("value. Then", "value. And")
 
 
-def _added_value(found: dict[str, Any]) -> str:
+def added_value(found: dict[str, Any]) -> str:
     names, added = and_list(found["columns"]), found["added"]
     alone, together = (
         f"a balanced accuracy of {found[part]['bsr']['value']:.2f} and an AUC of "

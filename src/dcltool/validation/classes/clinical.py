@@ -172,8 +172,8 @@ class Baseline:
         known, new = encode(known, encoding), encode(new, encoding)
         together, target = fit.scores, fit.train.target
         if fit.fitted.by_cohort and complete.any():
-            own = (each[complete] for each in (known, fit.train.cohort, target.strata))
-            known[complete] = levelled(*own)
+            columns = known, fit.train.cohort, target.strata
+            known[complete] = levelled(*(each[complete] for each in columns))
         if not self.included:
             rows, inner = fit.inner
             own = evidence(np.vstack([inner, fit.scores]))

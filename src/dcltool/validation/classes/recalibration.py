@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from dcltool.engine.classes.metrics import AUC, BSR, rate, success_rates
+from dcltool.engine.model import Model
 from dcltool.engine.profile import Profile, mix_of
+from dcltool.engine.samples import Samples
 from dcltool.engine.splits import comparable
 from dcltool.engine.target import Target
 from dcltool.plugin.held_out import HeldOut
@@ -26,33 +28,42 @@ def add_recalibration(validation: Validation) -> Validation:
     return validation
 
 
+def in_turn(fitted: Model, profile: Profile, new: Samples, y: np.ndarray, seed: int) -> np.ndarray:
+    """For each sample, its prediction and then its scores, or NaN if the others are too few.
+
+    Each tenth of the subjects is scored by the model as calibrated on the other nine. The tenths
+    are drawn without the labels, so nobody's own label bears on their score.
+    """
+    people, codes = np.unique(new.subjects, return_inverse=True)
+    parts = np.random.default_rng(seed).permutation(len(people))[codes] % PARTS
+    said = np.full((len(y), 1 + (count := len(profile.means))), np.nan)
+    for part in range(PARTS) if len(people) * (PARTS - 1) // PARTS >= FEWEST else ():
+        own, others = new.take(np.flatnonzero(parts == part)), parts != part
+        mix = mix_of(y[others], codes[others], count)
+        local = calibrated(fitted, profile, new.X[others], codes[others], mix)
+        said[~others] = np.column_stack(local.predict(own.X, own.batch, clinical=own.clinical))
+    return said
+
+
 @dataclass(frozen=True)
 class Recalibrated:
-    """Each tenth of a cohort's subjects is scored by the model as calibrated on the other nine.
-
-    The tenths are drawn without the labels, so nobody's own label bears on their score.
-    """
+    """Runs `in_turn` in each of the `groups`, which are cohorts or batches."""
 
     y: np.ndarray
     subjects: np.ndarray
     groups: np.ndarray
 
     def __call__(self, fit: FoldFit) -> np.ndarray:
-        """For each sample, its prediction and then its scores. NaN where the others are too few."""
         y, subjects, groups = (each[fit.new_rows] for each in (self.y, self.subjects, self.groups))
-        profile, count = Profile.of(fit.fitted, fit.train), fit.scores.shape[1]
-        said, X = np.full((len(y), 1 + count), np.nan), fit.new["X"]
+        profile, said = (
+            Profile.of(fit.fitted, fit.train),
+            np.empty((len(y), 1 + fit.scores.shape[1])),
+        )
+        new = Samples(
+            fit.new["X"], None, subjects, groups, fit.new["batch"], clinical=fit.new["clinical"]
+        )
         for rows in (np.flatnonzero(groups == group) for group in np.unique(groups)):
-            people, codes = np.unique(subjects[rows], return_inverse=True)
-            parts = np.random.default_rng(fit.fold.seed).permutation(len(people))[codes] % PARTS
-            if len(people) * (PARTS - 1) // PARTS < FEWEST:
-                continue
-            for part in range(PARTS):
-                own, others = rows[parts == part], rows[parts != part]
-                mix = mix_of(y[others], subjects[others], count)
-                local = calibrated(fit.fitted, profile, X[others], subjects[others], mix)
-                new = {k: v if (v := fit.new[k]) is None else v[own] for k in ("batch", "clinical")}
-                said[own] = np.column_stack(local.predict(X[own], **new))
+            said[rows] = in_turn(fit.fitted, profile, new.take(rows), y[rows], fit.fold.seed)
         return said
 
     def metrics(self, target: Target, held_out: HeldOut, said: np.ndarray) -> dict[str, Any]:

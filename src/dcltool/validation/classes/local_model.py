@@ -1,0 +1,169 @@
+"""A saved model, calibrated to the samples of another laboratory."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from dcltool.data import matrix
+from dcltool.data.classes.local import basis_of, control_class, local_classes, stated_mix
+from dcltool.data.known_names import advised, under_model_names
+from dcltool.data.new_people import cohort_column, panel_digests, subjects_of, trained_on
+from dcltool.data.new_samples import new_samples
+from dcltool.data.roles import Roles, kept_by, texts
+from dcltool.engine import portable
+from dcltool.engine.classes.metrics import BSR, success_rates
+from dcltool.engine.classes.target import Classes
+from dcltool.engine.notes import Notes
+from dcltool.engine.profile import Profile, mix_of
+from dcltool.engine.reliance import UNCALLED, Reliance, gap_rates, unseen
+from dcltool.engine.samples import Samples
+from dcltool.errors import DclError, counted, listing
+from dcltool.io.saved_model import SavedModel
+from dcltool.preprocessing.calibration import FEWEST, calibrated, undetected
+from dcltool.validation.classes.recalibration import in_turn
+
+
+@dataclass(frozen=True)
+class _Local:
+    """The `samples` to calibrate on, which have an outcome if the `basis` is their label."""
+
+    basis: str
+    samples: Samples
+    mix: np.ndarray
+    digests: np.ndarray
+
+
+def local_model(
+    saved: SavedModel, adata: AnnData, options: Mapping[str, Any], notes: Notes
+) -> SavedModel:
+    profile, reliance = _profile(saved), saved.reliance()
+    local = _local(saved, reliance, profile, adata, options, notes)
+    new, header = local.samples, dict(saved.header)
+    fitted = calibrated(reliance.fitted, profile, new.X, new.subjects, local.mix)
+
+    panel, shares = saved.arrays["panel"], reliance.gap_share.copy()
+    shares[panel] = np.maximum(shares[panel], unseen(new.X[:, panel]).mean(axis=0))
+    most = np.maximum(saved.arrays["most_missing"], gap_rates(new.X[:, saved.needed]).max())
+    arrays = saved.arrays | portable.to_arrays(fitted, None)
+    arrays |= {"gap_share": shares, "most_missing": np.asarray(most)}
+    arrays["calibrated_on"] = np.unique(local.digests[: 0 if local.basis == "mix" else None])
+
+    ignored = fitted.preprocessor.ignored[fitted.used[fitted.preprocessor.kept_]]
+    found = {
+        "basis": local.basis,
+        "samples": len(new.X),
+        "subjects": int(new.subjects.max()) + 1,
+        "mix": dict(zip(saved.classes, local.mix.tolist(), strict=True)),
+        "log": fitted.preprocessor.describe_log(),
+        "not_measured": np.array(saved.panel, dtype=object)[ignored].tolist(),
+    }
+    header |= header.get("once_calibrated", {})
+    failed = [check for check in header.get("failed_checks", ()) if check["name"] != "local_score"]
+    if score := _local_score(saved, reliance, profile, local):
+        found["bsr"] = score
+        said = saved.target.phrases["check"].format(**score)
+        text = f"On the local samples, the model is not distinguishable from chance: {said}."
+        failed += [{"name": "local_score", "text": text}] * (not BSR.beats(score, score["chance"]))
+    header |= {"calibration": found, "failed_checks": failed}
+    return SavedModel(json.loads(json.dumps(header)), arrays)
+
+
+def _profile(saved: SavedModel) -> Profile:
+    if not isinstance(saved.target, Classes):
+        raise DclError("calibrate needs a model whose outcome is a class.")
+    if saved.recipe.correction is not None:
+        raise DclError(
+            "This model centres each new batch on its own samples, which calibration replaces. "
+            "Fit it again without --correct. If the batches are sites or studies, use --cohort."
+        )
+    if not saved.panel:
+        raise DclError("This model has no measured feature, so there is nothing to calibrate.")
+    if (profile := Profile.stored(saved.arrays)) is None:
+        raise DclError(
+            "This model is from an earlier dcltool, which did not keep the means of the training "
+            "classes. Run discover or fit again, and calibrate the new model."
+        )
+    return profile
+
+
+def _local(
+    saved: SavedModel,
+    reliance: Reliance,
+    profile: Profile,
+    adata: AnnData,
+    options: Mapping[str, Any],
+    notes: Notes,
+) -> _Local:
+    model, roles = saved.target, Roles().updated({k: options[k] for k in ("subject", "only")})
+    assert isinstance(model, Classes)
+    basis, count = basis_of(options, model), len(model.names)
+    matrix.check_matrix(adata)
+    by_name = matrix.name_order(adata.obs_names)
+    adata = adata[by_name[kept_by(adata.obs, roles.only, strict=True)[by_name]]]
+    _check_one_site(saved, adata)
+    target = None
+    if basis == "label":
+        target = local_classes(model, adata.obs, options["label"])
+        if unlabelled := int((~target.known).sum()):
+            notes.add(f"Left out {counted(unlabelled, 'sample')} with no label.")
+        adata, target = adata[target.known], target.take(np.flatnonzero(target.known))
+    _check_enough(adata.n_obs)
+    rows = np.arange(adata.n_obs)
+    subjects = subjects_of(saved, adata, rows, target, replace(roles, label=options["label"]))
+    if target:
+        mix = mix_of(target.y, subjects, count)
+    elif basis == "controls":
+        mix = np.eye(count)[
+            control_class(model, adata, saved.header.get("positive_guessed", False))
+        ]
+    else:
+        mix = stated_mix(model, options["mix"])
+
+    new = new_samples(saved, reliance, adata, options["by_symbol"])
+    absent = np.asarray(new.absent)
+    absent[0, saved.arrays["panel"][undetected(reliance.fitted, profile, mix)]] = False
+    with advised(under_model_names(adata, saved, options["by_symbol"])):
+        uncalled = reliance.uncalled(new, options["max_absent"], "The file", Notes(quiet=True))
+    if uncalled.any():
+        notes.add(f"Left out {counted(int(uncalled.sum()), 'sample')} {UNCALLED}.")
+    new = replace(new, outcome=target, subjects=subjects).take(rows := rows[~uncalled])
+    new = replace(new, subjects=np.unique(new.subjects, return_inverse=True)[1])
+    _check_enough(len(set(new.subjects)))
+    mix = mix_of(new.strata, new.subjects, count) if target else mix
+    return _Local(basis, new, mix, panel_digests(saved, adata, rows))
+
+
+def _check_enough(subjects: int) -> None:
+    if subjects < FEWEST:
+        raise DclError(
+            f"There {'is' if subjects == 1 else 'are'} {counted(subjects, 'subject')} to calibrate "
+            f"on, and it takes at least {FEWEST}. With fewer, chance would decide the cut-off. "
+            "Measure more: 20 controls do well."
+        )
+
+
+def _check_one_site(saved: SavedModel, adata: AnnData) -> None:
+    if (name := cohort_column(saved, adata)) and len(
+        sites := sorted({*texts(adata.obs, name)} - {""})
+    ) > 1:
+        raise DclError(
+            f"The column {name!r} holds the cohorts {listing(sites)}, and a model is calibrated "
+            f"to one. Choose it, for example with --only {shlex.quote(f'{name}={sites[0]}')}."
+        )
+
+
+def _local_score(
+    saved: SavedModel, reliance: Reliance, profile: Profile, local: _Local
+) -> dict[str, Any] | None:
+    """The BSR of labelled samples that had no part in training, each calibrated on the others."""
+    new, seed = local.samples, saved.header["seed"]
+    if not np.ptp(new.strata) or trained_on(saved, local.digests):
+        return None
+    if np.isnan(predicted := in_turn(reliance.fitted, profile, new, new.strata, seed)[:, 0]).any():
+        return None
+    return success_rates(new.target.held_out(new.subjects, seed, predicted[None].astype(int)))
