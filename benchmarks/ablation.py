@@ -19,7 +19,7 @@ CHANGES: dict[str, tuple[str, dict[str, float]]] = {
     "No clipping": ("", {f"{_EVIDENCE}.REACH": 1e9}),
     "Clipping at 1.5 interquartile ranges": ("", {f"{_EVIDENCE}.REACH": 1.5}),
     "No moderation of the F test": ("", {f"{_EVIDENCE}.PRIOR": 0}),
-    "No floor under the variances": ("", {f"{_SEARCH}.FLOOR": 0}),
+    "Nothing added to the variances": ("", {f"{_SEARCH}.FLOOR": 0}),
     "Correlations ignored": ("", {f"{_SEARCH}.HALF_TRUST": 1e9}),
     "Correlations in full": ("", {f"{_SEARCH}.HALF_TRUST": 1e-9}),
     "A false discovery rate of 0.1": ("fdr=0.1", {}),

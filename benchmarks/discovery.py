@@ -6,19 +6,15 @@ The peer `cv.glmnet` needs R and its package glmnet: on Debian, r-cran-glmnet.
 """
 
 import logging
-import subprocess
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
+from glmnet_peer import glmnet_scores
 from joblib import Parallel, delayed
 from real_data import Task, further, ten, validation_of
 from sklearn.metrics import balanced_accuracy_score
 
 import dcltool
-from dcltool.engine.splits import subject_folds
 
 RECIPES = ["discover", "name=anova selector=anova", "name=svm-rfe selector=svm-rfe"]
 COHORTS = 200
@@ -40,28 +36,17 @@ SIMULATED = {
 
 
 def glmnet(task: Task, seed: int) -> float:
-    """It gets each fold's prepared values, equal weight for each class, and inner folds by subject.
-    It takes the penalty with the lowest deviance among those that keep at most 20 features."""
     validation = validation_of(task, seed)
     samples, folds, model = (
         validation.samples,
         validation.folds,
         validation.models[0].uncalibrated(),
     )
-    y, called = samples.strata, np.empty((3, len(samples.X)))
-    with TemporaryDirectory() as folder:
-        for i, fold in enumerate(folds):
-            train, inner = samples.take(fold.train), np.zeros(len(y), dtype=int)
-            for each in subject_folds(train.strata, train.subjects, 10, fold.seed):
-                inner[fold.train[each.test]] = each.number
-            model.fit(train, fold.seed)[0].prepared(samples.X).tofile(f"{folder}/{i}.values")
-            pd.DataFrame({"y": y, "inner": inner}).to_csv(f"{folder}/{i}.rows")
-        subprocess.run(
-            ["Rscript", Path(__file__).with_name("glmnet_peer.R"), folder, "20"], check=True
-        )
-        for i, fold in enumerate(folds):
-            called[fold.repeat - 1, fold.test] = np.loadtxt(f"{folder}/{i}.called")
-    return float(np.mean([balanced_accuracy_score(y, repeat) for repeat in called]))
+    fits = ((f, model.fit(samples.take(f.train), f.seed)[0].prepared(samples.X)) for f in folds)
+    called = np.empty((3, len(samples.X)))
+    for fold, scores in zip(folds, glmnet_scores(samples, fits), strict=True):
+        called[fold.repeat - 1, fold.test] = scores.argmax(axis=1)
+    return float(np.mean([balanced_accuracy_score(samples.strata, repeat) for repeat in called]))
 
 
 def one_seed(task: Task, seed: int, peer: bool) -> list[float]:

@@ -1,4 +1,4 @@
-# cv.glmnet held to a number of features, in the folds that discovery.py has written to a folder.
+# cv.glmnet held to a number of features, in the folds that glmnet_peer.py has written to a folder.
 suppressMessages(library(glmnet))
 args <- commandArgs(TRUE)
 most <- as.integer(args[2])
@@ -15,6 +15,7 @@ for (stem in sub("\\.rows$", "", list.files(args[1], "\\.rows$", full.names = TR
   ))
   allowed <- fit$glmnet.fit$df[seq_along(fit$lambda)] <= most
   penalty <- fit$lambda[allowed][which.min(fit$cvm[allowed])]
-  called <- predict(fit, x[!train, , drop = FALSE], s = penalty, type = "class")
-  writeLines(as.character(called), paste0(stem, ".called"))
+  scores <- predict(fit, x[!train, , drop = FALSE], s = penalty, type = "response")
+  scores <- if (several) matrix(scores, sum(!train)) else cbind(1 - scores, scores)
+  write.table(scores, paste0(stem, ".scores"), row.names = FALSE, col.names = FALSE)
 }

@@ -70,3 +70,10 @@ def validation_of(task: Task, seed: int, recipe: str = "discover") -> Validation
     record = record_of(task[0], options := EVALUATE.parse({**task[1], "seed": seed}))
     name, steps, _ = parse_recipe(record.recipe, record.roles.target, recipe)
     return cross_validation(prepare(task[0], record, {name: steps}, options))
+
+
+def studies() -> dict[str, AnnData]:
+    """Those with several cohorts, which the column `cohort` names."""
+    if not (paths := sorted((DATA / "cohorts").glob("*.h5ad"))):
+        raise SystemExit(f"{DATA / 'cohorts'} is absent. Set DCLTOOL_DATA to the folder above it.")
+    return {path.stem: dcltool.read(path) for path in paths}

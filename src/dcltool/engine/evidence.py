@@ -52,9 +52,9 @@ def weigh_evidence(
     The rows must be independent, such as one for each subject. `spread` is what each column was
     divided by in scaling: variances are alike in measured units, and no longer after it.
 
-    `cohorts` has a column for each, with 1 for its rows. The test is then within cohorts, and an
-    effect must also stand out from how much it differs between them. One that a single cohort
-    shows does not, however strong.
+    `cohorts` has a column for each, with 1 for its rows. The test is then within cohorts. An
+    effect that clearly differs between them must stand out from those differences too. One that a
+    single cohort shows does not, however strong.
     """
     if cohorts is not None:
         given = np.column_stack([given, cohorts])
@@ -67,9 +67,11 @@ def weigh_evidence(
 def disagreement(
     X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: Any, cohorts: np.ndarray
 ) -> np.ndarray:
-    """How many times more each column's effect varies between the cohorts than by chance."""
+    """How many times more each column's effect varies between the cohorts than by chance, or 1
+    where that is not clear."""
     apart = (cohorts[:, :, None] * design[:, None]).reshape(len(X), -1)
-    return np.maximum(_moderated(X, apart, np.hstack([given, design]), spread)[0], 1)
+    statistic, freedoms, _ = _moderated(X, apart, np.hstack([given, design]), spread)
+    return np.where(fdtrc(*freedoms, statistic) < 0.01, statistic, 1)
 
 
 def _moderated(

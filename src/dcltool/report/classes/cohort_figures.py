@@ -95,7 +95,7 @@ def _markers(markers: dict[str, Any], several_classes: bool) -> Figure:
         ("missing", "Missing", "Greys", 0, 1, "{:.0%}"),
     )
     figure = Figure(figsize=(10, 1.7 + 0.27 * len(names)))
-    grid = figure.subplots(1, len(panels), sharey=True)
+    grid = figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.06})
     for axes, (key, title, colours, low, high, form) in zip(grid, panels, strict=True):
         values = np.array([own[key][: len(names)] for own in cohorts.values()], dtype=float).T
         palette = colormaps[colours].with_extremes(bad="white")

@@ -82,8 +82,8 @@ def cohort_view(summary: dict[str, Any]) -> dict[str, Any] | None:
 
 def _account(metrics: Metrics, summary: dict[str, Any]) -> tuple[str, str]:
     """The finding, and the reasons for it."""
-    sizes = [f"{size['subjects']:,} {short(name)}" for name, size in metrics["per_class"].items()]
-    said, local = [f"It has {and_list(sizes)}."], metrics.get("calibrated")
+    sizes = [f"{size['subjects']:,} “{short(name)}”" for name, size in metrics["per_class"].items()]
+    said, local = [f"Its subjects are {and_list(sizes)}."], metrics.get("calibrated")
     if "correct" in metrics:
         said.append(f"The frozen model got {share(metrics['correct'])} of them right.")
         said += (
