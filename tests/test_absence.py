@@ -41,14 +41,17 @@ def test_a_marker_that_controls_lack_may_be_empty_in_a_few_controls():
     assert list(found["predicted"]) == ["control"] * 5
 
 
-@pytest.mark.parametrize("classifier", ["logistic", "gaussian", "rf", "ssvm"])
-def test_the_limit_goes_by_weight(classifier):
+@pytest.mark.parametrize(
+    ("classifier", "used"), [("logistic", 5), ("gaussian", 5), ("rf", 5), ("ssvm", 3)]
+)
+def test_the_limit_goes_by_weight(classifier, used):
+    refusal = f"lacks 1 of the model's {used} .* 'f0000'"
     recipe = {"label": "label", "classifier": classifier}
     model, new = dcltool.fit(study(0), **recipe), study(1)
     for lacking in (new[:, 1:].copy(), emptied(new.copy(), 0)):
-        with pytest.raises(dcltool.DclError, match=r"lacks 1 of the model's [35] .* 'f0000'"):
+        with pytest.raises(dcltool.DclError, match=refusal):
             dcltool.predict(model, lacking)
-        with pytest.raises(dcltool.DclError, match=r"lacks 1 of the model's [35] .* 'f0000'"):
+        with pytest.raises(dcltool.DclError, match=refusal):
             dcltool.evaluate(study(0), test=lacking, **recipe)
     found = dcltool.predict(model, new[:, :2])
     assert (found["predicted"] == new.obs["label"].to_numpy()).mean() > 0.85
