@@ -1,5 +1,6 @@
 """A panel is never scored as new on the patients that chose it."""
 
+import base64
 from pathlib import Path
 
 import anndata
@@ -9,6 +10,8 @@ import pytest
 from cohorts import noise
 
 import dcltool
+from dcltool.data.subjects import plain_name
+from dcltool.io.panel import SOURCE
 
 CONDITIONAL = "Above chance, if the panel was chosen on other patients"
 
@@ -70,7 +73,14 @@ def test_the_table_is_known_after_a_spreadsheet_and_in_python(panel, tmp_path):
 
 
 def test_the_table_names_nobody_and_is_taken_for_other_patients(panel):
-    assert "study0" not in panel.read_text() and "p0-12" not in panel.read_text()
+    adata, table = study(0), pd.read_table(panel)
+    (mark,) = table.pop(SOURCE).dropna().unique()
+    # Base64 can spell a short name by chance, so the mark is searched as the bytes it stands for.
+    version, *parts = mark.split(".")
+    decoded = [base64.b64decode(part, "-_", validate=True) for part in parts]
+    stored = b"\n".join([table.to_csv().encode(), version.encode(), *decoded])
+    names = [*adata.obs_names, *adata.obs["subject"]]
+    assert not [name for name in {*names, *map(plain_name, names)} if name.encode() in stored]
     assert dcltool.evaluate(study(1), label="label", features=panel).metrics["bsr"]["value"] < 0.7
 
 
