@@ -40,6 +40,14 @@ def test_classifiers_match_scikit_learn(classes, features):
     assert_allclose(ours.predict_proba(new), theirs.predict_proba(new), atol=1e-12)
 
 
+def test_gaussian_separates_classes_that_differ_only_in_spread_and_lda_does_not():
+    y = np.arange(2400) % 2
+    X = np.random.default_rng(0).normal(size=(2400, 4)) * np.array([1, 3])[y, None]
+    known, new = (X[:400], y[:400]), (X[400:], y[400:])
+    assert dcltool.Gaussian().fit(*known).score(*new) > 0.85  # The true densities give 0.93.
+    assert dcltool.LDA().fit(*known).score(*new) < 0.6
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("step", [1, 7])
 def test_svm_rfe_matches_scikit_learns_rfe(classes, step):
