@@ -1,6 +1,8 @@
 """The center loss on any torch module, in mini-batches."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
@@ -30,13 +32,31 @@ def center_loss(z: torch.Tensor, y: torch.Tensor, lam: float) -> torch.Tensor:
     return entropy + lam / 2 * (z - centroids[y]).square().sum(dim=1)
 
 
+@contextmanager
+def _repeatable(device: torch.device, seed: int) -> Iterator[None]:
+    """Seed dropout, and keep cuDNN to convolutions that sum in a fixed order. Both are undone."""
+    cudnn, on_gpu = torch.backends.cudnn, device.type == "cuda"
+    before = cudnn.deterministic, cudnn.benchmark
+    with torch.random.fork_rng([device] if on_gpu else []):
+        # `torch.manual_seed` would also seed the GPUs whose state is not put back.
+        torch.default_generator.manual_seed(seed)
+        if on_gpu:
+            torch.cuda.manual_seed(seed)
+        cudnn.deterministic, cudnn.benchmark = True, False
+        try:
+            yield
+        finally:
+            cudnn.deterministic, cudnn.benchmark = before
+
+
 @dataclass(repr=False, eq=False)
 class DCLDLNetwork(Likeliest, TransformerMixin, BaseEstimator):
     """Train a copy of `encoder`, a torch module with one output per class, on the center loss.
 
     `X` may have any shape that the encoder takes, such as images. With a `batch_size`, centroids
     are those of the batch, and its loss is scaled up to the whole set; without one, the loss is
-    Eq. 9 itself. The encoder's own weights are the starting point.
+    Eq. 9 itself. The encoder's own weights are the starting point. It trains on `device`, and is
+    then kept on the CPU, so that a pickled model loads on any machine.
 
     Examples
     --------
@@ -84,21 +104,19 @@ class DCLDLNetwork(Likeliest, TransformerMixin, BaseEstimator):
             (len(data) * (center_loss(z, targets, self.lam) * weight).mean()).backward()
 
         decayed = [(p, self.weight_decay * (p.ndim > 1)) for p in network.parameters()]
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
-            torch.manual_seed(rng.randint(2**31))  # For dropout.
+        with _repeatable(device, rng.randint(2**31)):
             adam(decayed, backward, self.epochs * batches, self.learning_rate, annealed=True)
         if not all(p.isfinite().all() for p in network.parameters()):
             raise DclError("The encoder's training diverged. Lower learning_rate.")
-        self.network_ = network.eval()
+        self.network_ = network.cpu().eval()
         return self
 
     def _latent(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         data = validate_data(self, X, dtype=np.float32, allow_nd=True, reset=False)
-        device = next(self.network_.parameters()).device
         with torch.no_grad():
             batches = torch.tensor(data).split(self.batch_size or len(data))
-            return np.concatenate([self.network_(b.to(device)).cpu().numpy() for b in batches])
+            return np.concatenate([self.network_(batch).numpy() for batch in batches])
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         return self._latent(X)
