@@ -57,3 +57,22 @@ def analysis_of(adata, **options):
 def labelled_samples(y, subjects, batch=None):
     target = Classes(y, "label", [*map(str, range(y.max() + 1))])
     return Samples(np.empty((len(y), 1)), target, subjects, np.zeros_like(y), batch)
+
+
+def site(name, controls=30, cases=30, effect=1.5, scale=1.0, shift=0.0, seed=0, features=60):
+    """Log2 values of a cohort. Six markers go up and down by turns. `shift` moves each of those
+    towards the cases, and `scale` stretches every value."""
+    rng = np.random.default_rng([seed, *name.encode()])
+    y, way = np.repeat([0, 1], [controls, cases]), np.resize([1, -1], 6)
+    X = 20 + np.linspace(-3, 3, features) + rng.normal(size=(len(y), features))
+    X[:, :6] += (effect * y[:, None] + shift) * way
+    adata = table(scale * X, label=np.array(["control", "case"])[y], cohort=name)
+    adata.obs_names = name + adata.obs_names
+    return adata
+
+
+def study(*sites):
+    return anndata.concat(sites)
+
+
+MARKERS = [f"f{i:04}" for i in range(6)]

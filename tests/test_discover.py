@@ -109,8 +109,8 @@ def test_the_command_writes_what_evaluate_fit_and_predict_would(cli, cohort):
     page = Path("out/report.html").read_text()
     parts = ["Better than chance", "<h2>Checks", "<h2>The panel", "<h2>The formula", "<h2>Scores"]
     assert sorted(map(page.index, parts)) == list(map(page.index, parts))
-    assert "<b>BCR" not in page and "<i>" not in page and page.count("<img") == 10
-    assert len(list(Path("out").glob("*.pdf"))) == 10
+    assert "<b>BCR" not in page and "<i>" not in page and page.count("<img") == 15
+    assert len(list(Path("out").glob("*.pdf"))) == 15
 
 
 def test_covid_is_confounded_and_does_not_carry_over(real):

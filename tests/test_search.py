@@ -33,7 +33,7 @@ def within(X, y):
 
 def test_the_search_matches_one_that_inverts_every_matrix():
     X, y, data, pooled = moments()
-    covariance = 0.4 * pooled + np.diag(0.6 * np.diag(pooled) + 0.3 * 2)
+    covariance = 0.4 * pooled + np.diag(0.6 * np.diag(pooled) + 3 * 2)
     gaps = np.array([X[y == a].mean(0) - X[y == b].mean(0) for a, b in ((0, 1), (0, 2), (1, 2))])
 
     def bound(panel):

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import anndata
 import number_target
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import root_mean_squared_error
 
 import dcltool
-from dcltool.data.other_cohort import gather_test, joined
+from dcltool.data.other_cohort import joined
 from dcltool.engine.splits import Splitter
 from dcltool.validation.folds import pool, run_fold
 
@@ -119,25 +120,26 @@ def test_only_the_class_target_and_methods_for_classes_name_the_bsr():
     assert not [file for file in naming if not re.search(r"\bclasses\b|^methods", str(file))]
 
 
-def test_any_number_of_cohorts_can_be_joined_and_any_one_set_aside():
+def test_a_test_file_may_hold_several_cohorts():
     files = [dcltool.example("simulated", seed=s, subjects=12, features=60) for s in range(4)]
-    files[2] = files[2][:, 5:].copy()
-    analysis = analysis_of(files[0])
-    others = [gather_test(analysis.cohort, each, False, {}, analysis.notes) for each in files[1:]]
-    samples = joined(analysis.cohort, others, False, analysis.notes)
+    files[3] = files[3][:, 5:].copy()
+    whole = anndata.concat(files, join="outer", label="site")
+    analysis = analysis_of(whole, cohort="site", test_cohort=["2", "3"])
+    samples = joined(analysis.cohort, analysis.test, False, analysis.notes)
     assert np.bincount(samples.cohort).tolist() == [24] * 4 and samples.subjects.max() == 47
-    assert samples.absent[:, :5].all(axis=1).tolist() == [False, False, True, False]
+    assert samples.absent[:, :5].all(axis=1).tolist() == [False, False, False, True]
 
     def predictions(samples):
         (fold,) = (splitter := Splitter("test", 0, cohort=2)).split(samples)
-        assert set(samples.cohort[fold.train]) == {0, 1, 3}
+        assert set(samples.cohort[fold.train]) == {0, 1}
         return pool(samples, splitter, [run_fold(analysis.model(), samples, fold)])
 
     held_out = predictions(samples)
-    assert_array_equal(held_out.y, others[1].samples.target.y)
+    assert_array_equal(held_out.y, analysis.test.samples.target.y)
     # No rule may count on a cohort's rows being together.
     order = np.argsort(np.arange(96) % 24, kind="stable")
-    assert_allclose(predictions(samples.take(order)).scores, held_out.scores, atol=1e-6)
+    places = order[order >= 48] - 48
+    assert_allclose(predictions(samples.take(order)).scores, held_out.scores[:, places], atol=1e-6)
     flipped = np.where(samples.cohort == 2, 1 - samples.target.y, samples.target.y)
     relabelled = replace(samples, outcome=replace(samples.target, y=flipped))
     assert_array_equal(predictions(relabelled).scores, held_out.scores)

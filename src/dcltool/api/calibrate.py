@@ -25,10 +25,10 @@ def calibrate(
     >>> import dcltool
     >>> iris = dcltool.example("iris")
     >>> model, elsewhere = dcltool.fit(iris[::2], label="label"), iris[1::2].copy()
-    >>> elsewhere.X = elsewhere.X * 10  # In millimetres.
-    >>> local = calibrate(model, elsewhere[1:], label="label")
-    >>> [dcltool.predict(each, elsewhere[:1])["predicted"][0] for each in (model, local)]
-    ['virginica', 'setosa']
+    >>> elsewhere.X = elsewhere.X / 2.54  # In inches.
+    >>> local = calibrate(model, elsewhere[:-1], label="label")
+    >>> [dcltool.predict(each, elsewhere[-1:])["predicted"][0] for each in (model, local)]
+    ['setosa', 'virginica']
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
     return run_one(local_model, saved, adata, options, notes, notes=notes)

@@ -25,8 +25,8 @@ from dcltool.validation.panel import describe_panel
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
 from dcltool.validation.stopping import CLEAR, MOST, luck_matters
-from dcltool.validation.summary import prediction_tables, summarize
-from dcltool.validation.transfer import explain, with_measures, within_cohorts
+from dcltool.validation.summary import calibrated_table, prediction_tables, summarize
+from dcltool.validation.transfer import add_external, explain, with_measures, within_cohorts
 from dcltool.validation.viewing import held_out_points
 
 
@@ -79,26 +79,17 @@ def discover(
     chosen = cohort.features.get_indexer(panel.table["feature"])
     more = explain(validation, found, None if within is found else within, chosen)
     formula = describe_formula(saved, cohort, fitted)
-    more["discovery"], second = panel.summary | {"max_features": most} | formula, None
+    more["discovery"] = panel.summary | {"max_features": most} | formula
+    scored, second = [(validation, found)], None
     if frozen and isinstance(outside, list):
-        markers = explain(frozen, outside[0], within, chosen)
-        theirs = summarize(frozen, outside[0], checks)
-        more["external"] = {key: theirs[key] for key in ("test", "metrics", "verdict")}
-        _add_cohorts(found.metrics, more, outside[0].metrics, markers)
-        second = prediction_tables(frozen, outside[0])[0]
+        add_external(more, found, within, frozen, outside[0], chosen, checks)
+        scored.append((frozen, outside[0]))
+        second = prediction_tables(*scored[1])[0]
     summary = summarize(validation, found, checks, **more)
-    tables, saved = prediction_tables(validation, found), with_doubts(saved, checks, summary)
+    tables = *prediction_tables(validation, found), calibrated_table(*scored)
+    saved = with_doubts(saved, checks, summary)
     view = flat_map(*held_out_points(analysis, model), cohort.samples.strata, "Panel")
     return Discovery(summary, *tables, saved, second, panel, view)
-
-
-def _add_cohorts(metrics: dict, more: dict, theirs: dict, markers: dict) -> None:
-    """List the test cohort beside any that were held out in turn."""
-    tested = {name: each | {"test": True} for name, each in theirs["by_cohort"].items()}
-    metrics["by_cohort"] = metrics.get("by_cohort", {}) | tested
-    if markers:
-        known, new = more.setdefault("markers", markers["markers"]), markers["markers"]["cohorts"]
-        known["cohorts"] |= {name: new[name] for name in tested}
 
 
 def _recipe(record: Record, options: Discover) -> tuple[Recipe, list[Step]]:

@@ -15,7 +15,7 @@ from dcltool.validation.checks import run_checks
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.scoring import score
 from dcltool.validation.shards import Shard
-from dcltool.validation.summary import prediction_tables, summarize
+from dcltool.validation.summary import calibrated_table, prediction_tables, summarize
 from dcltool.validation.transfer import explain, with_measures, within_cohorts
 
 
@@ -60,4 +60,6 @@ def evaluate(
     within = within_cohorts(validation, found)
     more = explain(validation, found, None if within is found else within)
     summary = summarize(validation, found, checks, **more)
-    return Evaluation(summary, *prediction_tables(validation, found))
+    return Evaluation(
+        summary, *prediction_tables(validation, found), calibrated_table((validation, found))
+    )

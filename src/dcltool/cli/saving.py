@@ -51,7 +51,7 @@ def make_and_save(
         f"Recipe: {model.recipe}",
     ]
     if before:
-        from dcltool.report.predictions import describe_calibration
+        from dcltool.report.classes.wording import describe_calibration
 
         said += [fill(line, 100) for line in describe_calibration(model)]
     said += [fill(table["note"][0], 100)] if table is not None else []

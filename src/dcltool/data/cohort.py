@@ -18,7 +18,7 @@ from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.roles import Roles
 from dcltool.data.subjects import named_subject, subject_columns, unnamed_subject
-from dcltool.data.twins import merge_twins
+from dcltool.data.twins import merge_twins, on_one_scale
 from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
@@ -123,10 +123,11 @@ def gather(
     rows, features = by_name[taking_part[by_name]], matrix.name_order(adata.var_names)
     obs, X, zeros = obs.iloc[rows], matrix.dense(adata, rows, features), np.zeros_like(rows)
     target = target and reader.settled(target.subset(rows), adata, roles)
+    cohort, names = (zeros, []) if roles.cohort is None else _cohorts(obs, roles.cohort)
     if (
         target
         and roles.subject is None
-        and (found := unnamed_subject(obs, X, target.strata, roles))
+        and (found := unnamed_subject(obs, on_one_scale(X, cohort), target.strata, roles))
     ):
         notes.add(
             f"Taking the column {found!r} as the subject, since it groups the samples as "
@@ -134,25 +135,24 @@ def gather(
         )
         roles = replace(roles, subject=found)
     batch = None if roles.batch is None else _identifiers(obs, roles.batch, "batch")
-    subjects, twins = _subjects(obs, X, target.strata if target else zeros, roles, notes)
+    subjects, twins = _subjects(obs, X, target.strata if target else zeros, cohort, roles, notes)
     known = extract(obs, covariates, roles, literals(adata))
     clinical = included(obs, include, roles, literals(adata))
-    samples = Samples(X, target, subjects, zeros, batch, known, clinical=clinical)
-    samples, names = (samples, []) if roles.cohort is None else _by_cohort(samples, obs, roles)
+    lacking = [np.isnan(X[cohort == code]).all(axis=0) for code in range(len(names))]
+    absent = np.array(lacking) if names else None
+    samples = Samples(X, target, subjects, cohort, batch, known, absent, clinical)
     return Cohort(adata, rows, features, samples, roles, left_out, twins, names)
 
 
-def _by_cohort(samples: Samples, obs: pd.DataFrame, roles: Roles) -> tuple[Samples, list[str]]:
-    """With each sample's cohort, and the features that each cohort did not measure."""
-    values = _identifiers(obs, str(roles.cohort), "cohort")
+def _cohorts(obs: pd.DataFrame, name: str) -> tuple[np.ndarray, list[str]]:
+    """Each sample's code, and the names."""
+    values = _identifiers(obs, name, "cohort")
     if len(names := natsorted(set(values.tolist()))) > MAX_COHORTS:
         raise DclError(
-            f"The column {roles.cohort!r} has {len(names):,} cohorts, and the limit is "
-            f"{MAX_COHORTS}. For plates or runs, use --batch."
+            f"The column {name!r} has {len(names):,} cohorts, and the limit is {MAX_COHORTS}. For "
+            "plates or runs, use --batch."
         )
-    codes = pd.Index(names).get_indexer(values)
-    absent = [np.isnan(samples.X[codes == code]).all(axis=0) for code in range(len(names))]
-    return replace(samples, cohort=codes, absent=np.array(absent)), names
+    return pd.Index(names).get_indexer(values), names
 
 
 def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
@@ -167,7 +167,12 @@ def _identifiers(obs: pd.DataFrame, name: str, role: str) -> np.ndarray:
 
 
 def _subjects(
-    obs: pd.DataFrame, X: np.ndarray, strata: np.ndarray, roles: Roles, notes: Notes
+    obs: pd.DataFrame,
+    X: np.ndarray,
+    strata: np.ndarray,
+    cohort: np.ndarray,
+    roles: Roles,
+    notes: Notes,
 ) -> tuple[np.ndarray, list[list[str]]]:
     """Subject codes, and the sets of twins, which are one subject whatever their names."""
     codes = np.arange(len(obs))
@@ -181,7 +186,7 @@ def _subjects(
                 f"Samples that share a value of {name!r} are treated as different subjects. If "
                 f"they are one person, scores will be too high: use --subject {name}."
             )
-    merged, sets = merge_twins(X, strata, codes)
+    merged, sets = merge_twins(X, strata, codes, cohort)
     twins = [list(obs.index[rows]) for rows in sets]
     if twins:
         notes.add(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from anndata import AnnData
 from dcltool.errors import DclError, counted
 from dcltool.io.feature_names import Matches, identify, match_names
 from dcltool.io.genes import feature_symbols, symbol_cells
-from dcltool.io.saved_model import SavedModel
+
+if TYPE_CHECKING:  # `import` uses this module too, and starts faster without.
+    from dcltool.io.saved_model import SavedModel
 
 # Only a stand-in has this entry of `uns`, and none is ever written.
 _ENTRY = "dcltool_renaming"
@@ -42,7 +45,7 @@ def under_known_names(adata: AnnData, known: pd.Series, by_symbol: bool = False)
     return _stand_in(adata, var, done)
 
 
-def under_model_names(adata: AnnData, saved: SavedModel, by_symbol: bool = False) -> AnnData:
+def under_model_names(adata: AnnData, saved: "SavedModel", by_symbol: bool = False) -> AnnData:
     """The same for a model, which has the genes of its panel only."""
     genes = dict(zip(saved.panel, saved.header.get("symbols", saved.panel), strict=True))
     features = saved.header["features"]

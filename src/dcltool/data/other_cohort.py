@@ -16,7 +16,7 @@ from dcltool.data.known_names import renaming, under_known_names
 from dcltool.data.matching import matched, unmeasured
 from dcltool.data.several_cohorts import check_comparable
 from dcltool.data.subjects import are_row_numbers, linking_column, subject_columns, subject_names
-from dcltool.data.twins import twins_among
+from dcltool.data.twins import on_one_scale, twins_among
 from dcltool.engine.notes import Notes
 from dcltool.engine.reliance import gap_shares
 from dcltool.engine.samples import Samples
@@ -158,6 +158,9 @@ def _check_disjoint(training: Cohort, cohort: Cohort, X: np.ndarray, shared: np.
             )
     seen = set(matrix.row_digests(own))
     copied = np.array([digest in seen for digest in matrix.row_digests(theirs)])
+    if np.ptp(codes := training.samples.cohort):
+        both = np.vstack([own, theirs]), np.append(codes, codes.max() + 1 + cohort.samples.cohort)
+        own, theirs = np.vsplit(on_one_scale(*both), [len(own)])
     copied |= twins_among(own, training.samples.subjects, theirs)
     if copied.any() if shared.sum() >= matrix.TELLING_WIDTH else copied.mean() > 0.5:
         raise DclError(

@@ -26,7 +26,7 @@ def can_find_near(samples: int, features: int) -> bool:
 
 
 def merge_twins(
-    X: np.ndarray, strata: np.ndarray, subjects: np.ndarray
+    X: np.ndarray, strata: np.ndarray, subjects: np.ndarray, cohort: np.ndarray
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """Subject codes under which twins are one subject, and the rows of each set of twins."""
     pairs = [np.empty((0, 2), dtype=int)]
@@ -35,7 +35,7 @@ def merge_twins(
         first = np.unique(copies, return_index=True)[1]
         pairs.append(np.column_stack([first[copies], np.arange(len(X))]))
     if can_find_near(*X.shape):
-        pairs.append(_near_pairs(X, strata, subjects))
+        pairs.append(_near_pairs(on_one_scale(X, cohort), strata, subjects))
     rows = np.vstack(pairs)
     rows = rows[subjects[rows[:, 0]] != subjects[rows[:, 1]]]
     sets = _components(rows, len(X))
@@ -53,6 +53,27 @@ def twins_among(known: np.ndarray, subjects: np.ndarray, new: np.ndarray) -> np.
             second, usual = _finite(others.min(axis=1)), _finite(np.median(apart, axis=1))
             found[rows] = (nearest < _CLOSE * second) & (nearest < usual / 3)
     return found
+
+
+def on_one_scale(X: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+    """With several cohorts, enough features to compare samples by, standardised in each. Beside the
+    distance between two scales, all samples of one would look alike."""
+    if not np.ptp(cohort):
+        return X
+    frames = (_telling(X, rows) for rows in (cohort == each for each in np.unique(cohort)))
+    return (
+        pd.concat((frame - frame.mean()) / frame.std() for frame in frames).sort_index().to_numpy()
+    )
+
+
+def _telling(X: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    """Those rows of some features, logged, with NaN for all that says nothing about a person."""
+    frame = pd.DataFrame(X[:, :: -(-X.shape[1] // _MOST)][rows], np.flatnonzero(rows))
+    if looks_unlogged(frame.to_numpy()):
+        frame = np.log2(frame.where(frame > 0))
+    # Strangers often agree on features that take few values, such as low counts.
+    frame.loc[:, distinct_values(frame.to_numpy()) < np.minimum(frame.count() / 2, 20)] = np.nan
+    return frame
 
 
 def _components(links: np.ndarray, size: int) -> np.ndarray:
@@ -90,12 +111,7 @@ def _distances(X: np.ndarray, first: int, others: slice) -> Iterator[tuple[np.nd
 
     They are over the features that both samples have, and ignore a sample's loading.
     """
-    frame = pd.DataFrame(X[:, :: -(-X.shape[1] // _MOST)])
-    if looks_unlogged(frame.to_numpy()):
-        frame = np.log2(frame.where(frame > 0))
-    # Strangers often agree on features that take few values, such as low counts.
-    levels = distinct_values(frame.to_numpy())
-    frame = frame.loc[:, levels >= np.minimum(frame.count() / 2, 20)]
+    frame = _telling(X, np.ones(len(X), dtype=bool)).dropna(axis=1, how="all")
     frame -= frame.mean()
     frame = frame.sub(frame.median(axis=1), axis=0)
     standard = (frame / frame.std()).to_numpy(np.float32)

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from dcltool.engine.evidence import fences
 from dcltool.engine.model import Model
 from dcltool.engine.samples import Samples
 
@@ -18,15 +16,22 @@ SHIFTED, VANISHED = 1.0, 0.3
 _NAMES = ("strata_means", "strata_variances")
 
 
+def tamed(values: np.ndarray) -> np.ndarray:
+    """With each column's wild values clipped. Gaps stay."""
+    ordered, known = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    first, middle, third = (
+        np.take_along_axis(ordered, place[None].clip(0), 0)[0]
+        for place in (known // 4, known // 2, known - 1 - known // 4)
+    )
+    # Where most values are equal, as zeros are, the others are no outliers.
+    tied = (values == middle).sum(axis=0) > known / 2
+    reach = np.where(tied, np.inf, FAR * (third - first))
+    return np.clip(values, first - reach, third + reach)
+
+
 def moments(values: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's mean, variance and number of subjects. Those count equally, and gaps not."""
-    filled = values
-    if (gaps := np.isnan(values)).any():
-        filled = np.where(gaps, pd.DataFrame(values).median().fillna(0), values)
-    low, high = fences(filled, FAR)
-    # Where most values are equal, as zeros are, the others are no outliers.
-    tied = (filled == np.median(filled, axis=0)).sum(axis=0) > len(filled) / 2 + 1
-    values = np.where(tied, filled, np.clip(filled, low, high))
+    gaps, values = np.isnan(values), np.nan_to_num(tamed(values))
     weights = ~gaps / np.bincount(subjects)[subjects, None]
     with np.errstate(invalid="ignore"):
         mean = (weights * values).sum(axis=0) / (count := weights.sum(axis=0))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from dcltool.blocks import column_blocks
 from dcltool.engine.cohorts import cell_sizes, levels
+from dcltool.engine.profile import tamed
 from dcltool.errors import DclError
 from dcltool.plugin.validation import checked, seen
 from dcltool.preprocessing import PREPROCESS
@@ -154,7 +155,7 @@ def _scales(X: np.ndarray, cohort: np.ndarray, strata: np.ndarray) -> tuple[np.n
     counts, means, squares = np.zeros((3, shape[0] * shape[1], X.shape[1]))
     for block in column_blocks(X):
         for cell in np.unique(cells):
-            known = ~np.isnan(values := X[cells == cell, block])
+            known = ~np.isnan(values := tamed(X[cells == cell, block]))
             counts[cell, block] = count = known.sum(axis=0)
             means[cell, block] = mean = values.sum(axis=0, where=known) / np.maximum(count, 1)
             squares[cell, block] = np.square(values - mean).sum(axis=0, where=known)

@@ -29,6 +29,7 @@ class Evaluation(Result):
 
     predictions: pd.DataFrame
     auc_scores: pd.DataFrame | None
+    calibrated_predictions: pd.DataFrame | None
 
     name = "metrics"
     _text = staticmethod(wording.plain_summary)
@@ -49,11 +50,8 @@ class Evaluation(Result):
         return marker_table(self.summary)
 
     def tables(self) -> dict[str, pd.DataFrame | None]:
-        return {
-            "predictions": self.predictions,
-            "auc_scores": self.auc_scores,
-            "markers": self.markers,
-        }
+        names = "predictions", "auc_scores", "calibrated_predictions", "markers"
+        return {name: getattr(self, name) for name in names}
 
     def figures(self) -> dict[str, "Figure"]:
         from dcltool.report.score_figures import evaluation_figures

@@ -7,10 +7,9 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.engine.reliance import Reliance
-from dcltool.errors import DclError, and_list, counted, listing, short
+from dcltool.errors import DclError, counted, short
 from dcltool.io.saved_model import SavedModel
 from dcltool.options.spelling import spelt, worded
-from dcltool.report.phrases import percent
 from dcltool.report.result import target_part
 from dcltool.validation.prediction_score import score_predictions
 from dcltool.validation.shift import Shift
@@ -69,7 +68,7 @@ def shift_warning(saved: SavedModel, reliance: Reliance, shift: Shift, cohort: s
         f"{short(names[i])} is {'higher' if far > 0 else 'lower'} by {abs(far):,.1f} standard "
         "deviations"
         for i in np.argsort(-np.abs(shift.distance))[: 4 - len(parts)]
-        if abs(far := shift.distance[i]) > 0.5
+        if abs(far := shift.distance[i]) > 0.7
     ]
     whose = f"The samples of {short(cohort)}" if cohort else "These samples"
     step = "Adapt the model with `dcltool calibrate`, on 10 or more samples from their laboratory."
@@ -80,31 +79,3 @@ def shift_warning(saved: SavedModel, reliance: Reliance, shift: Shift, cohort: s
         f"{saved.target.strata_noun} explains{': ' * bool(parts)}{'; '.join(parts)}. The "
         f"cut-off may not hold for them. {step}"
     )
-
-
-def describe_calibration(saved: SavedModel) -> list[str]:
-    """What `calibrate` did."""
-    found = saved.header["calibration"]
-    size, shares = counted(found["subjects"], "subject"), found["mix"].items()
-    mix = and_list([f"{percent(share)} {name}" for name, share in shares if share])
-    what = {
-        "label": f"{size} with known classes ({mix})",
-        "controls": f"{size}, all taken to be {max(found['mix'], key=found['mix'].get)}",
-        "mix": f"{size}, taken to be {mix}. If that mix is wrong, so is the cut-off",
-    }
-    lines = [
-        f"Calibrated on {what[found['basis']]}. The model is now for that laboratory alone, with "
-        f"{found['log']} taken of its values."
-    ]
-    if lacking := found["not_measured"]:
-        lines.append(
-            f"The local samples have no value of {listing(lacking)}, so the model does without."
-        )
-    if score := found.get("bsr"):
-        lines.append(
-            "With each subject scored by a calibration on the others, it "
-            f"{saved.target.phrases['held_out'].format(**score)}."
-        )
-    elif found["basis"] != "label":
-        lines.append("Only local samples with known classes can show how well it does there.")
-    return lines

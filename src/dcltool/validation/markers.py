@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dcltool.data.selection import shown_names
 from dcltool.engine.classes.features import effect_sizes
-from dcltool.engine.evidence import fences
-from dcltool.engine.profile import FAR, SHIFTED, VANISHED, moments
+from dcltool.engine.profile import SHIFTED, VANISHED, moments, tamed
 from dcltool.engine.samples import Samples, per_subject
 from dcltool.limits import MAX_PANEL
 from dcltool.preprocessing.cohorts import in_own_units
@@ -79,8 +77,7 @@ class _Seen:
     def of(cls, validation: Validation, own: Samples, wanted: np.ndarray) -> "_Seen":
         values = in_own_units(validation.models[0].preprocessor, own.X.copy())[1][:, wanted]
         gaps, count = np.isnan(values), len(own.target.strata_names)
-        filled = np.where(gaps, pd.DataFrame(values).median().fillna(0), values)
-        known = np.where(gaps, 0, np.clip(filled, *fences(filled, FAR)))
+        known = np.nan_to_num(tamed(values))
         (sums, y, _), (shares, *_) = (
             per_subject(v, own.strata, own.subjects) for v in (known, ~gaps)
         )

@@ -142,8 +142,7 @@ def prediction_tables(
     where = {"cohort": names[cohort.samples.cohort]} if names.size else {}
 
     def table(predicted: np.ndarray | None, scores: np.ndarray, **first: Any) -> pd.DataFrame:
-        columns = where | first | target.observed() | target.columns(predicted, scores)
-        columns |= {} if predicted is None else _calibrated_columns(validation, found)
+        columns = first | target.observed() | target.columns(predicted, scores) | where
         return pd.DataFrame({"sample": cohort.names, **columns}).iloc[np.argsort(cohort.rows)]
 
     repeats = enumerate(zip(held_out.predicted, held_out.scores, held_out.folds, strict=True), 1)
@@ -156,10 +155,17 @@ def prediction_tables(
     return predictions, table(None, held_out.ranking_scores[0]).reset_index(drop=True)
 
 
-def _calibrated_columns(validation: Validation, found: Score) -> dict[str, np.ndarray]:
-    if "calibrated" not in validation.extras:
-        return {}
-    if not (done := ~np.isnan((said := found.answers("calibrated")[1])[:, 0])).any():
-        return {}
-    columns = found.target.columns(np.nan_to_num(said[:, 0]).astype(int), said[:, 1:])
-    return {f"calibrated_{k}": pd.Series(v).where(done).to_numpy() for k, v in columns.items()}
+def calibrated_table(*scored: tuple[Validation, Score]) -> pd.DataFrame | None:
+    """The predictions after calibration, of the samples in cohorts that were large enough."""
+    tables = []
+    for validation, found in scored:
+        if not (validation.groups and "calibrated" in validation.extras):
+            continue
+        (codes, names), said = validation.groups, found.answers("calibrated")[1]
+        columns = found.target.columns(np.nan_to_num(said[:, 0]).astype(int), said[:, 1:])
+        where = np.array(names, dtype=object)[codes[validation.first_scored :]]
+        first = {"sample": validation.scored.names, "cohort": where} | found.target.observed()
+        order = np.argsort(validation.scored.rows)
+        if (done := order[~np.isnan(said[order, 0])]).size:
+            tables.append(pd.DataFrame(first | columns).iloc[done])
+    return pd.concat(tables, ignore_index=True) if tables else None

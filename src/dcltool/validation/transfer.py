@@ -8,6 +8,7 @@ import numpy as np
 from dcltool.engine.notes import Notes
 from dcltool.engine.workers import run_one
 from dcltool.validation import protocols
+from dcltool.validation.checks import Check
 from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.classes.findings import finding
 from dcltool.validation.classes.recalibration import add_recalibration
@@ -16,6 +17,7 @@ from dcltool.validation.ledger import Sharing
 from dcltool.validation.markers import describe_markers, usual_features
 from dcltool.validation.protocols import Validation
 from dcltool.validation.scoring import Score, score
+from dcltool.validation.summary import summarize
 
 
 def with_measures(validation: Validation) -> Validation:
@@ -52,3 +54,23 @@ def explain(
         return {}
     markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
     return {"markers": markers} if len(panel) else {}
+
+
+def add_external(
+    more: dict[str, Any],
+    found: Score,
+    within: Score,
+    frozen: Validation,
+    outside: Score,
+    panel: np.ndarray,
+    checks: list[Check],
+) -> None:
+    """Put the final model's score in a test cohort among the further entries of a summary, and list
+    that cohort beside any that were held out in turn."""
+    markers, theirs = explain(frozen, outside, within, panel), summarize(frozen, outside, checks)
+    more["external"] = {key: theirs[key] for key in ("test", "metrics", "verdict")}
+    tested = {name: own | {"test": True} for name, own in outside.metrics["by_cohort"].items()}
+    found.metrics["by_cohort"] = found.metrics.get("by_cohort", {}) | tested
+    if markers:
+        known, new = more.setdefault("markers", markers["markers"]), markers["markers"]["cohorts"]
+        known["cohorts"] |= {name: new[name] for name in tested}

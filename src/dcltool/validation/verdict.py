@@ -5,8 +5,8 @@ from typing import Any
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
+from dcltool.validation.classes.transfer_verdict import Transfer, external_transfer, transfer
 from dcltool.validation.permutation import as_well
-from dcltool.validation.transfer_verdict import Transfer, external_transfer, transfer
 
 GOOD, CHANCE = "Better than chance", "Not distinguishable from chance"
 _NO_SIGNAL = "There is no evidence of a signal. "
@@ -37,37 +37,40 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
     """
     signal, headline, evidence = _against_chance(summary)
     across, outside = transfer(summary, calibrated), external_transfer(summary, calibrated)
-    if across and across.replicates and not signal and not _unblind(summary):
+    if shown := bool(across and across.replicates and not (signal or _unblind(summary))):
         headline = GOOD if calibrated else "The markers replicate"
-        evidence = evidence.removeprefix(_NO_SIGNAL)
-    above = headline != CHANCE
-    # What else may explain the score, and where it did not hold.
-    caveats = ["perhaps for the wrong reason"] * (above and bool(failed_checks(summary["checks"])))
+    above, sure = headline != CHANCE, signal or shown
+    said = [evidence if above or (across and across.cause) else _NO_SIGNAL + evidence]
+    caveats = ["perhaps for the wrong reason"] * bool(failed_checks(summary["checks"]))
     if across:
-        evidence, caveats = f"{evidence} {across.evidence}", across.caveats * above + caveats
-        headline += across.failure * (not above)
+        said.append(across.evidence)
+        caveats = across.caveats + caveats
+        headline += f" in new patients{across.why}" * (across.lost and not above)
     if above and (unneeded := _beyond_clinical(summary)):
-        evidence = f"{evidence} {unneeded}"
+        said.append(unneeded)
         caveats.append("the measurements are not shown to add to the clinical columns")
     if "discovery" in summary and not summary["discovery"]["panel"]:
-        evidence += " No feature has evidence enough to enter a panel."
-        caveats = caveats or ["there is no panel"] * above
-    sure = signal or headline.startswith((GOOD, "The markers"))
-    said = "".join(f", {'but' if sure and not i else 'and'} {c}" for i, c in enumerate(caveats))
+        said.append("No feature has evidence enough to enter a panel.")
+        caveats = caveats or ["there is no panel"]
+    ending = "".join(f", {'but' if sure and not i else 'and'} {c}" for i, c in enumerate(caveats))
     if outside:
-        evidence += f" {outside.evidence}"
-        if above and outside.failure:
-            said = " in this cohort, but it did not hold in the second"
-            said = (
-                said if sure else ", and it did not hold in the second cohort"
-            ) + outside.failure
-    elif not (across or summary["test"]) and above:
-        evidence += f" {_one_setting(summary)}"
+        said.append(outside.evidence)
+        if outside.lost:
+            own = "these cohorts" if len(summary["input"].get("cohorts", ())) > 1 else "this cohort"
+            other = "the second" if own == "this cohort" else "the test cohort"
+            ending = f" in {own}, but it did not hold in {other}{outside.why}"
+            ending = ending if sure else f", and it did not hold in the second cohort{outside.why}"
+    elif above and not (summary["test"] or summary["validation"]["scheme"] == "cohort"):
+        said.append(_one_setting(summary))
     if test := summary.get("external", summary)["test"]:
-        evidence += _about_test(test)
-    cause = (outside or across or Transfer()).cause or None
-    found = {"signal": signal, "doubts": bool(said), "headline": headline + said}
-    return found | {"evidence": evidence, "cause": cause}
+        said.append(_about_test(test).strip())
+    return {
+        "signal": signal,
+        "doubts": above and bool(ending),
+        "headline": headline + ending * above,
+        "evidence": " ".join(filter(None, said)),
+        "cause": (outside or across or Transfer()).cause,
+    }
 
 
 def _one_setting(summary: dict[str, Any]) -> str:
@@ -134,7 +137,7 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
             above = above and not luckier
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
     if not above:
-        return False, CHANCE, _NO_SIGNAL + evidence
+        return False, CHANCE, evidence
     if _unblind(summary):
         return False, "Above chance, if the panel was chosen on other patients", evidence
     # One lucky feature can carry every fold of a single pass, which no interval shows.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
-from dcltool.errors import and_list, counted, short
+from dcltool.errors import and_list, counted, listing, short
 from dcltool.io.saved_model import SavedModel
 from dcltool.report.phrases import percent, share, signed, with_interval
 from dcltool.validation.prediction_score import PredictionScore
@@ -172,3 +172,31 @@ def score_lines(found: PredictionScore) -> tuple[str, list[str]]:
         lines.append(f"  {names[c]}: {(own == c).sum():,} of {len(own):,} right")
         lines[-1] += f", and {wrong.max():,} called {names[wrong.argmax()]}" * bool(wrong.any())
     return "balanced accuracy (BSR)" if np.ptp(y) else f"success rate in {names[y[0]]}", lines
+
+
+def describe_calibration(saved: SavedModel) -> list[str]:
+    """What `calibrate` did."""
+    found = saved.header["calibration"]
+    size, shares = counted(found["subjects"], "subject"), found["mix"].items()
+    mix = and_list([f"{percent(share)} {name}" for name, share in shares if share])
+    what = {
+        "label": f"{size} with known classes ({mix})",
+        "controls": f"{size}, all taken to be {max(found['mix'], key=found['mix'].get)}",
+        "mix": f"{size}, taken to be {mix}. If that mix is wrong, so is the cut-off",
+    }
+    lines = [
+        f"Calibrated on {what[found['basis']]}. The model is now for that laboratory alone, with "
+        f"{found['log']} taken of its values."
+    ]
+    if lacking := found["not_measured"]:
+        lines.append(
+            f"The local samples have no value of {listing(lacking)}, so the model does without."
+        )
+    if score := found.get("bsr"):
+        lines.append(
+            "With each subject scored by a calibration on the others, it "
+            f"{saved.target.phrases['held_out'].format(**score)}."
+        )
+    elif found["basis"] != "label":
+        lines.append("Only local samples with known classes can show how well it does there.")
+    return lines
