@@ -36,6 +36,7 @@ steps:
       label: {$link: Class column}
       subject: {$link: Patient column}
       batch: null
+      cohort: null
       label_free: false
       reader:
         method: _detect
@@ -55,6 +56,7 @@ steps:
         patterns: []
         duplicates: refuse
         gene_map: null
+        by_symbol: false
       text: {literal: null, samples_encoding: utf-8, map_encoding: utf-8}
     out:
       output: {rename: Cohort}
@@ -74,13 +76,16 @@ steps:
       samples:
         subject: null
         batch: null
+        cohort: null
         positive: null
         subsets: []
         bins: null
         cut: null
         seed: null
+        test_cohort_list: []
       extras: {include: null, permutations: null, prevalence: null, specificity: null,
-        covariates: null, max_absent: 0.4, params_list: [], allow_patient_data: false}
+        covariates: null, max_absent: 0.4, by_symbol: false, params_list: [],
+        allow_patient_data: false}
       figure_format: png
     out:
       metrics: {rename: Metrics}

@@ -28,7 +28,7 @@ def calibrate(
     >>> elsewhere.X = elsewhere.X / 2.54  # In inches.
     >>> local = calibrate(model, elsewhere[:-1], label="label")
     >>> [dcltool.predict(each, elsewhere[-1:])["predicted"][0] for each in (model, local)]
-    ['setosa', 'virginica']
+    ['versicolor', 'virginica']
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
     return run_one(local_model, saved, adata, options, notes, notes=notes)

@@ -1,11 +1,9 @@
 """Runs a validation: its folds, its evaluators and its permutations."""
 
 import hashlib
-import json
 import time
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,14 +16,14 @@ from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold
 from dcltool.engine.target import Target
 from dcltool.engine.workers import run_one, worker_count
-from dcltool.errors import DclError, counted, duration, listing, logger
+from dcltool.errors import DclError, counted, duration, logger
 from dcltool.plugin.held_out import HeldOut
 from dcltool.plugin.registry import versions
 from dcltool.validation.classes.phases import early_late
-from dcltool.validation.classes.recalibration import one_class
 from dcltool.validation.classes.utility import clinical_use
 from dcltool.validation.folds import Extra, FoldResult, gathered, pool, run_fold
 from dcltool.validation.ledger import Sharing
+from dcltool.validation.measuring import measure
 from dcltool.validation.permutation import null_distribution, p_value, until_settled
 from dcltool.validation.protocols import Validation
 from dcltool.validation.shards import Shard
@@ -99,7 +97,9 @@ def score(
         held_out = pool(samples, validation.splitter, results, analysis.searches(name))
         size = int(np.median([len(each.used) for each in results if each.fold.repeat]))
         scores.append(Score(name, target, held_out, {}, size, results))
-        run_one(_measure, scores[-1], built, validation, notes=notes)
+        answers = {extra: scores[-1].answers(extra) for extra in validation.extras}
+        found = run_one(measure, validation, target, held_out, built, answers, notes=notes)
+        scores[-1].metrics.update(found)
     if permutations and timed:
         seconds = work * permutations / worker_count(ledger.jobs, permutations)
         logger.info("%s will take %s.", counted(permutations, "permutation"), duration(seconds))
@@ -152,51 +152,6 @@ def _build(validation: Validation) -> dict[str, Any]:
         except DclError as error:
             validation.analysis.notes.add(f"Skipped an evaluator. {error}")
     return evaluators and evaluators | early_late(validation) | clinical_use(validation)
-
-
-def _measure(found: Score, evaluators: Mapping[str, Any], validation: Validation) -> None:
-    held_out, target, extras = found.held_out, found.target, validation.extras
-    answers = {name: found.answers(name) for name in extras}
-    found.metrics.update(_metrics(target, held_out, evaluators, extras, answers))
-    if not (validation.groups and evaluators):
-        return
-    codes, names = validation.groups
-    codes, each = codes[validation.first_scored :], dict[str, Any]()
-    for code in np.unique(codes):
-        rows = np.flatnonzero(codes == code)
-        # One model scored all of these, and none of them had a part in it.
-        own, part = replace(held_out.take(rows), dependence=1.0), target.take(rows)
-        entry = {"samples": len(rows), "subjects": int(own.subjects.max()) + 1}
-        entry |= part.subset(np.arange(len(rows))).describe(own.subjects)
-        mine = {name: values[:, rows] for name, values in answers.items()}
-        if len(rows) == len(codes) and held_out.dependence == 1:
-            entry |= deepcopy(found.metrics)
-        elif np.ptp(part.strata):
-            usable = {name: e for name, e in evaluators.items() if name != "early-late"}
-            entry |= _metrics(part, own, usable, extras, mine)
-        elif target.fixed_strata:
-            entry |= one_class(own, mine.get("calibrated"))
-        each[names[code]] = entry
-    found.metrics["by_cohort"] = each
-
-
-def _metrics(
-    target: Target,
-    held_out: HeldOut,
-    evaluators: Mapping[str, Any],
-    extras: Mapping[str, Extra],
-    answers: Mapping[str, np.ndarray],
-) -> dict[str, Any]:
-    metrics: dict[str, Any] = {}
-    for name, evaluator in evaluators.items():
-        entries = json.loads(json.dumps(evaluator.evaluate(held_out), allow_nan=False))
-        if taken := entries.keys() & metrics.keys():
-            raise DclError(f"The evaluator {name!r} redefines {listing(taken)}. Uninstall it.")
-        metrics |= entries
-    metrics |= {m.name: m.estimate(held_out) for m in target.metrics if m.name not in metrics}
-    for name, extra in extras.items():
-        metrics |= extra.metrics(target, held_out, answers[name])
-    return metrics
 
 
 def _add_p_values(found: Score, evaluators: list[Any], nulls: list[dict[str, float]]) -> None:

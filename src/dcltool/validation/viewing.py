@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
 from dcltool.data import provenance
 from dcltool.data.analysis import Analysis, prepare, record_of
 from dcltool.data.matrix import dense
 from dcltool.data.record import Record
+from dcltool.data.roles import texts
 from dcltool.data.selection import drop_selection, store_selection
 from dcltool.engine.model import Model
 from dcltool.engine.recipe import Recipe, Step, assign
@@ -40,7 +42,10 @@ class FittedSteps:
         others = np.setdiff1d(np.arange(adata.n_obs), cohort.rows)
         if others.size and self.analysis.recipe.correction is None:
             values = dense(adata, others, cohort.columns)
-            result[others] = run_one(self.model.embed, values, notes=self.analysis.notes)
+            names = texts(adata.obs, cohort.roles.cohort)[others] if cohort.roles.cohort else None
+            codes = None if names is None else pd.Index(cohort.cohort_names).get_indexer(names)
+            embed = partial(self.model.embed, cohort=codes)
+            result[others] = run_one(embed, values, notes=self.analysis.notes)
             result[others[np.isnan(values).all(axis=1)]] = np.nan
         return result
 
