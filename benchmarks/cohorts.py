@@ -1,6 +1,6 @@
 """Each cohort of the studies in cohorts/, held out in turn, beside `cv.glmnet`.
 
-python benchmarks/cohorts.py [next] [screening] [shifts] [rules]
+python benchmarks/cohorts.py [next] [screening] [shifts] [noise] [rules]
 
 Means are over a study's cohorts that have two classes or more, and then over the studies.
 `next` needs R and its package glmnet: on Debian, r-cran-glmnet.
@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
+import anndata
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -215,6 +216,35 @@ def one_shift(whole: AnnData, name: str) -> Row:
     return row | (dict(zip(names, np.mean(same, axis=0), strict=True)) if same else {})
 
 
+def one_simulation(seed: int, count: int, effect: float) -> Row:
+    """Cohorts of 60, with 15% and 85% of cases by turns. In each, a protein has its own level."""
+    rng, parts = np.random.default_rng(seed), {}
+    for number in range(count):
+        size = {"subjects": 102, "visits": 1, "features": 200, "effect": effect}
+        part = dcltool.example("simulated", seed=count * seed + number, disease=seed, **size)
+        rare = (part.obs["label"] == ("case", "control")[number % 2]).to_numpy()
+        part = part[~rare | (rare.cumsum() <= 9)].copy()
+        part.X *= np.exp2(rng.normal(0, 1, part.n_vars))
+        parts[str(number)] = part
+    whole = anndata.concat(parts, label="cohort", uns_merge="first")
+    del whole.obs["batch"]
+    found = dcltool.discover(whole, **ROLES, repeats=1, seed=seed)
+    metrics, verdict = found.metrics, found.summary["verdict"]
+    plain = dcltool.evaluate(whole, label="label", recipe="discover", repeats=1).metrics
+    scores = {"Frozen": metrics, "Calibrated": metrics["calibrated"]}
+    scores |= {"Within": metrics["within_cohorts"], "Without --cohort": plain}
+    claimed = not verdict["headline"].startswith("Not distinguishable")
+    return {name: own["bsr"]["value"] for name, own in scores.items()} | {"Claims markers": claimed}
+
+
+def noise() -> None:
+    rows = {}
+    for count, effect, runs in ((2, 0, 300), (4, 0, 300), (4, 1.2, 50)):
+        each = (delayed(_quietly)(one_simulation, seed, count, effect) for seed in range(runs))
+        rows[f"{count}, {effect}, {runs}"] = pd.DataFrame(Parallel(-1)(each)).mean()
+    show("Cohorts, effect, runs", pd.DataFrame(rows).T)
+
+
 RULES: dict[str, dict[str, Any]] = {
     "Nothing": {},
     "Nothing added to the variances in the search": {"methods.search.FLOOR": 0},
@@ -254,6 +284,7 @@ PARTS = {
     "next": next_cohort,
     "screening": lambda: show("Specificity", by_study(each_cohort(one_screening))),
     "shifts": shifts,
+    "noise": noise,
     "rules": rules,
 }
 

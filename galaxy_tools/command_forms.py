@@ -38,6 +38,7 @@ FORMS = {
     "import": Form(("more", "text"), _READER, ("samples", "label")),
     "discover": Form(("samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")),
     "predict": Form(),
+    "calibrate": Form(("samples",)),
     "preprocess": Form(("samples",), _PREPARING),
     "select": Form(("samples",), _STEP),
     "reduce": Form(("samples",), _STEP),

@@ -1089,6 +1089,43 @@ $option('--batch', $batch)
 $option('--max-absent', $max_absent)
 $by_symbol
 </token>
+    <xml name="calibrate_fields">
+        <param type="text" label="Column with each local sample's class" help="If the classes are known." value="" optional="true" argument="--label" />
+        <yield />
+        <param type="boolean" label="All local samples are controls" help="Such as ten or more healthy donors." checked="false" argument="--controls" truevalue="--controls" falsevalue="" />
+        <repeat name="mix_list" title="Share of a class among the local samples">
+            <param type="text" label="Share of a class among the local samples" help="If only the shares are known. Give one for each class, such as AD=0.3 and control=0.7." value="" optional="false" argument="--mix">
+                <validator type="empty_field" />
+            </param>
+        </repeat>
+        <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
+        <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
+    </xml>
+    <xml name="calibrate_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples, and the column has another name here than in training." value="" optional="true" argument="--subject" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+        </section>
+    </xml>
+    <token name="@CALIBRATE_FILES@">
+</token>
+    <token name="@CALIBRATE_OPTIONS@">
+$option('--label', $label)
+$controls
+#for $row in $mix_list
+$option('--mix', $row.mix)
+#end for
+$option('--subject', $samples.subject)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--max-absent', $max_absent)
+$by_symbol
+</token>
     <xml name="preprocess_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />

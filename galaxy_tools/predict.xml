@@ -44,7 +44,7 @@ the same units as in the training cohort.
 
 The **predictions** have a row for each sample, with its predicted class and a score for each class.
 Where ``outside_range`` is true, the sample is unlike those that trained the model, so do not trust
-its prediction.
+its prediction. Where ``cohort_shifted`` is true, adapt the model with **dcltool calibrate** first.
 
 Read the **summary** too. It repeats any check that the model failed in training. If the new samples
 have the class column, it says how many were right, and whether the model held.

@@ -30,6 +30,7 @@ NO_FIELD = {
     "select": ("--table",),
     "evaluate": ("--recipe",),
     "export": ("--format",),
+    "calibrate": ["--formula"],
     "fit": ("--formula",),
 }
 AWKWARD = "<b>a & b</b> *c `d |e f_ $(id) #if @TOOL_VERSION@ ]]> \\ ::"

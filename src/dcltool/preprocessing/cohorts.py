@@ -91,11 +91,12 @@ class CohortPreprocessor(Preprocessor):
         self, X: np.ndarray, batch: Any = None, absent: Any = None, cohort: Any = None
     ) -> np.ndarray:
         """A sample of a training `cohort` is on that one's scale, and any other on the typical."""
-        prepared = super().transform(X, absent=absent)
-        for code in () if cohort is None else self.own.keys() & set(cohort):
-            rows = cohort == code
+        cohort = np.full(len(X), -1) if cohort is None else cohort
+        prepared = np.empty((len(X), self.kept_.sum()))
+        for code in np.unique(cohort):
+            rows, own = cohort == code, self.own.get(code, self)
             lacking = None if absent is None else absent[rows]
-            prepared[rows] = self.own[code].transform(X[rows], absent=lacking)
+            prepared[rows] = Preprocessor.transform(own, X[rows], absent=lacking)
         return prepared
 
     def reads_labels(self, X: np.ndarray) -> bool:
@@ -181,7 +182,7 @@ def _sharing_a_scale(
     parts: list[Preprocessor], level: np.ndarray, spread: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
     """The most cohorts that are near one of them, that one first. Of equals, the most samples."""
-    step, bases = -(-level.shape[1] // 1000), np.array([part.base_ for part in parts])
+    step, bases = -(-level.shape[1] // 300), np.array([part.base_ for part in parts])
     level, spread = level[:, ::step], spread[:, ::step]
     pairs = (np.abs(level - a) / np.minimum(spread, b) for a, b in zip(level, spread, strict=True))
     near = np.array([pd.DataFrame(each).median(axis=1) < _NEAR for each in pairs])
