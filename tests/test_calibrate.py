@@ -121,6 +121,14 @@ def test_the_cut_off_stays_near_the_controls_where_training_separated_too_well()
     assert bsr(adapted, weaker) > 0.9 > 0.6 > bsr(strong, weaker)
 
 
+def test_a_threshold_keeps_its_specificity():
+    strong = dcltool.fit(site("A", 80, 80, effect=4), **SEARCH, specificity=0.9)
+    adapted = dcltool.calibrate(strong, blind(elsewhere("B", 100, 0)), controls=True)
+    home = dcltool.predict(strong, site("C", 1000, 0))["passes_case"].mean()
+    there = dcltool.predict(adapted, elsewhere("C", 1000, 0))["passes_case"].mean()
+    assert there == pytest.approx(home, abs=0.04)
+
+
 def test_only_the_panel_is_needed_and_its_order_does_not_matter(model):
     local = elsewhere("B", 20, 20, "not logged")
     whole, part = (

@@ -1,7 +1,6 @@
 """A fitted model in the units of another laboratory. Only its preprocessing changes."""
 
-from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,48 +16,43 @@ PRIOR = 20  # Subjects for which the training spread counts in a feature's local
 
 
 def calibrated(
-    fitted: Model, profile: Profile, X: np.ndarray, subjects: np.ndarray, mix: np.ndarray
+    fitted: Model,
+    profile: Profile,
+    X: np.ndarray,
+    subjects: np.ndarray,
+    mix: np.ndarray,
+    thresholds: bool = False,
 ) -> Model:
     """Shift and stretch each feature until the local samples `X` have the mean and the spread that
     training samples with this `mix` of strata had. Their own strata play no other part.
 
-    A feature that none of them has is ignored from then on.
+    A feature that none of them has is ignored from then on. If the model has `thresholds` for a
+    specificity, controls are put exactly where training had them, so that those hold.
     """
-    old, used = fitted.preprocessor, fitted.used
-    panel, expected = used[old.kept_], profile.mixture(mix)
-    if not used.any():
+    if not (used := fitted.used).any():
         return fitted
-    whole = np.maximum(profile.mixture()[1], 1e-200)
-    tried = [_in_units(fitted, X, log) for log in _logarithms(old, X[:, used])]
-    found = [moments(values, subjects) for _, values, _ in tried]
-    units = [_unit(variance, expected[1] * old.spread_[panel] ** 2) for _, variance, _ in found]
-    # Another logarithm than the model's must bring the spreads twice as near.
-    best = int(np.argmin(np.abs(np.log2(units)) + np.arange(len(units))))
-    (new, values, low), (mean, variance, count), unit = tried[best], found[best], units[best]
-
-    usual = unit * old.spread_[panel]
-    seen, due = count * variance / usual**2, count * expected[1]
+    old, (due_mean, due_variance) = fitted.preprocessor, profile.mixture(mix)
+    panel, whole = used[old.kept_], np.maximum(profile.mixture()[1], 1e-200)
+    local = _best_units(fitted, X, subjects, due_variance * old.spread_[panel] ** 2)
+    usual, known = local.unit * old.spread_[panel], local.count > 0
+    seen, due = local.count * local.variance / usual**2, local.count * due_variance
     spread = usual * np.sqrt((seen + PRIOR * whole) / (due + PRIOR * whole))
-    center, known = mean - spread * expected[0], count > 0
+    center, scaled = local.mean - spread * due_mean, local.unit * old.center_[panel]
+
     # A marker that these strata do not have moves as the other features do.
     borrowed = ~known & undetected(fitted, profile, mix) & known.any()
-    scaled = unit * old.center_[panel]
     moved = np.median((center - scaled)[known]) if known.any() else 0
-    center = np.where(known, center, scaled + moved)
-    low = np.where(borrowed, center + spread * _prepared_fills(fitted), low)
-    if np.count_nonzero(mix) == 1:
+    center, heeded = np.where(known, center, scaled + moved), known | borrowed
+    low = np.where(borrowed, center + spread * _prepared_fills(fitted), local.low)
+    if np.count_nonzero(mix) == 1 and not thresholds:
+        values = np.where(np.isnan(local.values), low, local.values)
         prepared = np.where(np.isnan(values), fitted.medians, (values - center) / spread)
         center -= spread * _nearer(fitted, profile, prepared, int(mix.argmax()))
     # A feature that says nothing must favour no stratum.
-    mid = center + spread * np.where(known | borrowed, fitted.medians, profile.mixture()[0])
-    fill = np.where(np.isnan(low), mid, low)
-    own = {
-        "center_": center,
-        "spread_": spread,
-        "mid_": mid,
-        "fill_": fill,
-        "ignored_": ~(known | borrowed),
-    }
+    mid = center + spread * np.where(heeded, fitted.medians, profile.mixture()[0])
+
+    new, own = local.preprocessor, {"center_": center, "spread_": spread, "mid_": mid}
+    own |= {"fill_": np.where(np.isnan(low), mid, low), "ignored_": ~heeded}
     for name, values in own.items():
         every = (old.ignored if name == "ignored_" else getattr(old, name)).copy()
         every[panel] = values
@@ -92,31 +86,47 @@ def _nearer(fitted: Model, profile: Profile, prepared: np.ndarray, own: int) -> 
     return towards * np.clip(room.mean() - MARGIN * room.std(ddof=1), 0, max(room.mean(), 0) * 0.7)
 
 
-def _logarithms(old: Preprocessor, X: np.ndarray) -> list[str]:
-    """The candidates. Where `--log auto` decided in training, the local values decide anew."""
+@dataclass(frozen=True)
+class _Units:
+    """The local `values` of the panel under the logarithm of a `preprocessor`, with their moments.
+
+    `low` is what fills a gap, or NaN where that says nothing. `unit` is how many times wider than
+    expected the typical feature's spread is.
+    """
+
+    preprocessor: Preprocessor
+    values: np.ndarray
+    low: np.ndarray
+    mean: np.ndarray
+    variance: np.ndarray
+    count: np.ndarray
+    unit: float
+
+
+def _best_units(fitted: Model, X: np.ndarray, subjects: np.ndarray, expected: np.ndarray) -> _Units:
+    """Where `--log auto` decided in training, the local values decide anew. Another logarithm than
+    the model's must bring their spreads twice as near to those of the variances
+    `expected`."""
+    old, panel = fitted.preprocessor, X[:, fitted.used]
+    logs = ["2", "none"] if old.base_ else ["none", "2"]
     if old.log != "auto":
-        return [old.log]
-    if (X < 0).any() and not has_background(X):
-        return ["none"]
-    return ["2", "none"] if old.base_ else ["none", "2"]
+        logs = [old.log]
+    elif (panel < 0).any() and not has_background(panel):
+        logs = ["none"]
+    tried = [_in_units(fitted, X, subjects, expected, log) for log in logs]
+    return tried[np.argmin([abs(np.log2(each.unit)) + i for i, each in enumerate(tried)])]
 
 
 def _in_units(
-    fitted: Model, X: np.ndarray, log: str
-) -> tuple[Preprocessor, np.ndarray, np.ndarray]:
-    """A preprocessor with this logarithm, the panel's values under it, and their fills or NaN."""
+    fitted: Model, X: np.ndarray, subjects: np.ndarray, expected: np.ndarray, log: str
+) -> _Units:
     old, used = fitted.preprocessor, fitted.used
-    new = Preprocessor(**old.get_params(deep=False))
+    new = Preprocessor(**old.get_params(deep=False) | {"label_free": old.fills_low})
     new.kept_, new.n_features_in_ = old.kept_, old.n_features_in_
     needed = np.ones_like(used) if old.normalize_ != "none" else used
     values = new.learn_units(X[:, needed].copy(), log, lenient=old.log == "auto")[:, used[needed]]
-    units = copy(new)
-    units.label_free = old.fills_low
-    low = units.low_fill(np.fmin.reduce(values), old.impute)
-    return new, np.where(np.isnan(values), low, values), low
-
-
-def _unit(variance: np.ndarray, expected: np.ndarray) -> float:
-    """By how much the typical feature's spread is wider than expected."""
+    low = new.low_fill(np.fmin.reduce(values), old.impute)
+    mean, variance, count = moments(values := np.where(np.isnan(values), low, values), subjects)
     both = (variance > 1e-20 * expected) & (expected > 0)
-    return float(np.sqrt(np.median(variance[both] / expected[both]))) if both.any() else 1.0
+    unit = float(np.sqrt(np.median(variance[both] / expected[both]))) if both.any() else 1.0
+    return _Units(new, values, low, mean, variance, count, unit)

@@ -8,19 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from dcltool.blocks import column_blocks
-from dcltool.engine.cohorts import cell_sizes, levels
-from dcltool.engine.profile import tamed
 from dcltool.errors import DclError
 from dcltool.plugin.validation import checked, seen
 from dcltool.preprocessing import PREPROCESS
 from dcltool.preprocessing.preprocessor import Preprocessor, without_columns
+from dcltool.preprocessing.scales import scales, sharing_a_scale
 
-# benchmarks/cohorts.py shows what each of these buys.
-PRIOR = 5  # Samples for which a feature's spread in the other cohorts counts in a cohort's own.
-FADING = -0.3  # Below this correlation of level and gaps over the features, a gap is a low value.
-# Cohorts share a scale if the typical feature's level differs by fewer standard deviations.
-_NEAR = 3.0
+# Below this correlation of level and gaps over the features, a gap is a low value.
+# benchmarks/cohorts.py shows what that buys.
+FADING = -0.3
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -39,28 +35,20 @@ class CohortPreprocessor(Preprocessor):
         self, X: ArrayLike, y: np.ndarray, cohort: np.ndarray, overwrite: bool = False
     ) -> np.ndarray:
         options, (codes, cohort) = checked(self, PREPROCESS.params), _coded(cohort)
-        data = np.array(
-            seen(self, X, allow_nan=True, fewest=2), order="C", copy=not overwrite or None
-        )
-        members, strata = [np.flatnonzero(cohort == c) for c in range(len(codes))], _coded(y)[1]
-        parts = []
+        data = seen(self, X, allow_nan=True, fewest=2)
+        data = np.array(data, order="C", copy=not overwrite or None)
+        members, parts = [np.flatnonzero(cohort == c) for c in range(len(codes))], []
         for code, rows in zip(codes, members, strict=True):
             part, data[rows] = in_own_units(self, data[rows])
-            listed = (
-                code in self.label_free if isinstance(self.label_free, tuple) else self.label_free
-            )
-            part.label_free = listed or _fades_out(data[rows])
+            part.label_free = self._is_label_free(code) or _fades_out(data[rows])
             parts.append(part)
         kept = self._filter(data, y)
-        low = np.array(
-            [_fill_low(p, data, r, options) for p, r in zip(parts, members, strict=True)]
-        )
-        level, spread = _scales(data, cohort, strata)
+        low = np.array([_fill_low(data, *own) for own in zip(parts, members, strict=True)])
+        level, spread = scales(data, cohort, _coded(y)[1])
 
-        typical = _sharing_a_scale(parts, level, spread, np.bincount(cohort))
-        to_level, to_spread = (
-            pd.DataFrame(v[typical]).median().to_numpy() for v in (level, spread)
-        )
+        bases = np.array([part.base_ for part in parts])
+        typical = sharing_a_scale(bases, level, spread, np.bincount(cohort))
+        to_level, to_spread = _medians(level[typical]), _medians(spread[typical])
         if not (kept := kept & np.isfinite(to_level + to_spread)).any():
             raise DclError(
                 "No feature is left after preprocessing: each is constant within the cohorts, or "
@@ -81,7 +69,7 @@ class CohortPreprocessor(Preprocessor):
             code: self._of_cohort(*own)
             for code, *own in zip(codes, parts, slope, origin, low, strict=True)
         }
-        self.fill_ = pd.DataFrame(low[typical]).median().fillna(pd.Series(self.mid_)).to_numpy()
+        self.fill_ = np.where(np.isnan(fill := _medians(low[typical])), self.mid_, fill)
         # A sample that reads higher throughout moves a quiet feature by more of its spread.
         usual = np.median(deviation := data.std(axis=0) * self.spread_)
         self.drift = np.minimum(usual, 2 * deviation) / self.spread_
@@ -101,6 +89,9 @@ class CohortPreprocessor(Preprocessor):
 
     def reads_labels(self, X: np.ndarray) -> bool:
         return True
+
+    def _is_label_free(self, code: int) -> bool:
+        return code in self.label_free if isinstance(self.label_free, tuple) else self.label_free
 
     def _of_cohort(
         self, part: Preprocessor, slope: np.ndarray, origin: np.ndarray, low: np.ndarray
@@ -123,6 +114,11 @@ def in_own_units(like: Preprocessor, X: np.ndarray) -> tuple[Preprocessor, np.nd
     return part, X
 
 
+def _medians(values: np.ndarray) -> np.ndarray:
+    """Of each column, and NaN without a warning for one that has no value."""
+    return pd.DataFrame(values).median().to_numpy()
+
+
 def _coded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(values, return_inverse=True)
 
@@ -143,49 +139,8 @@ def _fades_out(X: np.ndarray) -> bool:
     return bool(features.corr("spearman").iloc[0, 1] < min(FADING, -3 / np.sqrt(len(features))))
 
 
-def _fill_low(part: Preprocessor, X: np.ndarray, rows: np.ndarray, options: dict) -> np.ndarray:
+def _fill_low(X: np.ndarray, part: Preprocessor, rows: np.ndarray) -> np.ndarray:
     """Fill those gaps of these rows that stand for a value. Returns the fills, or NaN."""
-    low = part.low_fill(np.fmin.reduce(values := X[rows]), options["impute"])
+    low = part.low_fill(np.fmin.reduce(values := X[rows]), part.impute)
     X[rows] = np.where(np.isnan(values), low, values)
     return low
-
-
-def _scales(X: np.ndarray, cohort: np.ndarray, strata: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Cohorts × features: the level, and the spread within strata. Both are NaN without values."""
-    shape, cells = cell_sizes(cohort, strata).shape, cohort * (strata.max() + 1) + strata
-    counts, means, squares = np.zeros((3, shape[0] * shape[1], X.shape[1]))
-    for block in column_blocks(X):
-        for cell in np.unique(cells):
-            known = ~np.isnan(values := tamed(X[cells == cell, block]))
-            counts[cell, block] = count = known.sum(axis=0)
-            means[cell, block] = mean = values.sum(axis=0, where=known) / np.maximum(count, 1)
-            squares[cell, block] = np.square(values - mean).sum(axis=0, where=known)
-    counts, means, squares = (each.reshape(*shape, -1) for each in (counts, means, squares))
-    with np.errstate(all="ignore"):
-        plain = (counts * means).sum(axis=1) / counts.sum(axis=1)
-        means = np.where(counts > 0, means, plain[:, None])
-        # A feature that is constant within each stratum still has the gap between those.
-        apart = (counts * np.square(means - plain[:, None])).sum(axis=1)
-        variance = (squares.sum(axis=1) + 1e-4 * apart) / (freedom := (counts - 1).clip(0).sum(1))
-        logs = pd.DataFrame(np.log(variance)).where(np.sqrt(variance) > 1e-12 * np.abs(plain))
-    logs = logs.where(np.isfinite(logs))
-    # Each cohort's own unit, by which its variances differ from the others' throughout.
-    unit = (logs - logs.mean()).median(axis=1).fillna(0).to_numpy()[:, None]
-    expected = np.exp((logs - unit).mean().to_numpy() + unit)
-    spread = np.sqrt((freedom * np.exp(logs).fillna(0) + PRIOR * expected) / (freedom + PRIOR))
-    spread = np.where(np.isnan(plain), np.nan, spread)
-    centred = np.nan_to_num((means - plain[:, None]) / spread[:, None])
-    return plain + spread * levels(centred, cohort, strata), spread
-
-
-def _sharing_a_scale(
-    parts: list[Preprocessor], level: np.ndarray, spread: np.ndarray, sizes: np.ndarray
-) -> np.ndarray:
-    """The most cohorts that are near one of them, that one first. Of equals, the most samples."""
-    step, bases = -(-level.shape[1] // 300), np.array([part.base_ for part in parts])
-    level, spread = level[:, ::step], spread[:, ::step]
-    pairs = (np.abs(level - a) / np.minimum(spread, b) for a, b in zip(level, spread, strict=True))
-    near = np.array([pd.DataFrame(each).median(axis=1) < _NEAR for each in pairs])
-    near = near & (bases == bases[:, None]) | np.eye(len(near), dtype=bool)
-    best = np.lexsort((sizes, near @ sizes, near.sum(axis=1)))[-1]
-    return np.array([best, *np.setdiff1d(np.flatnonzero(near[best]), best)])

@@ -134,7 +134,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if impute == "auto" and self.label_free:
             # Half the lowest value seen. Values that arrived logged are taken as log2.
             return lowest / 2 if self.linear_ else lowest - (np.log10(2) if self.base_ == 10 else 1)
-        return {"min": lowest, "zero": 0 * lowest}.get(impute, np.nan * lowest)
+        return {"min": lowest, "zero": lowest - lowest}.get(impute, np.nan * lowest)
 
     def _fill_and_scale(self, data: np.ndarray, options: dict[str, Any]) -> np.ndarray:
         learned = [self._filled(data[:, block], options) for block in column_blocks(data)]

@@ -44,7 +44,9 @@ def local_model(
     profile, reliance = _profile(saved), saved.reliance()
     local = _local(saved, reliance, profile, adata, options, notes)
     new, header = local.samples, dict(saved.header)
-    fitted = calibrated(reliance.fitted, profile, new.X, new.subjects, local.mix)
+    fitted = calibrated(
+        reliance.fitted, profile, new.X, new.subjects, local.mix, "thresholds" in saved.arrays
+    )
 
     panel, shares = saved.arrays["panel"], reliance.gap_share.copy()
     shares[panel] = np.maximum(shares[panel], unseen(new.X[:, panel]).mean(axis=0))
