@@ -250,7 +250,7 @@ RULES: dict[str, dict[str, Any]] = {
     "Nothing added to the variances in the search": {"methods.search.FLOOR": 0},
     "No allowance for a sample that reads higher": {"methods.discriminant.moments.DRIFT": 0},
     "Clipping as within one cohort": {"methods.classifiers.lda.WIDE": 1},
-    "No need for the cohorts to agree": {"engine.evidence.disagreement": lambda *_: 1},
+    "No need for the cohorts to agree": {"engine.evidence.confirmed_share": lambda *_: 1},
     "Gaps are never taken for low values": {"preprocessing.cohorts.FADING": -2},
     "No logarithm of values with a background": {
         f"preprocessing.{module}.has_background": lambda _: False

@@ -158,6 +158,26 @@ def test_a_feature_that_the_site_lacks_leaves_the_formula(model):
         dcltool.calibrate(model, local[:, 4:], label="label")
 
 
+@pytest.mark.parametrize("value", [0, 17.5])
+def test_a_constant_column_is_a_failed_assay(model, value):
+    local = elsewhere("B", 30, 30, "not logged")
+    lacking = dcltool.calibrate(model, local[:, 1:], label="label")
+    local.X[:, 0] = value
+    pd.testing.assert_frame_equal(
+        dcltool.calibrate(model, local, label="label").formula, lacking.formula
+    )
+
+
+def test_the_model_takes_the_laboratorys_names():
+    training, local = site("A"), elsewhere("B", 20, 20)
+    local.var["symbol"] = training.var_names = [f"GENE{i}" for i in range(60)]
+    adapted = dcltool.calibrate(
+        dcltool.fit(training, **SEARCH), local, label="label", by_symbol=True
+    )
+    assert adapted.formula.set_index("feature")["symbol"]["f0000"] == "GENE0"
+    assert not dcltool.predict(adapted, elsewhere("C", 9, 9))["features_missing"].any()
+
+
 def test_a_marker_that_controls_never_show_is_kept():
     def cohort(name, controls, cases, brightness):
         adata = site(name, controls, cases, effect=0.5)
@@ -244,6 +264,8 @@ def test_local_labels_show_whether_the_markers_hold(model):
         for effect in (1.5, 0)
     )
     assert good.header["calibration"]["bsr"]["value"] > 0.85 and not good.doubts
+    swapped = dcltool.calibrate(model, elsewhere("B", 30, 30, effect=-1.5), label="label")
+    assert "coded the other way round" in swapped.doubts[0]
     assert "On the local samples, the model is not distinguishable from chance" in bad.doubts[0]
     assert (
         "bsr"
@@ -278,7 +300,7 @@ def test_the_command_and_its_advice(cli, model):
     assert_allclose(formula["weight"], dcltool.load_model("here.dcl").formula["weight"])
     # Their labels went into the calibration, so the controls are predicted and not scored.
     said = " ".join(cli("predict here.dcl local.h5ad -o p.tsv").stdout.split())
-    assert "Not scored: 25 samples" in said and "success rate in case" in said
+    assert "leaves out 25 samples" in said and "success rate in case" in said
     assert (
         "is the input" in cli("calibrate m.dcl local.h5ad --label label -o m.dcl", ok=False).stderr
     )

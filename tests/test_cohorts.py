@@ -147,8 +147,8 @@ def test_each_held_out_cohort_gets_the_model_that_fit_makes_of_the_others(three,
     assert set(aside.predictions["cohort"]) == {"A", "B", "D"}
     assert aside.metrics["by_cohort"]["C"]["test"] and aside.model.header["cohorts"] == [*"ABD"]
     assert aside.summary["verdict"]["headline"] == (
-        "Better than chance in these cohorts, but it did not hold in the test cohort: the cut-off "
-        "moved"
+        "Better than chance in these cohorts, but the model did not hold in the test cohort: the "
+        "cut-off moved"
     )
 
 
@@ -274,7 +274,7 @@ def test_a_correction_is_refused_beside_cohorts_and_points_to_calibrate():
 def test_cohorts_that_cannot_take_turns_are_scored_within():
     found = discover(study(site("A"), site("B", 20, 0, shift=3)))
     assert found.summary["validation"]["scheme"] == "kfold"
-    assert any("since without A the others cannot compare" in n for n in found.summary["notes"])
+    assert any("without the subjects of A the others cannot" in n for n in found.summary["notes"])
     own = found.predictions[found.predictions["cohort"] == "A"]
     expected = balanced_accuracy_score(own["label"], own["predicted"])
     assert found.metrics["bsr"]["value"] == pytest.approx(expected)
@@ -300,7 +300,7 @@ def test_one_cohort_is_said_to_be_one_setting(cohort):
             "moved",
         ),
         (
-            {"effect": 0},
+            {"effect": 0, "seed": 1},
             "markers did not replicate",
             "Not distinguishable from chance in new patients: the markers did not replicate",
             "Better than chance in this cohort, but it did not hold in the second: the markers did "
@@ -321,14 +321,15 @@ def test_the_verdict_tells_why_it_did_not_hold(second, cause, in_turn, tested):
         assert step in verdict["evidence"] and "this setting only" not in verdict["evidence"]
 
 
-def test_the_one_cohort_that_differs_is_named(found):
+def test_the_one_cohort_that_differs_is_named():
+    found = discover(study(site("A"), site("B"), site("C", shift=1.5), site("D")))
     findings = {name: own["finding"] for name, own in found.metrics["by_cohort"].items()}
     assert findings["C"] == "cut-off moved" and findings["A"] == findings["B"] == "held"
     assert found.summary["verdict"]["headline"] == "Better than chance, but the cut-off moved"
-    assert "the cut-off moved in C." in found.summary["verdict"]["evidence"]
+    assert "The cut-off moved in cohort C." in found.summary["verdict"]["evidence"]
     sites = site("A", 40, 40), site("B", 40, 40), site("C", 40, 40), site("D", 40, 40, effect=0)
     headline = discover(study(*sites)).summary["verdict"]["headline"]
-    assert headline == "Better than chance, but the markers did not replicate in D"
+    assert headline == "Better than chance, but the markers did not replicate in cohort D"
 
 
 def test_each_markers_effect_shift_and_gaps():
@@ -344,7 +345,7 @@ def test_each_markers_effect_shift_and_gaps():
     assert_allclose(theirs["shift"], [2, 0, -1.5 * 0.75, 0, 0, 0], atol=0.25)
     assert theirs["missing"].tolist() == [0, 0, 0, 0, 0.5, 0] and own["shift"].isna().all()
     summed = found.metrics["by_cohort"]["test cohort"]["markers"]
-    assert summed["shifted"][0] == "f0000" and summed["missing"] == ["f0004"]
+    assert summed["higher"] == ["f0000"] and summed["missing"] == ["f0004"]
 
 
 def test_batches_held_out_get_results_of_their_own():
@@ -441,3 +442,59 @@ def test_a_wild_value_in_one_cohort_costs_no_marker():
     sites = site("A"), site("B")
     sites[0].X[3, 0] = 90
     assert "f0000" in dcltool.fit(study(*sites), **ROLES, **SEARCH).panel
+
+
+def test_a_marker_is_judged_in_the_cohorts_that_measured_it():
+    sites = site("A"), site("B"), site("C", 50, 50)
+    sites[2].X[:, :30] = np.nan
+    found = discover(study(*sites))
+    assert set(MARKERS) <= set(found.panel["feature"])
+    cohorts = found.metrics["by_cohort"]
+    assert cohorts["A"]["auc"]["value"] > 0.95 and cohorts["B"]["auc"]["value"] > 0.95
+    assert set(MARKERS) <= set(cohorts["C"]["markers"]["missing"])
+    headline = found.summary["verdict"]["headline"]
+    assert headline == "Better than chance, but the markers were not measured in cohort C"
+    # The values that stand in for C's must not narrow the formula's limits.
+    both, all_three = (
+        dcltool.fit(study(*each), **ROLES, **SEARCH).formula.set_index("feature").loc[MARKERS]
+        for each in (sites[:2], sites)
+    )
+    assert_allclose(all_three[["low", "high"]], both[["low", "high"]], rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("effect", "finding", "ending"),
+    [
+        (-1.5, "classes reversed", "point the wrong way in cohort F"),
+        (0, "markers did not replicate", "did not replicate in cohort F"),
+    ],
+)
+def test_one_odd_cohort_neither_hides_the_markers_nor_goes_unnamed(effect, finding, ending):
+    found = discover(study(*map(site, "ABCDE"), site("F", effect=effect)))
+    assert set(MARKERS) <= set(found.panel["feature"])
+    findings = [own["finding"] for own in found.metrics["by_cohort"].values()]
+    assert findings == ["held"] * 5 + [finding]
+    assert found.summary["verdict"]["headline"] == f"Better than chance, but the markers {ending}"
+
+
+def test_cohorts_too_small_to_train_on_are_no_failure_to_replicate():
+    found = discover(study(site("A", 80, 80, 1), site("B", 2, 2, 1), site("C", 2, 2, 1)))
+    verdict = found.summary["verdict"]
+    assert found.metrics["by_cohort"]["A"]["finding"] == "no markers from the others"
+    assert "Without cohort A, the others gave no markers" in verdict["evidence"]
+    assert "did not replicate" not in verdict["headline"] + verdict["evidence"]
+
+
+def test_a_cohort_of_one_class_does_not_move_the_others_cut_off():
+    found = discover(study(site("A"), site("B"), site("C", 0, 60, effect=-1)))
+    assert all(found.metrics["by_cohort"][name]["tnr"]["value"] > 0.85 for name in "AB")
+
+
+def test_both_areas_are_quoted_for_a_cohort_on_another_scale(tmp_path):
+    found = discover(study(site("A", 40, 40), unlogged(site("B"))))
+    frozen, local = (m["auc"]["value"] for m in (found.metrics, found.metrics["calibrated"]))
+    said = f"AUC {frozen:.2f} frozen and {local:.2f} once calibrated"
+    assert said in found.summary["verdict"]["evidence"] and local > frozen + 0.3
+    assert not any("--log" in note for note in found.summary["notes"])
+    found.write(tmp_path / "out")
+    assert "on another scale than the model" in (tmp_path / "out/report.html").read_text()

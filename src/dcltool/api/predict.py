@@ -23,6 +23,7 @@ from dcltool.report.predictions import shift_warning
 from dcltool.validation.classes.clinical import passes
 from dcltool.validation.outliers import outside_range
 from dcltool.validation.shift import FEWEST, cohort_shift
+from dcltool.validation.verdict import GOOD
 
 
 @PREDICT.checks
@@ -92,5 +93,6 @@ def _cohorts(saved: SavedModel, adata: AnnData, called: np.ndarray) -> dict[str,
 
 def _in_short(saved: SavedModel) -> str:
     failed = [check["name"].replace("_", " ") for check in saved.header.get("failed_checks", ())]
-    verdict = f"{saved.header['verdict']}. " if "verdict" in saved.header else ""
+    verdict = saved.header.get("verdict", GOOD)
+    verdict = "" if verdict == GOOD else f"{verdict}. "
     return (verdict + f"Failed checks: {', '.join(failed)}." * bool(failed)).strip()

@@ -12,7 +12,7 @@ from dcltool.engine.cohorts import linked, mixed
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe
 from dcltool.engine.samples import membership
-from dcltool.errors import DclError, listing, unknown
+from dcltool.errors import DclError, and_list, counted, listing, unknown
 
 _FEWEST = 3
 
@@ -45,13 +45,20 @@ def check_cohorts(cohort: Cohort, recipe: Recipe, notes: Notes) -> None:
             "to learn its scale from. Merge it into a cohort that it was measured with, or leave "
             "it out with --only."
         )
+    if shared := int((membership(samples.cohort, samples.subjects).sum(axis=1) > 1).sum()):
+        notes.add(
+            f"There are samples in several cohorts from {counted(shared, 'subject')}. They are "
+            "left out of training wherever one of their cohorts is held out. If the cohorts only "
+            "reuse the same codes for different people, give each person a code of their own."
+        )
     if samples.outcome is None or not samples.strata.any():
         return
     check_comparable(cohort)
     if (single := names[~mixed(samples.cohort, samples.strata)]).size:
         notes.add(
-            f"The cohort {listing(single)} holds one {samples.target.stratum} only. It cannot show "
-            f"how the {samples.target.strata_noun} differ, so it has no part in the mean scores."
+            f"There is only one {samples.target.stratum} in {and_list(single.tolist())}. Such a "
+            f"cohort cannot show how the {samples.target.strata_noun} differ, so it has no part in "
+            "the mean scores."
         )
 
 

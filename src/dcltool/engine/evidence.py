@@ -1,7 +1,6 @@
 """The evidence that single features are related to an outcome, whatever its kind."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.linalg import orth
@@ -16,18 +15,37 @@ PRIOR = 4.0  # Degrees of freedom with which the typical variance enters each fe
 FARTHEST = 4.0  # The typical variance counts as at most this many times a feature's own.
 
 
-def fences(X: np.ndarray, reach: float | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Limits for each column's outliers. They stay apart where most of its values are equal."""
-    ends, quarter = np.empty((2, X.shape[1])), len(X) // 4
+def fences(
+    X: np.ndarray, reach: float | None = None, cohort: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Limits for each column's outliers. They stay apart where most of its values are equal.
+
+    A `cohort` in which a column is constant, as where it was not measured, does not narrow them.
+    """
+    ends = np.empty((2, X.shape[1]))
     for block in column_blocks(X):
         ordered = X[:, block].T.copy()
+        count = np.full(len(ordered), len(X)) if cohort is None else _blank_flat(ordered, cohort)
         ordered.sort()
-        first, third = ordered[:, quarter].copy(), ordered[:, -1 - quarter].copy()
-        ordered -= ordered.mean(axis=1, keepdims=True)
-        deviation = np.sqrt(np.einsum("ij,ij->i", ordered, ordered) / len(X))
+        places = np.column_stack([count // 4, count - 1 - count // 4])
+        first, third = np.take_along_axis(ordered, places, axis=1).T
+        if (count == len(X)).all():
+            ordered -= ordered.mean(axis=1, keepdims=True)
+            deviation = np.sqrt(np.einsum("ij,ij->i", ordered, ordered) / len(X))
+        else:
+            deviation = np.nanstd(ordered, axis=1)
         width = (reach or REACH) * np.maximum(third - first, NARROWEST * deviation)
         ends[:, block] = first - width, third + width
     return ends[0], ends[1]
+
+
+def _blank_flat(rows: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+    """Put NaN where a row is constant in some cohorts but not all. Returns what each has left."""
+    codes, places = np.unique(cohort, return_inverse=True)
+    flat = np.column_stack([np.ptp(rows[:, cohort == code], axis=1) == 0 for code in codes])
+    blank = (flat & ~flat.all(axis=1, keepdims=True))[:, places]
+    rows[blank] = np.nan
+    return (~blank).sum(axis=1)
 
 
 @dataclass(frozen=True)
@@ -53,49 +71,58 @@ def weigh_evidence(
     divided by in scaling: variances are alike in measured units, and no longer after it.
 
     `cohorts` has a column for each, with 1 for its rows. The test is then within cohorts. An
-    effect that clearly differs between them must stand out from those differences too. One that a
-    single cohort shows does not, however strong.
+    effect that clearly differs between them counts only as far as it holds without the cohort that
+    shows it most.
     """
-    if cohorts is not None:
-        given = np.column_stack([given, cohorts])
-    statistic, freedoms, typical = _moderated(X, design, given, spread)
-    if cohorts is not None:
-        statistic /= disagreement(X, design, given, spread, cohorts)
-    return Evidence(statistic, _adjusted(fdtrc(*freedoms, statistic)), typical)
-
-
-def disagreement(
-    X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: Any, cohorts: np.ndarray
-) -> np.ndarray:
-    """How many times more each column's effect varies between the cohorts than by chance, or 1
-    where that is not clear."""
-    apart = (cohorts[:, :, None] * design[:, None]).reshape(len(X), -1)
-    statistic, freedoms, _ = _moderated(X, apart, np.hstack([given, design]), spread)
-    return np.where(fdtrc(*freedoms, statistic) < 0.01, statistic, 1)
-
-
-def _moderated(
-    X: np.ndarray, design: np.ndarray, given: np.ndarray, spread: np.ndarray | None
-) -> tuple[np.ndarray, tuple[float, float], np.ndarray]:
-    """Each column's F, its degrees of freedom, and the typical variance."""
+    given = given if cohorts is None else np.column_stack([given, cohorts])
     known = orth(np.column_stack([np.ones(len(X)), given]))
     rest = design - known @ (known.T @ design)
     axes, lengths, _ = np.linalg.svd(rest, full_matrices=False)
     tested = axes[:, lengths > 1e-8 * np.linalg.norm(design)]
-    explained, left = np.empty((2, X.shape[1]))
+    (explained, left), confirmed = np.empty((2, X.shape[1])), np.ones(X.shape[1])
+    count, freedom = max(tested.shape[1], 1), max(len(X) - known.shape[1] - tested.shape[1], 1)
     for block in column_blocks(X):
         values = X[:, block] - X[0, block]  # A constant becomes zeros.
         values -= known @ (known.T @ values)
         explained[block] = np.square(tested.T @ values).sum(axis=0)
         left[block] = np.einsum("ij,ij->j", values, values)
-    count, freedom = max(tested.shape[1], 1), max(len(X) - known.shape[1] - tested.shape[1], 1)
+        if cohorts is not None:
+            confirmed[block] = confirmed_share(X[:, block], values, tested, cohorts, freedom)
     own, left = left / (freedom + count), np.maximum(left - explained, 0)
     units = np.ones(len(own)) if spread is None else np.square(spread)
     # Without the cap, a feature in far smaller units than the others could never show anything.
     typical = np.minimum(np.median(left * units) / freedom / units, FARTHEST * own)
     variance = (left + PRIOR * typical) / (freedom + PRIOR)
-    statistic = explained / count / np.maximum(variance, 1e-12 * own + 1e-200)
-    return statistic, (count, freedom + PRIOR), typical
+    statistic = confirmed * explained / count / np.maximum(variance, 1e-12 * own + 1e-200)
+    return Evidence(statistic, _adjusted(fdtrc(count, freedom + PRIOR, statistic)), typical)
+
+
+def confirmed_share(
+    X: np.ndarray, values: np.ndarray, tested: np.ndarray, cohorts: np.ndarray, freedom: int
+) -> np.ndarray:
+    """The share of each column's evidence that is left without its most favourable cohort, or 1
+    where the cohorts do not clearly differ by Cochran's Q.
+
+    `values` is `X` within cohorts, and `tested` has orthonormal columns. A cohort in which a column
+    is constant, as where it was not measured, has no say.
+    """
+    pooled = tested.T @ values
+    # Each column's own direction among the tested ones: the effect that all cohorts give together.
+    along = tested @ (pooled / np.maximum(np.linalg.norm(pooled, axis=0), 1e-300))
+    varies = np.array([np.ptp(X[own > 0], axis=0) > 0 for own in cohorts.T])
+    scores, weights = (varies * (cohorts.T @ (along * each)) for each in (values, along))
+    weights = np.where(weights > 1e-9, weights, 0)
+
+    def explained(score: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        return np.square(score) / np.where(weight > 1e-9, weight, np.inf)
+
+    total, weight, others = scores.sum(axis=0), weights.sum(axis=0), (weights > 0).sum(axis=0) - 1
+    apart, together = explained(scores, weights).sum(axis=0), explained(total, weight)
+    noise = (np.square(values).sum(axis=0) - apart) / np.maximum(weight * freedom - others, 1)
+    statistic = (apart - together).clip(0) / others.clip(1) / np.maximum(noise, 1e-200)
+    differ = (others > 0) & (fdtrc(others.clip(1), freedom, statistic) < 0.01)
+    weakest = explained((total - scores).clip(0), weight - weights).min(axis=0)
+    return np.where(differ, np.minimum(weakest / np.maximum(together, 1e-200), 1), 1)
 
 
 def _adjusted(p: np.ndarray) -> np.ndarray:

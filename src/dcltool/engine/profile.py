@@ -13,7 +13,7 @@ FAR = 3.0  # Interquartile ranges beyond which one wild value cannot move a mean
 # A feature is named as shifted beyond this many standard deviations, and as missing if its share of
 # gaps has grown by this much.
 SHIFTED, VANISHED = 1.0, 0.3
-_NAMES = ("strata_means", "strata_variances")
+_NAMES = ("strata_means", "strata_variances", "strata_floors")
 
 
 def tamed(values: np.ndarray) -> np.ndarray:
@@ -54,10 +54,12 @@ def informative(fitted: Model, new: Samples) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Profile:
-    """Strata × the model's features, in prepared values."""
+    """Strata × the model's features, in prepared values. `floors` is the share of the values that
+    are a feature's lowest, as zeros and those below detection are."""
 
     means: np.ndarray
     variances: np.ndarray
+    floors: np.ndarray
 
     @classmethod
     def of(cls, fitted: Model, train: Samples) -> Self:
@@ -66,7 +68,11 @@ class Profile:
             moments(values[strata == s], train.subjects[strata == s]) for s in np.unique(strata)
         )
         means, variances, _ = map(np.array, zip(*each, strict=True))
-        return cls(np.where(np.isnan(means), fitted.medians, means), variances)
+        lowest = np.isnan(train.X[:, fitted.used]) & fitted.preprocessor.fills_low
+        for rows in (train.cohort == code for code in np.unique(train.cohort)):
+            lowest[rows] |= values[rows] == np.fmin.reduce(values[rows])
+        floors = np.array([lowest[strata == s].mean(axis=0) for s in np.unique(strata)])
+        return cls(np.where(np.isnan(means), fitted.medians, means), variances, floors)
 
     @classmethod
     def stored(cls, arrays: Mapping[str, np.ndarray]) -> Self | None:
@@ -74,12 +80,18 @@ class Profile:
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        return dict(zip(_NAMES, (self.means, self.variances), strict=True))
+        return dict(zip(_NAMES, (self.means, self.variances, self.floors), strict=True))
 
     def fits(self, strata: int, features: int) -> bool:
         """Whether stored arrays are whole."""
-        shaped = self.means.shape == self.variances.shape == (strata, features)
-        return shaped and bool(np.isfinite(self.means + np.sqrt(self.variances)).all())
+        shaped = self.means.shape == self.variances.shape == self.floors.shape == (strata, features)
+        return shaped and bool(
+            np.isfinite(self.means + self.floors + np.sqrt(self.variances)).all()
+        )
+
+    def may_be_flat(self, mix: np.ndarray, subjects: int) -> np.ndarray:
+        """Mask of the features that chance could leave at their lowest in so many subjects."""
+        return (mix @ self.floors) ** subjects >= 0.001
 
     def mixture(self, mix: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of a cohort with these shares of the strata, or equal ones."""

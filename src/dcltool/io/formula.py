@@ -120,7 +120,7 @@ def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str
     if recipe.correction is not None:
         notes.append(f"{first} the values are corrected for the batch, {header['batch']!r}.")
     notes = [alone, *notes] if notes else []
-    if "calibration" not in header and header.get("units") != header.get("cohorts"):
+    if "calibration" not in header and header.get("other_units"):
         notes.append(
             f"The cohorts are on different scales, and the formula is for that of "
             f"{listing(header['units'])}. `dcltool calibrate` gives the formula for another."

@@ -101,7 +101,7 @@ class SavedModel:
             needs += f", and the columns {', '.join(columns)}"
         where = f" in {counted(len(header['cohorts']), 'cohort')}" if "cohorts" in header else ""
         if local := header.get("calibration"):
-            where += f", and calibrated on {local['subjects']:,} others"
+            where += f", and calibrated on {local['subjects']:,} local subjects"
         return (
             f"A model of {header['label']!r}, fitted on {counted(header['samples'], 'sample')} of "
             f"{counted(header['subjects'], 'subject')}{where}. To predict, it needs {needs}."

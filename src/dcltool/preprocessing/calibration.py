@@ -26,13 +26,15 @@ def calibrated(
     """Shift and stretch each feature until the local samples `X` have the mean and the spread that
     training samples with this `mix` of strata had. Their own strata play no other part.
 
-    A feature that none of them has is ignored from then on. If the model has `thresholds` for a
+    A feature that is `unmeasured` is ignored from then on. If the model has `thresholds` for a
     specificity, controls are put exactly where training had them, so that those hold.
     """
     if not (used := fitted.used).any():
         return fitted
     old, (due_mean, due_variance) = fitted.preprocessor, profile.mixture(mix)
     panel, whole = used[old.kept_], np.maximum(profile.mixture()[1], 1e-200)
+    X, failed = X.copy(), unmeasured(fitted, profile, X, subjects, mix)
+    X[:, np.flatnonzero(used)[failed]] = np.nan
     local = _best_units(fitted, X, subjects, due_variance * old.spread_[panel] ** 2)
     usual, known = local.unit * old.spread_[panel], local.count > 0
     seen, due = local.count * local.variance / usual**2, local.count * due_variance
@@ -40,7 +42,7 @@ def calibrated(
     center, scaled = local.mean - spread * due_mean, local.unit * old.center_[panel]
 
     # A marker that these strata do not have moves as the other features do.
-    borrowed = ~known & undetected(fitted, profile, mix) & known.any()
+    borrowed = ~known & ~failed & known.any()
     moved = np.median((center - scaled)[known]) if known.any() else 0
     center, heeded = np.where(known, center, scaled + moved), known | borrowed
     low = np.where(borrowed, center + spread * _prepared_fills(fitted), local.low)
@@ -60,10 +62,17 @@ def calibrated(
     return replace(fitted, preprocessor=new)
 
 
-def undetected(fitted: Model, profile: Profile, mix: np.ndarray) -> np.ndarray:
-    """Mask of the features that were too low to detect in training samples of such strata."""
-    fills, near = _prepared_fills(fitted), np.sqrt(profile.mixture()[1]) / 4
-    return fitted.preprocessor.fills_low & (np.abs(profile.mixture(mix)[0] - fills) < near)
+def unmeasured(
+    fitted: Model, profile: Profile, X: np.ndarray, subjects: np.ndarray, mix: np.ndarray
+) -> np.ndarray:
+    """Mask of the model's features that have one value or none in `X`, though their training
+    values in such strata were not that often the lowest. The laboratory's assay has failed."""
+    panel = X[:, fitted.used]
+    known = (~np.isnan(panel)).sum(axis=0)
+    # One value among gaps is a marker that was seldom detected.
+    flat = (known != 1) & ~(np.fmax.reduce(panel) > np.fmin.reduce(panel))
+    plausible = profile.may_be_flat(mix, len(np.unique(subjects)))
+    return flat & ~(plausible & ((known > 0) | fitted.preprocessor.fills_low))
 
 
 def _prepared_fills(fitted: Model) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dcltool.engine.cohorts import mixed
 from dcltool.errors import DclError
 from dcltool.plugin.validation import checked, seen
 from dcltool.preprocessing import PREPROCESS
@@ -43,11 +44,17 @@ class CohortPreprocessor(Preprocessor):
             part.label_free = self._is_label_free(code) or _fades_out(data[rows])
             parts.append(part)
         kept = self._filter(data, y)
+        if self.panel is None:  # A large cohort that lacks a feature must not veto it.
+            whole = [np.isnan(data[rows]).mean(axis=0) <= self.max_missing for rows in members]
+            kept |= np.mean(whole, axis=0) >= 0.5
         low = np.array([_fill_low(data, *own) for own in zip(parts, members, strict=True)])
         level, spread = scales(data, cohort, _coded(y)[1])
 
         bases = np.array([part.base_ for part in parts])
-        typical = sharing_a_scale(bases, level, spread, np.bincount(cohort))
+        # The level of a cohort of one stratum rests on the others, so it does not set the scale.
+        able = np.flatnonzero((several := mixed(cohort, _coded(y)[1])) | (not several.any()))
+        sizes = np.bincount(cohort) * np.isfinite(level).sum(axis=1)
+        typical = able[sharing_a_scale(*(v[able] for v in (bases, level, spread, sizes)))]
         to_level, to_spread = _medians(level[typical]), _medians(spread[typical])
         if not (kept := kept & np.isfinite(to_level + to_spread)).any():
             raise DclError(

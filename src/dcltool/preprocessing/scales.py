@@ -45,7 +45,7 @@ def scales(X: np.ndarray, cohort: np.ndarray, strata: np.ndarray) -> tuple[np.nd
 def sharing_a_scale(
     bases: np.ndarray, level: np.ndarray, spread: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
-    """The most cohorts that are near one of them, that one first. Of equals, the most samples.
+    """The most cohorts that are near one of them, that one first. Of equals, the largest.
 
     `bases` are those of their logarithms.
     """

@@ -74,7 +74,9 @@ def _term_rows(terms: list[dict[str, Any]], heads: list[str], intercepts: list[f
     weights = [head.replace("score", "Weight", 1) for head in heads]
     rows = [["Term", "If missing", "Lower limit", "Upper limit", *weights]]
     for term in terms:
-        limits = [_measured(term, term[key]) for key in ("fill", "low", "high")]
+        low, high = term["low"], term["high"]
+        fill = term["fill"] if low is None else max(term["fill"], low)
+        limits = [_measured(term, value) for value in (fill, low, high)]
         rows.append([_term(term), *limits, *map(signed, term["weights"])])
     return [*rows, ["Intercept", "", "", "", *map(signed, intercepts)]]
 

@@ -119,6 +119,12 @@ def _model(summary: dict[str, Any]) -> list[str]:
         params = recipe[method["slot"]]["params"]
         if method["slot"] == "selector" and "fdr" in params:
             sentences.append(f"The limit on the false discovery rate was {params['fdr']}.")
+    used = {method["name"].split()[0] for method in summary["methods"]}
+    if "cohorts" in summary["input"] and used & {"forward", "lda"}:
+        sentences.append(
+            "This was a model for other cohorts: a shift of all of a sample's values together was "
+            "added to the covariance as a further source of variation."
+        )
     if include := summary.get("include"):
         sentences.append(
             f"The model also had the clinical predictors {and_list(include)}, whose gaps were "

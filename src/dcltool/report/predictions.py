@@ -46,10 +46,16 @@ def describe_predictions(
             f"Against the column {found.target.label!r}, the {measure} is {score['value']:.2f} "
             f"(95% interval {score['ci'][0]:.2f} to {score['ci'][1]:.2f}{guessing}), in "
             f"{counted(found.subjects, 'subject')}."
-            + (f" In cross-validation it was {found.claim['value']:.2f}." if found.claim else ""),
+            + (f" {_validated(saved)} it was {found.claim['value']:.2f}." if found.claim else ""),
             *details,
         ]
     return "\n".join(fill(spelt(line), 100) for line in lines + cautions if line)
+
+
+def _validated(saved: SavedModel) -> str:
+    if saved.header.get("scheme") != "cohort":
+        return "In cross-validation"
+    return f"In the held-out cohorts{', once calibrated,' * ('calibration' in saved.header)}"
 
 
 def shift_warning(saved: SavedModel, reliance: Reliance, shift: Shift, cohort: str) -> str:

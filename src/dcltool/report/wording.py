@@ -111,9 +111,12 @@ def ladder_verdict(summary: dict[str, Any]) -> str:
     panel, size = summary["discovery"]["panel"], summary["discovery"]["smallest_within_noise"]
     if size == len(panel):
         return "No smaller panel scores within noise of the full one."
+    metric, own = target_of(summary).primary, within(summary)
+    rung = next(rung for rung in own[f"{metric.name}_by_size"] if rung["size"] == size)
+    how = "better than" if metric.beats(rung, own[metric.name]["value"]) else "within noise of"
     names = f" ({and_list([short(row['name']) for row in panel[:size]])})" * (size <= 5)
     return (
-        f"The smallest panel that scores within noise of the full one has "
+        f"The smallest panel that scores {how} the full one has "
         f"{counted(size, 'feature')}{names}. For its formula, run again with --max-features {size}."
     )
 

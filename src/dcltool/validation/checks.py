@@ -106,8 +106,9 @@ def _missingness(samples: Samples, linear: _LinearModel) -> Check:
         # Separate runs show in many features at once, and on/off markers in a few.
         if linear.beats_chance(few := linear.score(gaps, best=10)):
             text = (
-                f"The gaps of a few features predict the {noun} ({linear.words(few)}), and gaps "
-                "at large do not. Markers near the detection limit look like that."
+                f"The gaps of a few features predict the {noun} ({linear.words(few)}), and those "
+                "of all features together do not. Markers near the detection limit look like "
+                "that."
             )
             return _check("missingness", "note", text, **{metric: few})
         text = f"Which values are missing does not predict the {noun} ({linear.words(score)})."

@@ -11,6 +11,7 @@ from dcltool.data.cohort import Cohort
 from dcltool.data.matrix import fingerprints
 from dcltool.data.selection import shown_names
 from dcltool.engine import portable
+from dcltool.engine.cohorts import mixed
 from dcltool.engine.model import Model
 from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import gap_rates, gap_shares
@@ -77,7 +78,9 @@ def _cohorts(cohort: Cohort, fitted: Model) -> dict[str, Any]:
     if not (names := [*cohort.cohort_names]):
         return {}
     units = [names[code] for code in sorted(fitted.preprocessor.typical)]
-    return {"cohort": cohort.roles.cohort, "cohorts": names, "units": units}
+    able = int(mixed(cohort.samples.cohort, cohort.samples.strata).sum())
+    others = {"other_units": len(units) < able}
+    return {"cohort": cohort.roles.cohort, "cohorts": names, "units": units} | others
 
 
 def with_doubts(
@@ -94,6 +97,7 @@ def with_doubts(
     if summary:
         metrics = summary["metrics"]
         header |= {name: _claim(metrics[name]), "verdict": summary["verdict"]["headline"]}
+        header["scheme"] = summary["validation"]["scheme"]
         after = {"verdict": verdict(summary, calibrated=True)["headline"]}
         header["once_calibrated"] = after | {name: _claim(metrics.get("calibrated", metrics)[name])}
     return replace(saved, header=header)

@@ -16,6 +16,7 @@ from dcltool.validation.protocols import Validation
 from dcltool.validation.scoring import Score
 
 _SHOWN = 20
+_OTHER_SCALE = 3  # Beyond this many standard deviations, a model clips nearly every value.
 
 
 def usual_features(found: Score) -> np.ndarray:
@@ -150,7 +151,9 @@ def _summed_up(own: _Seen, known: _Seen, shifts: np.ndarray, names: np.ndarray) 
         "strength": float((here * np.sign(there))[both].sum() / np.abs(there[both]).sum())
         if both.any()
         else None,
-        "shifted": names[furthest][np.abs(shifts[furthest]) > SHIFTED].tolist(),
+        "higher": names[furthest][shifts[furthest] > SHIFTED].tolist(),
+        "lower": names[furthest][shifts[furthest] < -SHIFTED].tolist(),
+        "other_scale": bool(np.mean(np.abs(shifts) > _OTHER_SCALE) > 0.5),
         "missing": names[own.missing - known.missing > VANISHED].tolist(),
     }
 

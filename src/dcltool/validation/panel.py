@@ -41,7 +41,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     panel, X = ranked[fitted.selector.get_support()[ranked]], fitted.prepared(**samples.inputs)
     given, spread = fitted.training_terms(samples), preparing.spread_
     context = samples.subjects, given, spread, samples.cohort
-    evidence = samples.target.evidence(np.clip(X, *fences(X)), *context)
+    evidence = samples.target.evidence(np.clip(X, *fences(X, None, samples.cohort)), *context)
     X = X * spread + preparing.center_
     unmeasured = np.isnan(samples.X[:, kept[panel]])
     # A low fill says that the value was low. A median says nothing, and would narrow the spread.

@@ -31,7 +31,7 @@ class PredictionScore:
         metric, score = self.target.primary, self.score
         if self.claim and metric.falls_short(score, self.claim["value"]):
             return (
-                "The model did not hold here: it scores far below its own cross-validation. Do not "
+                "The model did not hold here: it scores far below its own validation. Do not "
                 "rely on these predictions, however high their scores. `dcltool calibrate` with "
                 "--label shows whether only the cut-off has moved."
             )
@@ -65,7 +65,10 @@ def score_predictions(
         met := np.isin(subjects, subjects[np.isin(digests, saved.arrays.get("calibrated_on", []))])
     ).any():
         used = counted(int(met.sum()), "sample")
-        cautions.append(f"Not scored: {used} of the people whose {own.noun} calibrated the model.")
+        cautions.append(
+            f"The check against the labels leaves out {used}, from the people whose {own.noun} "
+            "was used to calibrate the model."
+        )
         if not (rows := rows[~met]).size:
             return None, cautions
         subjects = pd.factorize(subjects[~met])[0]

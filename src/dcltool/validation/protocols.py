@@ -110,9 +110,9 @@ def headline(analysis: Analysis) -> Validation:
     except NoSplit as error:
         target = within.samples.target
         analysis.notes.add(
-            f"The cohorts are not held out in turn, since without {names[error.args[0]]} the "
-            f"others cannot compare all {target.strata_noun}. The scores are those within the "
-            "cohorts."
+            f"The cohorts are not held out in turn, since without the subjects of "
+            f"{names[error.args[0]]} the others cannot compare all {target.strata_noun}. The "
+            "scores are those within the cohorts."
         )
         return within
     return across

@@ -108,7 +108,7 @@ def _comment(validation: Validation, found: Score, logs: Counter[str]) -> None:
         )
     decided = ", ".join(f"{log} in {count} of {logs.total()} folds" for log, count in logs.items())
     logger.info("Preprocessing took %s.", decided)
-    if len(logs) > 1 and "no logarithm" in logs:
+    if len(logs) > 1 and "no logarithm" in logs and not validation.analysis.cohort.cohort_names:
         notes.add(f"--log auto took {decided}. Settle it with preprocess --log 2 or --log none.")
     notes.add(*target.cautions(found.metrics))
 

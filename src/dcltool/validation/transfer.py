@@ -45,15 +45,19 @@ def explain(
     """Give each held-out cohort its `finding`. Returns the entry `markers`, if there is a panel."""
     if not (validation.groups and found.target.fixed_strata):
         return {}
-    for metrics in found.metrics["by_cohort"].values():
-        metrics["finding"] = finding(metrics, within.metrics if within else None)
-    analysis = validation.analysis
+    (codes, names), analysis = validation.groups, validation.analysis
+    for result in (each for each in found.folds if not (each.used.size or analysis.include)):
+        for code in np.unique(codes[result.fold.test]):
+            found.metrics["by_cohort"][names[code]]["empty"] = True
     if panel is None and (analysis.recipe.selector or analysis.panel):
         panel = usual_features(found)
-    if panel is None or validation.protocol == "carried-features":
-        return {}
-    markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
-    return {"markers": markers} if len(panel) else {}
+    more = {}
+    if panel is not None and validation.protocol != "carried-features":
+        markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
+        more = {"markers": markers} if len(panel) else {}
+    for metrics in found.metrics["by_cohort"].values():
+        metrics["finding"] = finding(metrics, within.metrics if within else None)
+    return more
 
 
 def add_external(

@@ -43,8 +43,9 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
     said = [evidence if above or (across and across.cause) else _NO_SIGNAL + evidence]
     caveats = ["perhaps for the wrong reason"] * bool(failed_checks(summary["checks"]))
     if across:
-        said.append(across.evidence)
-        caveats = across.caveats + caveats
+        # The reasons are given once, and a test cohort's come first.
+        said += [across.score, across.reasons * (not (outside and outside.lost))]
+        caveats += across.caveats
         headline += f" in new patients{across.why}" * (across.lost and not above)
     if above and (unneeded := _beyond_clinical(summary)):
         said.append(unneeded)
@@ -54,12 +55,9 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
         caveats = caveats or ["there is no panel"]
     ending = "".join(f", {'but' if sure and not i else 'and'} {c}" for i, c in enumerate(caveats))
     if outside:
-        said.append(outside.evidence)
+        said += [outside.score, outside.reasons * (outside.lost or not (across and across.reasons))]
         if outside.lost:
-            own = "these cohorts" if len(summary["input"].get("cohorts", ())) > 1 else "this cohort"
-            other = "the second" if own == "this cohort" else "the test cohort"
-            ending = f" in {own}, but it did not hold in {other}{outside.why}"
-            ending = ending if sure else f", and it did not hold in the second cohort{outside.why}"
+            ending = _not_held(summary, signal, shown) + outside.why
     elif above and not (summary["test"] or summary["validation"]["scheme"] == "cohort"):
         said.append(_one_setting(summary))
     if test := summary.get("external", summary)["test"]:
@@ -71,6 +69,15 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
         "evidence": " ".join(filter(None, said)),
         "cause": (outside or across or Transfer()).cause,
     }
+
+
+def _not_held(summary: dict[str, Any], signal: bool, replicates: bool) -> str:
+    """The end of a headline for a model that lost in its test cohort."""
+    if not (signal or replicates):
+        return ", and it did not hold in the second cohort"
+    if len(summary["input"].get("cohorts", ())) < 2:
+        return " in this cohort, but it did not hold in the second"
+    return " in these cohorts, but the model did not hold in the test cohort"
 
 
 def _one_setting(summary: dict[str, Any]) -> str:

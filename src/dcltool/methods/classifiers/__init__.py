@@ -30,7 +30,8 @@ def dcltool_classifiers() -> list[Method]:
             "Linear discriminant analysis with outliers clipped and correlations shrunk. Inner "
             "cross-validation calibrates its probabilities.",
             phrase="a linear discriminant with equal weight for each class. Values were clipped "
-            "at one interquartile range beyond the quartiles, and correlations between "
+            "at one interquartile range beyond the quartiles (three, in a model for other "
+            "cohorts), and correlations between "
             "features were multiplied by n / (n + 100) for n subjects. "
             "Its probabilities were calibrated by inner "
             "cross-validation, with any selection repeated in each inner fold",

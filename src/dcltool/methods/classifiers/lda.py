@@ -48,10 +48,11 @@ class LDA(LinearLogits):
         groups: ArrayLike | None = None,
         n_given: int = 0,
         drift: np.ndarray | None = None,
+        cohort: np.ndarray | None = None,
     ) -> Self:
         data, codes = labelled(self, X, y)
         subjects, width = subject_codes(groups, len(data)), data.shape[1] - n_given
-        self.low_, self.high_ = fences(data, None if drift is None else WIDE)
+        self.low_, self.high_ = fences(data, None if drift is None else WIDE, cohort)
         self.low_[width:], self.high_[width:] = data[:, width:].min(0), data[:, width:].max(0)
         Z = np.clip(data, self.low_, self.high_)
         center, scale = Z.mean(axis=0), Z.std(axis=0)

@@ -61,7 +61,7 @@ class Forward(RankingSelector):
         if not 1 <= (largest := self.n_features or self.max_features) <= MAX_PANEL:
             raise DclError(f"forward chooses 1 to {MAX_PANEL} features, not {largest}.")
         subjects, given = subject_codes(groups, len(data)), data[:, :0] if given is None else given
-        clipped = np.clip(data, *fences(data))
+        clipped = np.clip(data, *fences(data, None, cohort))
         evidence = class_evidence(clipped, codes, subjects, given, spread, cohort)
         self.scores_, self.fdr_ = evidence.statistic, evidence.fdr
 

@@ -1,5 +1,6 @@
 """How each held-out cohort did, and why, in rows and sentences."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,18 @@ from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, counted, short
 from dcltool.report.classes.wording import added_value, threshold_lines
 from dcltool.report.phrases import percent, share, with_interval
-from dcltool.validation.classes.findings import FAILED, HELD, MOVED, UNCLEAR, WEAKER, best_area
+from dcltool.validation.classes.findings import (
+    EMPTY,
+    FAILED,
+    HELD,
+    LACKING,
+    MOVED,
+    REVERSED,
+    UNCLEAR,
+    WEAKER,
+    best_area,
+    missed_classes,
+)
 
 Metrics = dict[str, Any]
 _OPENINGS = {
@@ -17,6 +29,9 @@ _OPENINGS = {
     MOVED: "The cut-off moved.",
     WEAKER: "The markers are weaker here.",
     FAILED: "The markers did not replicate.",
+    REVERSED: "The markers point the wrong way: check how the classes are coded here.",
+    LACKING: "Most of the markers were not measured here.",
+    EMPTY: "Without it, the others gave no markers.",
     UNCLEAR: "There are too few patients to tell whether the markers replicate.",
 }
 _MOST_NAMED = 4
@@ -43,9 +58,7 @@ def rows_of(summary: dict[str, Any]) -> list[tuple[str, Metrics]]:
     together = "All batches" if unit_of(summary) == "batch" else "Mean"
     rows = [*turns, *[(together, metrics)] * (len(turns) > 1), *tests]
     if within := metrics.get("within_cohorts", None if turns else metrics):
-        rows.append(
-            ("Cross-validation within cohorts" if turns else "Cross-validation in training", within)
-        )
+        rows.append(("Within cohorts" if turns else "Within training", within))
     return rows
 
 
@@ -76,7 +89,7 @@ def cohort_view(summary: dict[str, Any]) -> dict[str, Any] | None:
         "measures": [*measures.values()],
         "rows": rows,
         "accounts": {name: _account(each, summary) for name, each in cohorts.items()},
-        "limit": SHIFTED,
+        "partly": len({"calibrated" in each for each in cohorts.values()}) > 1,
     }
 
 
@@ -84,6 +97,8 @@ def _account(metrics: Metrics, summary: dict[str, Any]) -> tuple[str, str]:
     """The finding, and the reasons for it."""
     sizes = [f"{size['subjects']:,} “{short(name)}”" for name, size in metrics["per_class"].items()]
     said, local = [f"Its subjects are {and_list(sizes)}."], metrics.get("calibrated")
+    if metrics["finding"] == EMPTY:
+        return _OPENINGS[EMPTY], f"{said[0]} A model without markers scores chance."
     if "correct" in metrics:
         said.append(f"The frozen model got {share(metrics['correct'])} of them right.")
         said += (
@@ -91,10 +106,11 @@ def _account(metrics: Metrics, summary: dict[str, Any]) -> tuple[str, str]:
         )
     else:
         area = best_area(metrics)
-        when = "" if area is metrics["auc"] else " once calibrated"
-        said.append(f"The markers rank its patients with an AUC of {with_interval(area)}{when}.")
+        then = f" frozen, and {with_interval(area)} once calibrated" * (area is not metrics["auc"])
+        said.append(f"The AUC was {with_interval(metrics['auc'])}{then}.")
         said.append(f"At the frozen cut-off, {_rates(metrics)}.")
         said += [f"Calibrated on its other patients, {_rates(local)}."] if local else []
+    said += [f"The model hardly recognises {short(name)}." for name in missed_classes(metrics)]
     if not local and summary["recipe"]["correction"] is None:
         said.append("It has too few subjects to calibrate on.")
     said += _markers(metrics["markers"]) if "markers" in metrics else []
@@ -114,37 +130,42 @@ def _rates(metrics: Metrics) -> str:
 
 
 def _markers(found: dict[str, Any]) -> list[str]:
-    count, same, said = counted(found["count"], "marker"), found["same_direction"], []
-    if found["compared"]:
-        among = (
-            ""
-            if found["compared"] == found["count"]
-            else f"{found['compared']:,} could be compared, and "
-        )
+    count, compared, same = found["count"], found["compared"], found["same_direction"]
+    said = [f"The model that scored it had {counted(count, 'marker')}."]
+    if compared:
+        among = "Of those," if compared == count else f"Of the {compared:,} that can be compared,"
+        verb = "differs" if same == 1 else "differ"
         said.append(
-            f"Of the {count} that the model had for it, {among}{same:,} "
-            f"{'differs' if same == 1 else 'differ'} between the classes in the same direction as "
-            "in training."
+            f"{among} {same:,} {verb} between the classes in the same direction as in training."
         )
         if found["strength"] > 0:
             said.append(
-                f"Their effects are {found['strength']:.0%} of the size that they had there."
+                f"On average, the effects are {found['strength']:.0%} of those in training."
             )
-    shifted = f"shifted by over {SHIFTED:g} standard deviation, in patients of the same class"
-    for key, what in (("shifted", shifted), ("missing", "missing far more often than in training")):
+    if found["other_scale"]:
+        said.append(
+            "Most of them are on another scale than the model's, as if logged or in other units, "
+            "so the frozen scores say little about the markers."
+        )
+    by = f"by over {SHIFTED:g} standard deviation"
+    kinds = {
+        "higher": f"Higher than in training patients of the same class, {by}",
+        "lower": f"Lower than in training patients of the same class, {by}",
+        "missing": "Missing far more often than in training",
+    }
+    for key in ["missing"] if found["other_scale"] else kinds:
         if names := found[key]:
-            shown = [short(name, 20) for name in names[:_MOST_NAMED]]
+            shown = [short(re.sub(";.*", ";…", name), 24) for name in names[:_MOST_NAMED]]
             shown += [f"{len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
-            who = "1 marker is" if len(names) == 1 else f"{len(names):,} markers are"
-            said.append(f"{who} {what}: {and_list(shown)}.")
+            said.append(f"{kinds[key]}: {and_list(shown)}.")
     return said
 
 
 def table_rows(view: dict[str, Any]) -> list[list[str]]:
-    """For the terminal, which has room for the calibrated BSR only."""
+    """For the terminal, which has room for the calibrated AUC and BSR only."""
     width = len(view["measures"])
-    shown = [*range(width), *[width + 1] * (len(view["ways"]) > 1)]
-    heads = [*view["measures"], "Calibrated BSR"][: len(shown)]
+    shown = [*range(width), *[width, width + 1] * (len(view["ways"]) > 1)]
+    heads = [*view["measures"], "Calibrated: AUC", "BSR"][: len(shown)]
     rows = [[f"Held-out {view['unit']}", "", *heads]]
     for row in view["rows"]:
         scores = (row["scores"][i] for i in shown)

@@ -71,7 +71,7 @@ def threshold_lines(metrics: dict[str, Any]) -> list[str]:
     found = metrics.get("at_specificity", {"per_class": {}})
     return [
         f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
-        f"each training fold, held-out sensitivity was {share(rates['sensitivity'])}, at a "
+        f"the training samples, held-out sensitivity was {share(rates['sensitivity'])}, at a "
         f"specificity of {share(rates['specificity'])}.{_values(rates)}"
         for name, rates in found["per_class"].items()
     ]
@@ -189,14 +189,18 @@ def describe_calibration(saved: SavedModel) -> list[str]:
         f"{found['log']} taken of its values."
     ]
     if lacking := found["not_measured"]:
-        lines.append(
-            f"The local samples have no value of {listing(lacking)}, so the model does without."
-        )
+        lines.append(f"Left out, as missing or constant in the local samples: {listing(lacking)}.")
     if score := found.get("bsr"):
         lines.append(
             "With each subject scored by a calibration on the others, it "
             f"{saved.target.phrases['held_out'].format(**score)}."
         )
-    elif found["basis"] != "label":
+    elif why := found.get("unscored"):
+        lines.append(f"These samples cannot show how well it does there, since they {why}.")
+    else:
         lines.append("Only local samples with known classes can show how well it does there.")
+    if "thresholds" in saved.arrays and (case := saved.target.stored()["positive"]):
+        limit = saved.arrays["thresholds"][saved.classes.index(case)]
+        aim = f"a specificity of {100 * saved.header['specificity']:g}%"
+        lines.append(f"For {aim}, score_{case} from predict must be above {limit:.4g}, as before.")
     return lines

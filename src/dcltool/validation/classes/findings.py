@@ -6,6 +6,8 @@ from dcltool.engine.classes.metrics import AUC, BSR
 
 HELD, MOVED, WEAKER = "held", "cut-off moved", "markers weaker"
 FAILED, UNCLEAR = "markers did not replicate", "too few to tell"
+REVERSED, EMPTY = "classes reversed", "no markers from the others"
+LACKING = "markers not measured"
 # A marker that cannot reach this AUC is of no use, whatever it promised.
 _USEFUL = 0.7
 # The smallest losses that are worth a reader's attention: in a class's rate, and in the AUC.
@@ -15,18 +17,26 @@ Metrics = dict[str, Any]
 
 
 def best_area(metrics: Metrics) -> dict[str, Any]:
-    """Clipping can tie the frozen scores of a cohort on another scale, and hide their order."""
-    areas = (each["auc"] for each in (metrics, metrics.get("calibrated")) if each)
-    return max(areas, key=lambda area: area["ci"][0])
+    """The frozen AUC, unless a cohort on another scale gets its order back by calibration."""
+    frozen, local = metrics["auc"], metrics.get("calibrated", metrics)["auc"]
+    return local if abs(local["value"] - 0.5) - abs(frozen["value"] - 0.5) >= _AREA else frozen
 
 
 def finding(metrics: Metrics, within: Metrics | None) -> str:
     """`within` has the metrics of cross-validation inside the cohorts, if that was run."""
+    if metrics.get("empty"):
+        return EMPTY
     if "correct" in metrics:
         local = metrics.get("calibrated", {}).get("correct")
         return MOVED if local and _lost(metrics["correct"], local) else ""
     area, promised = best_area(metrics), within["auc"]["value"] if within else 0
-    if not AUC.beats(area, 0.5):
+    if AUC.falls_short(area, 0.5) and area["value"] < 1 - _USEFUL:
+        return REVERSED
+    markers = metrics.get("markers")
+    lacking = markers and 2 * len(markers["missing"]) >= markers["count"]
+    if lacking and (is_weaker(metrics, within) or not AUC.beats(area, 0.5)):
+        return LACKING
+    if not (AUC.beats(area, 0.5) or BSR.beats(metrics["bsr"], metrics["bsr"]["chance"])):
         return FAILED if AUC.falls_short(area, max(promised, _USEFUL)) else UNCLEAR
     if _moved(metrics):
         return MOVED
@@ -38,31 +48,39 @@ def is_weaker(metrics: Metrics, within: Metrics | None) -> bool:
     return AUC.falls_short(area, promised) and promised - area["value"] >= _AREA
 
 
+def missed_classes(metrics: Metrics) -> list[str]:
+    """Of more than two, those that are found less often than by guessing, however calibrated."""
+    ways = [each["bsr"] for each in (metrics, metrics.get("calibrated")) if each and "bsr" in each]
+    names = ways[-1]["per_class"] if ways and len(ways[0]["per_class"]) > 2 else ()
+    return [n for n in names if all(w["per_class"][n]["value"] < w["chance"] for w in ways)]
+
+
 def _moved(metrics: Metrics) -> bool:
     """Whether calibration wins back a class that the frozen cut-off loses."""
     frozen, rates = metrics["bsr"], metrics["bsr"]["per_class"]
     if not (local := metrics.get("calibrated", {}).get("bsr")):
         return any(BSR.falls_short(rate, frozen["chance"]) for rate in rates.values())
-    lost = (_lost(rates[name], rate) for name, rate in local["per_class"].items())
-    return local["value"] > frozen["value"] and any(lost)
+    return any(_lost(rates[name], rate) for name, rate in local["per_class"].items())
 
 
 def _lost(frozen: dict[str, Any], local: dict[str, Any]) -> bool:
     return BSR.falls_short(frozen, local["value"]) and local["value"] - frozen["value"] >= _RATE
 
 
+def having(metrics: Metrics, what: str) -> list[str]:
+    return [name for name, each in metrics["by_cohort"].items() if each.get("finding") == what]
+
+
 def affected(metrics: Metrics, what: str) -> list[str]:
-    """The cohorts with this finding, unless they are so small a share that it may be luck."""
-    found = {name: each.get("finding") for name, each in metrics["by_cohort"].items()}
-    names = [name for name, own in found.items() if own == what]
-    return names if 5 * len(names) >= len(found) else []
+    """The cohorts with this finding, unless they are so few among many that it may be luck."""
+    names = having(metrics, what)
+    return names if 10 * len(names) >= len(metrics["by_cohort"]) else []
 
 
 def cause(metrics: Metrics, within: Metrics | None) -> str:
-    """The finding for all held-out cohorts together."""
+    """The finding for all held-out cohorts together: that which most needs the user's attention."""
+    if urgent := [what for what in (REVERSED, LACKING) if affected(metrics, what)]:
+        return urgent[0]
     if (overall := finding(metrics, within)) in (FAILED, UNCLEAR):
-        return overall
-    for what in (MOVED, FAILED):
-        if affected(metrics, what):
-            return what
-    return overall
+        return EMPTY if having(metrics, EMPTY) and not having(metrics, FAILED) else overall
+    return next((what for what in (MOVED, FAILED, EMPTY) if affected(metrics, what)), overall)

@@ -11,7 +11,7 @@ from anndata import AnnData
 
 from dcltool.data import matrix
 from dcltool.data.classes.local import basis_of, control_class, local_classes, stated_mix
-from dcltool.data.known_names import advised, under_model_names
+from dcltool.data.known_names import advised, own_names, under_model_names
 from dcltool.data.new_people import cohort_column, panel_digests, subjects_of, trained_on
 from dcltool.data.new_samples import new_samples
 from dcltool.data.roles import Roles, kept_by, texts
@@ -24,18 +24,24 @@ from dcltool.engine.reliance import UNCALLED, Reliance, gap_rates, unseen
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
 from dcltool.io.saved_model import SavedModel
-from dcltool.preprocessing.calibration import FEWEST, calibrated, undetected
+from dcltool.preprocessing.calibration import FEWEST, calibrated, unmeasured
 from dcltool.validation.classes.recalibration import in_turn
+
+_CHECK = "local_samples"
 
 
 @dataclass(frozen=True)
 class _Local:
-    """The `samples` to calibrate on, which have an outcome if the `basis` is their label."""
+    """The `samples` to calibrate on, which have an outcome if the `basis` is their label.
+
+    `names` are the model's features as the laboratory calls them.
+    """
 
     basis: str
     samples: Samples
     mix: np.ndarray
     digests: np.ndarray
+    names: list[str]
 
 
 def local_model(
@@ -56,23 +62,34 @@ def local_model(
     arrays["calibrated_on"] = np.unique(local.digests[: 0 if local.basis == "mix" else None])
 
     ignored = fitted.preprocessor.ignored[fitted.used[fitted.preprocessor.kept_]]
-    found = {
+    found: dict[str, Any] = {
         "basis": local.basis,
         "samples": len(new.X),
         "subjects": int(new.subjects.max()) + 1,
         "mix": dict(zip(saved.classes, local.mix.tolist(), strict=True)),
         "log": fitted.preprocessor.describe_log(),
-        "not_measured": np.array(saved.panel, dtype=object)[ignored].tolist(),
+        "not_measured": np.array(local.names, dtype=object)[panel[ignored]].tolist(),
     }
     header |= header.get("once_calibrated", {})
-    failed = [check for check in header.get("failed_checks", ()) if check["name"] != "local_score"]
-    if score := _local_score(saved, reliance, profile, local):
-        found["bsr"] = score
-        said = saved.target.phrases["check"].format(**score)
-        text = f"On the local samples, the model is not distinguishable from chance: {said}."
-        failed += [{"name": "local_score", "text": text}] * (not BSR.beats(score, score["chance"]))
-    header |= {"calibration": found, "failed_checks": failed}
+    failed = [check for check in header.get("failed_checks", ()) if check["name"] != _CHECK]
+    if local.basis == "label":
+        found |= _local_score(saved, reliance, profile, local)
+    if (score := found.get("bsr")) and not BSR.beats(score, score["chance"]):
+        failed.append({"name": _CHECK, "text": _failure(saved, score)})
+    header |= {"calibration": found, "failed_checks": failed, "features": local.names}
+    if local.names != saved.header["features"]:
+        header.setdefault("symbols", saved.panel)
     return SavedModel(json.loads(json.dumps(header)), arrays)
+
+
+def _failure(saved: SavedModel, score: dict[str, Any]) -> str:
+    said = saved.target.phrases["check"].format(**score)
+    if BSR.falls_short(score, score["chance"]):
+        return (
+            f"On the local samples, the model does worse than guessing: {said}. Check whether "
+            "their classes are coded the other way round."
+        )
+    return f"On the local samples, the model is not distinguishable from chance: {said}."
 
 
 def _profile(saved: SavedModel) -> Profile:
@@ -127,9 +144,9 @@ def _local(
         mix = stated_mix(model, options["mix"])
 
     new = new_samples(saved, reliance, adata, options["by_symbol"])
-    absent = np.asarray(new.absent)
-    absent[0, saved.arrays["panel"][undetected(reliance.fitted, profile, mix)]] = False
-    with advised(under_model_names(adata, saved, options["by_symbol"])):
+    failed = unmeasured(reliance.fitted, profile, new.X, subjects, mix)
+    np.asarray(new.absent)[0, saved.arrays["panel"]] = failed
+    with advised(stand_in := under_model_names(adata, saved, options["by_symbol"])):
         uncalled = reliance.uncalled(new, options["max_absent"], "The file", Notes(quiet=True))
     if uncalled.any():
         notes.add(f"Left out {counted(int(uncalled.sum()), 'sample')} {UNCALLED}.")
@@ -137,7 +154,8 @@ def _local(
     new = replace(new, subjects=np.unique(new.subjects, return_inverse=True)[1])
     _check_enough(len(set(new.subjects)))
     mix = mix_of(new.strata, new.subjects, count) if target else mix
-    return _Local(basis, new, mix, panel_digests(saved, adata, rows))
+    names = own_names(stand_in, saved.header["features"])
+    return _Local(basis, new, mix, panel_digests(saved, adata, rows), names)
 
 
 def _check_enough(subjects: int) -> None:
@@ -161,11 +179,14 @@ def _check_one_site(saved: SavedModel, adata: AnnData) -> None:
 
 def _local_score(
     saved: SavedModel, reliance: Reliance, profile: Profile, local: _Local
-) -> dict[str, Any] | None:
-    """The BSR of labelled samples that had no part in training, each calibrated on the others."""
+) -> dict[str, Any]:
+    """The `bsr` of labelled samples, each calibrated on the others, or why they are `unscored`."""
     new, seed = local.samples, saved.header["seed"]
-    if not np.ptp(new.strata) or trained_on(saved, local.digests):
-        return None
+    if not np.ptp(new.strata):
+        return {"unscored": "are all of one class"}
+    if trained_on(saved, local.digests):
+        return {"unscored": "include some that trained the model"}
     if np.isnan(predicted := in_turn(reliance.fitted, profile, new, new.strata, seed)[:, 0]).any():
-        return None
-    return success_rates(new.target.held_out(new.subjects, seed, predicted[None].astype(int)))
+        return {"unscored": "are too few"}
+    held_out = new.target.held_out(new.subjects, seed, predicted[None].astype(int))
+    return {"bsr": success_rates(held_out)}

@@ -6,68 +6,97 @@ from typing import Any
 from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, short
 from dcltool.validation.classes import findings
-from dcltool.validation.classes.findings import FAILED, MOVED, UNCLEAR, WEAKER, Metrics
+from dcltool.validation.classes.findings import (
+    EMPTY,
+    FAILED,
+    LACKING,
+    MOVED,
+    REVERSED,
+    UNCLEAR,
+    WEAKER,
+    Metrics,
+)
 
 _NEXT_STEP = {
     MOVED: "Before the model is used at a new site, adapt it with `dcltool calibrate`, on 10 or "
     "more samples that were measured there.",
-    FAILED: "Calibration cannot repair that. Check that the cohorts have the same kind of sample "
-    "and the same definition of the classes.",
+    FAILED: "Calibration cannot repair markers that do not replicate. Check that the cohorts have "
+    "the same kind of sample, and the same definition of the classes.",
+    REVERSED: "Where the markers point the wrong way, check whether the classes are coded the "
+    "other way round.",
+    LACKING: "To search only among the features that all cohorts measure, list those for "
+    "--features.",
+    EMPTY: "It takes larger cohorts to tell whether the markers hold elsewhere.",
     WEAKER: "Expect the lower figure at a new site.",
     UNCLEAR: "It takes more patients to tell.",
 }
 _TOGETHER = "If they do, search again in all of them together, with --cohort."
+# The end of a headline, and a sentence that names the cohorts.
 _WHY = {
-    MOVED: ": the cut-off moved",
-    FAILED: ": the markers did not replicate",
-    WEAKER: ": the markers are weaker there",
+    MOVED: ("the cut-off moved", "The cut-off moved in {}."),
+    FAILED: ("the markers did not replicate", "The markers did not replicate in {}."),
+    REVERSED: ("the markers point the wrong way", "The markers point the wrong way in {}."),
+    LACKING: ("the markers were not measured", "Most of the markers were not measured in {}."),
+    EMPTY: ("", "Without {}, the others gave no markers, which scores chance."),
+    WEAKER: ("the markers are weaker there", ""),
 }
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """`lost` says that a promise did not hold, and `why` ends a headline that says so. `caveats`
-    qualify a good headline. `replicates` says that calibration wins back a score above chance."""
+    """`score` says how the model did, and `reasons` why. `lost` says that a promise did not hold.
+    `caveats` qualify a good headline. `replicates` says that calibration wins back a score above
+    chance."""
 
-    evidence: str = ""
+    score: str = ""
+    reasons: str = ""
     cause: str | None = None
     lost: bool = False
     caveats: list[str] = field(default_factory=list)
     replicates: bool = False
+    where: str = ""
 
     @property
     def why(self) -> str:
-        return _WHY.get(self.cause or "", "")
+        """The end of a headline that says that it was lost."""
+        said = _WHY.get(self.cause or "", ("", ""))[0]
+        return said and f": {said}{self.where}"
 
 
 def transfer(summary: dict[str, Any], calibrated: bool) -> Transfer | None:
     """Of the score itself, if that is of whole cohorts or batches."""
-    metrics, metric = summary["metrics"], (target := target_of(summary)).primary
-    own = {name: each for name, each in metrics.get("by_cohort", {}).items() if "test" not in each}
+    metrics, name = summary["metrics"], (target := target_of(summary)).primary.name
+    own = {key: each for key, each in metrics.get("by_cohort", {}).items() if "test" not in each}
     if not own or not target.fixed_strata:
         return Transfer() if own else None
     metrics, within, said = metrics | {"by_cohort": own}, metrics.get("within_cohorts"), []
     unit = "batch" if summary["validation"]["scheme"] == "batch" else "cohort"
-    if (
-        len(scores := [each[metric.name]["value"] for each in own.values() if metric.name in each])
-        > 1
-    ):
+    scores = [each[name]["value"] for each in own.values() if name in each]
+    if scores and max(scores) - min(scores) >= 0.01:
         said.append(f"By {unit}, the score ran from {min(scores):.0%} to {max(scores):.0%}.")
     if within:
-        said.append(f"Cross-validation within the cohorts gave {within[metric.name]['value']:.0%}.")
-    ranks = findings.finding(metrics, within) not in (FAILED, UNCLEAR)
+        said.append(f"Cross-validation within the cohorts gave {within[name]['value']:.0%}.")
+    ranks = findings.finding(metrics, within) not in (FAILED, UNCLEAR, REVERSED)
     # Without markers, or a signal within the cohorts, there was nothing to replicate.
-    promised = summary["test"] or (within and _beats_chance(within, summary))
-    promised = promised or any("markers" in each for each in own.values())
-    if not (ranks or promised):
+    promised = within and _beats_chance(within, summary)
+    promised = promised or (summary["test"] and not findings.having(metrics, EMPTY))
+    if not (ranks or promised or any("markers" in each for each in own.values())):
         return Transfer(" ".join(said))
+
     cause, local = findings.cause(metrics, within), metrics.get("calibrated")
-    said += _reasons(metrics, within, unit) + _advice(cause, bool(summary["test"]))
-    caveats = ["the cut-off moved"] * (cause == MOVED and not calibrated)
-    if ranks and (failed := findings.affected(metrics, FAILED)):
-        caveats.append(f"the markers did not replicate in {_some(failed)}")
-    replicates = bool(ranks and cause == MOVED and local and _beats_chance(local, summary))
-    return Transfer(" ".join(said), cause, not ranks and cause == FAILED, caveats, replicates)
+    moved = bool(findings.affected(metrics, MOVED)) or cause == MOVED
+    caveats = ["the cut-off moved"] * (moved and not calibrated)
+    for what in (REVERSED, LACKING, FAILED):
+        if (names := findings.affected(metrics, what)) and len(own) > 1:
+            caveats.append(f"{_WHY[what][0]} in {_some(names, unit)}")
+    if findings.is_weaker(metrics, within) and not caveats:
+        caveats.append(f"less so in a new {unit}")
+    replicates = bool(ranks and moved and local and _beats_chance(local, summary))
+    reasons = _reasons(metrics, within, unit, bool(summary["test"]))
+    lost = not ranks and cause in (FAILED, REVERSED, LACKING, EMPTY)
+    names = findings.having(metrics, cause) * (len(own) > 1 and cause in (REVERSED, LACKING))
+    where = f" in {_some(names, unit)}" * bool(names)
+    return Transfer(" ".join(said), reasons, cause, lost, caveats, replicates, where)
 
 
 def external_transfer(summary: dict[str, Any], calibrated: bool) -> Transfer | None:
@@ -75,21 +104,21 @@ def external_transfer(summary: dict[str, Any], calibrated: bool) -> Transfer | N
     if not (external := summary.get("external")):
         return None
     metrics, metric = external["metrics"], (target := target_of(summary)).primary
-    phrase = target.phrases["external"].format(**metrics[metric.name])
-    said = [f"In the separate cohort, the final model {phrase}."]
-    said.append("That is the score to expect elsewhere.")
-    theirs, own = (
-        (m.get("calibrated", m) if calibrated else m) for m in (metrics, summary["metrics"])
+    score = target.phrases["external"].format(**metrics[metric.name])
+    score = f"In the separate cohort, the final model {score}."
+    score += " That is the score to expect elsewhere." * (
+        summary["validation"]["scheme"] != "cohort"
     )
+    both = metrics, summary["metrics"]
+    theirs, own = (each.get("calibrated", each) if calibrated else each for each in both)
     lost = metric.falls_short(theirs[metric.name], own[metric.name]["value"])
     lost = lost or not _beats_chance(theirs, summary)
-    if not (target.fixed_strata and (summary["discovery"]["panel"] or "include" in summary)):
-        return Transfer(" ".join(said), None, lost)
+    if not target.fixed_strata or findings.having(metrics, EMPTY):
+        return Transfer(score, lost=lost)
     within = summary["metrics"].get("within_cohorts", summary["metrics"])
-    cause = findings.cause(metrics, within)
-    said += _reasons(metrics, within, "cohort") + _advice(cause, True)
+    cause, reasons = findings.cause(metrics, within), _reasons(metrics, within, "cohort", True)
     cause = WEAKER if cause == MOVED and calibrated else cause
-    return Transfer(" ".join(said), cause, lost or cause in (FAILED, MOVED))
+    return Transfer(score, reasons, cause, lost or cause in (FAILED, MOVED, REVERSED, LACKING))
 
 
 def _beats_chance(metrics: Metrics, summary: dict[str, Any]) -> bool:
@@ -97,38 +126,44 @@ def _beats_chance(metrics: Metrics, summary: dict[str, Any]) -> bool:
     return metric.beats(score, score["chance"])
 
 
-def _reasons(metrics: Metrics, within: Metrics | None, unit: str) -> list[str]:
-    """What became of the ranking, and of the cut-off."""
-    area, overall = findings.best_area(metrics), findings.finding(metrics, within)
-    against = f", against {within['auc']['value']:.2f} in cross-validation" if within else ""
-    numbers = f"AUC {area['value']:.2f}{against}"
-    if overall == FAILED:
-        return [f"The markers did not replicate: they hardly rank new patients ({numbers})."]
-    if overall == UNCLEAR:
-        return [f"It is open whether the markers replicate ({numbers})."]
+def _reasons(metrics: Metrics, within: Metrics | None, unit: str, tested: bool) -> str:
+    """What became of the ranking and of the cut-off, and what to do."""
+    overall, cause = findings.finding(metrics, within), findings.cause(metrics, within)
+    numbers, several = _areas(metrics, within), len(metrics["by_cohort"]) > 1
     less = ", though less well" * findings.is_weaker(metrics, within)
-    said = [f"The markers still rank the patients of a new {unit}{less} ({numbers})."]
-    if findings.cause(metrics, within) == MOVED:
-        moved = findings.affected(metrics, MOVED) * (len(metrics["by_cohort"]) > 1)
-        said.append(f"But the cut-off moved{f' in {_some(moved)}' * bool(moved)}.")
-    if local := metrics.get("calibrated"):
-        score = "{value:.0%} correctly ({ci[0]:.0%} to {ci[1]:.0%})".format(**local["bsr"])
-        said.append(
-            f"Calibrated on other patients of the same {unit}, the model classified {score}."
-        )
-    if failed := findings.affected(metrics, FAILED):
-        said.append(f"In {_some(failed)}, the markers did not replicate.")
-    return said
-
-
-def _advice(cause: str, tested: bool) -> list[str]:
-    return (
-        [_NEXT_STEP[cause], *[_TOGETHER] * (tested and cause == FAILED)]
-        if cause in _NEXT_STEP
-        else []
+    openings = {
+        FAILED: f"The markers did not replicate: they hardly rank new patients ({numbers}).",
+        UNCLEAR: f"It is open whether the markers replicate ({numbers}).",
+        REVERSED: f"The markers rank new patients the wrong way round ({numbers}).",
+    }
+    ranks = f"The markers still rank the patients of a new {unit}{less} ({numbers})."
+    # A mean says little where one cohort has no markers, or has them the wrong way round.
+    said = [openings.get(overall, ranks)] * (overall not in openings or cause == overall)
+    for what in (REVERSED, LACKING, EMPTY, FAILED, MOVED) if several else ():
+        if names := findings.having(metrics, what):
+            said.append(_WHY[what][1].format(_some(names, unit)))
+    said += ["But the cut-off moved."] * (
+        cause == MOVED and not (several and findings.having(metrics, MOVED))
     )
+    if overall not in openings and (local := metrics.get("calibrated")):
+        score = "{value:.0%} correctly ({ci[0]:.0%} to {ci[1]:.0%})".format(**local["bsr"])
+        partly = local["samples"] < sum(each["samples"] for each in metrics["by_cohort"].values())
+        how = f"other patients of the same {unit}{', where there were enough' * partly}"
+        said.append(f"Calibrated on {how}, the model classified {score}.")
+    if overall not in openings and (missed := findings.missed_classes(metrics)):
+        said.append(f"It hardly recognises the class {and_list([short(n) for n in missed])}.")
+    said += ["Most of the markers were not measured there."] * (cause == LACKING and not several)
+    said += [_NEXT_STEP[cause]] if cause in _NEXT_STEP else []
+    return " ".join(said + [_TOGETHER] * (tested and cause == FAILED))
 
 
-def _some(names: list[str]) -> str:
-    shown = [short(name) for name in names[:3]]
+def _areas(metrics: Metrics, within: Metrics | None) -> str:
+    said, area = f"AUC {metrics['auc']['value']:.2f}", findings.best_area(metrics)
+    if area is not metrics["auc"]:
+        said += f" frozen and {area['value']:.2f} once calibrated"
+    return said + (f", against {within['auc']['value']:.2f} in cross-validation" if within else "")
+
+
+def _some(names: list[str], unit: str) -> str:
+    shown = [f"{unit} {name}" if len(name) < 3 else short(name) for name in names[:3]]
     return and_list(shown + [f"{len(names) - 3} more"] * (len(names) > 3))
