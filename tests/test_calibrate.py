@@ -195,6 +195,19 @@ def test_a_marker_that_controls_never_show_is_kept():
     )
 
 
+def test_a_day_without_cases_does_not_make_their_marker_lacking():
+    def cohort(name, controls, cases):
+        adata = elsewhere(name, controls, cases, "not logged", effect=0.5)
+        adata.X[:controls, 0] = np.nan
+        adata.uns["dcltool"] = dict(dcltool.example("simulated").uns["dcltool"])
+        return adata
+
+    own = dcltool.fit(cohort("A", 60, 60), **SEARCH)
+    adapted, new = dcltool.calibrate(own, cohort("B", 20, 0), controls=True), cohort("C", 50, 50)
+    alone, among_cases = (dcltool.predict(adapted, each)[:50] for each in (new[:50], new))
+    pd.testing.assert_frame_equal(alone, among_cases)
+
+
 def test_a_normalising_model_and_one_with_clinical_columns():
     cohorts = (
         site("A", 60, 60),

@@ -15,11 +15,13 @@ def matched(
     features: pd.Index,
     gap_share: np.ndarray,
     wanted: np.ndarray | None = None,
+    own_laboratory: bool = False,
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     """The values, the mask of the features that were not measured, and whether few enough are
     lacking for a sample's median to mean the same.
 
     `gap_share` is each feature's share of gaps in training. Only the `wanted` columns are filled.
+    `own_laboratory` says that the model was calibrated where this file is from.
     """
     position = adata.var_names.get_indexer(features)
     absent = position < 0
@@ -32,17 +34,18 @@ def matched(
     if gap_share[~absent].clip(0.02).prod() < 0.001:
         empty = np.flatnonzero(unseen(X).all(axis=1))
         X[empty[unseen(matrix.dense(adata, rows[empty], position[~absent])).all(axis=1)]] = np.nan
-    lacking = absent | unmeasured(X, gap_share)
+    lacking = absent | unmeasured(X, gap_share, 1 if own_laboratory else 0.5)
     X[:, lacking] = np.nan
     return X, lacking, bool(np.mean(absent | (lacking & (gap_share < 0.5))) <= 0.05)
 
 
-def unmeasured(X: np.ndarray, gap_share: np.ndarray) -> np.ndarray:
+def unmeasured(X: np.ndarray, gap_share: np.ndarray, most: float = 0.5) -> np.ndarray:
     """The features that are empty in more samples than chance would leave.
 
     That takes ten samples, or as few as two if training had no gap. Such a feature must not be read
-    as too low to detect.
+    as too low to detect. The chance of a gap counts as at `most` this, since another laboratory may
+    not measure even a marker that controls never show.
     """
     gaps = np.isnan(X)
     empty = np.where(gap_share == 0, unseen(X).all(axis=0), gaps.all(axis=0))
-    return empty & (gap_share.clip(0.02, 0.5) ** (~gaps.all(axis=1)).sum() < 0.001)
+    return empty & (gap_share.clip(0.02, most) ** (~gaps.all(axis=1)).sum() < 0.001)

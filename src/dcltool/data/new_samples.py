@@ -37,7 +37,8 @@ def new_samples(
         )
     check_values(adata)
     wanted = saved.needed if saved.recipe.correction is None else None
-    X, lacking, can_normalize = matched(adata, rows, features, reliance.gap_share, wanted)
+    local = "calibration" in saved.header
+    X, lacking, can_normalize = matched(adata, rows, features, reliance.gap_share, wanted, local)
     if saved.recipe.normalizes and not can_normalize:
         raise DclError(
             f"This model normalises each sample across all {len(features):,} features, and the "
