@@ -1,6 +1,6 @@
 """Each cohort of the studies in cohorts/, held out in turn, beside `cv.glmnet`.
 
-python benchmarks/cohorts.py [next] [screening] [shifts] [noise] [rules]
+python benchmarks/cohorts.py [next] [screening] [shifts] [noise] [rules] [home]
 
 Means are over a study's cohorts that have two classes or more, and then over the studies.
 `next` needs R and its package glmnet: on Debian, r-cran-glmnet.
@@ -16,10 +16,11 @@ from unittest.mock import patch
 import anndata
 import numpy as np
 import pandas as pd
+from ablation import one_set
 from anndata import AnnData
 from glmnet_peer import glmnet_scores
 from joblib import Parallel, delayed
-from real_data import studies, validation_of
+from real_data import further, studies, ten, validation_of
 from sklearn.metrics import recall_score, roc_auc_score
 
 import dcltool
@@ -275,6 +276,18 @@ def rules() -> None:
     show("Change", table.rename(columns=lambda name: name.replace("|", ", ")))
 
 
+def home() -> None:
+    """What a model that is built to travel costs within a single cohort."""
+    rows = {}
+    for name, tasks in {"The ten sets": ten(), "The further sets": further()}.items():
+        for adata, _ in tasks.values():
+            adata.obs["site"] = "here"
+        for way, more in {"Without --cohort": {}, "With --cohort": {"cohort": "site"}}.items():
+            runs = (delayed(one_set)((a, roles | more), "", {}) for a, roles in tasks.values())
+            rows.setdefault(name, {})[way] = np.mean(Parallel(-1)(runs))
+    show("BSR in cross-validation", pd.DataFrame(rows).T)
+
+
 def shifts() -> None:
     table = each_cohort(one_shift)
     show("Samples", pd.DataFrame({"Cohorts": table.count(), "Flagged": table.mean()}), "{:.3g}")
@@ -286,6 +299,7 @@ PARTS = {
     "shifts": shifts,
     "noise": noise,
     "rules": rules,
+    "home": home,
 }
 
 if __name__ == "__main__":

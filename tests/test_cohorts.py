@@ -326,7 +326,10 @@ def test_the_one_cohort_that_differs_is_named():
     findings = {name: own["finding"] for name, own in found.metrics["by_cohort"].items()}
     assert findings["C"] == "cut-off moved" and findings["A"] == findings["B"] == "held"
     assert found.summary["verdict"]["headline"] == "Better than chance, but the cut-off moved"
-    assert "The cut-off moved in cohort C." in found.summary["verdict"]["evidence"]
+    assert (
+        "The cut-off moved in cohort C: sensitivity was 100%"
+        in found.summary["verdict"]["evidence"]
+    )
     sites = site("A", 40, 40), site("B", 40, 40), site("C", 40, 40), site("D", 40, 40, effect=0)
     headline = discover(study(*sites)).summary["verdict"]["headline"]
     assert headline == "Better than chance, but the markers did not replicate in cohort D"

@@ -1,6 +1,5 @@
 """How each held-out cohort did, and why, in rows and sentences."""
 
-import re
 from typing import Any
 
 import pandas as pd
@@ -155,7 +154,7 @@ def _markers(found: dict[str, Any]) -> list[str]:
     }
     for key in ["missing"] if found["other_scale"] else kinds:
         if names := found[key]:
-            shown = [short(re.sub(";.*", ";…", name), 24) for name in names[:_MOST_NAMED]]
+            shown = [short(name.partition(";")[0], 24) for name in names[:_MOST_NAMED]]
             shown += [f"{len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
             said.append(f"{kinds[key]}: {and_list(shown)}.")
     return said

@@ -141,10 +141,10 @@ def _reasons(metrics: Metrics, within: Metrics | None, unit: str, tested: bool) 
     said = [openings.get(overall, ranks)] * (overall not in openings or cause == overall)
     for what in (REVERSED, LACKING, EMPTY, FAILED, MOVED) if several else ():
         if names := findings.having(metrics, what):
-            said.append(_WHY[what][1].format(_some(names, unit)))
-    said += ["But the cut-off moved."] * (
-        cause == MOVED and not (several and findings.having(metrics, MOVED))
-    )
+            rates = _rates(metrics["by_cohort"][names[0]]) * (what == MOVED and len(names) == 1)
+            said.append(_WHY[what][1].format(_some(names, unit) + rates))
+    if cause == MOVED and not (several and findings.having(metrics, MOVED)):
+        said.append(f"But the cut-off moved{_rates(metrics)}.")
     if overall not in openings and (local := metrics.get("calibrated")):
         score = "{value:.0%} correctly ({ci[0]:.0%} to {ci[1]:.0%})".format(**local["bsr"])
         partly = local["samples"] < sum(each["samples"] for each in metrics["by_cohort"].values())
@@ -155,6 +155,12 @@ def _reasons(metrics: Metrics, within: Metrics | None, unit: str, tested: bool) 
     said += ["Most of the markers were not measured there."] * (cause == LACKING and not several)
     said += [_NEXT_STEP[cause]] if cause in _NEXT_STEP else []
     return " ".join(said + [_TOGETHER] * (tested and cause == FAILED))
+
+
+def _rates(metrics: Metrics) -> str:
+    kinds = {"tpr": "sensitivity", "tnr": "specificity"}
+    said = [f"{kind} was {metrics[k]['value']:.0%}" for k, kind in kinds.items() if k in metrics]
+    return f": {and_list(said)}" * bool(said)
 
 
 def _areas(metrics: Metrics, within: Metrics | None) -> str:
