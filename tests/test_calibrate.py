@@ -327,6 +327,14 @@ def test_no_mix_of_classes_is_taken_for_a_shift(model, sizes):
         assert not dcltool.predict(model, site("B", *sizes, seed=seed))["cohort_shifted"].any()
 
 
+def test_one_unusual_patients_visits_are_no_shifted_cohort(model):
+    visits = site("B", 12, 0)
+    visits.X[:, 2] -= 3
+    assert dcltool.predict(model, visits)["cohort_shifted"].all()
+    visits.obs["patient"] = "p1"
+    assert not dcltool.predict(model, visits)["cohort_shifted"].any()
+
+
 def test_a_shifted_or_vanished_marker_is_named(model, caplog):
     moved, gappy = site("B"), site("C")
     moved.X[:, 2] -= 3

@@ -66,6 +66,24 @@ def test_the_evidence_is_tested_within_cohorts(monkeypatch):
     assert_allclose(evidence.statistic, (left[0] - left[1]) / (left[1] / 77))
 
 
+def test_an_effect_that_differs_counts_as_far_as_it_holds_without_its_best_cohort():
+    rng, cohort, y = np.random.default_rng(0), np.repeat([0, 1, 2], 40), np.arange(120) % 5 < 2
+    effects = np.array([[1, 1, 1], [4, 1, 0.5], [4, -1, -1]])
+    X = rng.normal(size=(120, 3)) + effects.T[cohort] * y[:, None]
+
+    def explained(rows):
+        base = np.eye(3)[cohort[rows]]
+        fits = (LinearRegression().fit(d, X[rows]).predict(d) for d in (base, np.c_[base, y[rows]]))
+        return np.square(np.subtract(*fits)).sum(axis=0)
+
+    within, checked = (
+        weigh_evidence(X, np.eye(2)[y * 1], np.eye(3)[cohort], None, cohorts).statistic
+        for cohorts in (None, np.eye(3)[cohort])
+    )
+    share = (explained(cohort > 0) / explained(cohort >= 0))[1]
+    assert_allclose(checked / within, [1, share, 0], atol=1e-9)
+
+
 def test_a_cohorts_units_change_nothing_that_is_learned():
     first, second = site("A", 50, 20), site("B", 15, 35, shift=5)
     y, cohort = study(first, second).obs["label"] == "case", np.repeat([0, 1], [70, 50])

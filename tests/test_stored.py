@@ -53,3 +53,11 @@ def test_stored_results_are_collected_and_paired_with_new_ones(tmp_path):
     table = dcltool.collect([STORED / "evaluated", tmp_path]).table
     assert table["group"].tolist() == [1, 1] and table["behind_best"][1] == 0
     assert table["bsr"].tolist() == pytest.approx([1.0] * 2)
+
+
+def test_a_stored_model_can_be_calibrated():
+    local = dcltool.read(STORED / "recipe.h5ad")
+    before = dcltool.predict(STORED / "cohorts.dcl", local)
+    local.X = local.X * 100
+    after = dcltool.predict(dcltool.calibrate(STORED / "cohorts.dcl", local, label="label"), local)
+    assert list(after["predicted"]) == list(before["predicted"])

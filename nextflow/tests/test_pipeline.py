@@ -66,7 +66,10 @@ def test_names_reach_dcltool_unchanged(nextflow, odd):
     folder = Path(f"in {odd}")
     (folder / "second").mkdir(parents=True)
     for seed, name in enumerate([f"{odd}.h5ad", f"second/{odd}.h5ad"]):
-        adata = dcltool.example("simulated", subjects=12, features=12, effect=2, seed=seed)
+        # With gaps, a panel of two leaves some test samples out, and its result is not paired.
+        adata = dcltool.example(
+            "simulated", subjects=12, features=12, missing=0, effect=2, seed=seed
+        )
         adata.obs["007"] = adata.obs.pop("label").cat.rename_categories(["TRUE", odd])
         adata.obs[odd] = adata.obs.pop("subject")
         dcltool.write(adata, folder / name)

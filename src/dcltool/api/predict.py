@@ -1,5 +1,6 @@
 """`predict`: a saved model applied to new samples."""
 
+from collections.abc import Iterator
 from typing import Any, Unpack
 
 import numpy as np
@@ -7,14 +8,15 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data.known_names import advised, renaming, under_model_names
-from dcltool.data.new_people import cohort_column
+from dcltool.data.matrix import name_order
+from dcltool.data.new_people import cohort_column, subjects_of
 from dcltool.data.new_samples import new_samples, with_batches
-from dcltool.data.roles import texts
+from dcltool.data.roles import Roles, texts
 from dcltool.engine.notes import Notes
 from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.workers import run_one
-from dcltool.errors import counted, listing, logger
+from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.atomic import PathLike
 from dcltool.io.saved_model import SavedModel, load_model
 from dcltool.options.commands import PREDICT
@@ -61,8 +63,8 @@ def predict(
     table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
     table["features_missing"] = missing
     table["cohort_shifted"], shifts = np.zeros(len(table), dtype=bool), []
-    for name, rows in _cohorts(saved, adata, ~uncalled).items():
-        own = reliance, Profile.stored(saved.arrays), new.take(rows), saved.header["subjects"]
+    for name, rows, one_each in _cohorts(saved, adata, ~uncalled):
+        own = reliance, Profile.stored(saved.arrays), new.take(one_each), saved.header["subjects"]
         if (shift := run_one(cohort_shift, *own, notes=notes)).overall:
             table.loc[rows, "cohort_shifted"] = True
             shifts.append(shift_warning(saved, reliance, shift, name))
@@ -83,12 +85,23 @@ def predict(
     return table
 
 
-def _cohorts(saved: SavedModel, adata: AnnData, called: np.ndarray) -> dict[str, np.ndarray]:
-    """The rows of each cohort that has enough samples to be judged as one."""
-    column = cohort_column(saved, adata)
-    names = texts(adata.obs, column) if column else np.full(adata.n_obs, "", dtype=object)
-    rows = {name: np.flatnonzero(called & (names == name)) for name in dict.fromkeys(names)}
-    return {name: own for name, own in rows.items() if len(own) >= FEWEST}
+def _cohorts(
+    saved: SavedModel, adata: AnnData, called: np.ndarray
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each cohort that is large enough: its name, its rows, and one row for each subject.
+
+    One patient's visits share all that is peculiar to that patient.
+    """
+    column, rows = cohort_column(saved, adata), name_order(adata.obs_names)
+    names = texts(adata.obs, column)[rows] if column else np.full(len(rows), "", dtype=object)
+    try:
+        people = subjects_of(saved, adata, rows, None, Roles())
+    except DclError:  # Rival columns of subjects are no reason to withhold the predictions.
+        people = rows
+    for name in np.unique(names):
+        own = called[rows] & (names == name)
+        if len(first := np.unique(people[own], return_index=True)[1]) >= FEWEST:
+            yield name, rows[own], rows[own][first]
 
 
 def _in_short(saved: SavedModel) -> str:
