@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from real_data import load, path_of
 from threadpoolctl import threadpool_limits
-from timing.row import prepared, timed
+from timing.row import chosen, prepared, timed
 from timing.time_course import simulate
 
 import dcltool
@@ -92,17 +92,14 @@ TABLES = {table.__name__: table for table in (agreement, panels, fits, commands)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; all by default")
-    chosen = parser.parse_args().tables or TABLES
-    if unknown := set(chosen) - TABLES.keys():
-        parser.error(f"there is no table {min(unknown)}")
+    names = chosen(TABLES, "table", parser)
     if not torch.cuda.is_available():
         parser.error("PyTorch finds no CUDA device")
     logging.disable(logging.WARNING)
     torch.set_num_threads(1)
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, NumPy {np.__version__}")
     with threadpool_limits(1):
-        for name in chosen:
+        for name in names:
             header = next(rows := TABLES[name]())
             print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
             for row in rows:

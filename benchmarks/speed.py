@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 from timing import commands, networks, solvers
+from timing.row import chosen
 
 import dcltool
 
@@ -19,18 +20,14 @@ GROUPS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
-    chosen = parser.parse_args().groups or GROUPS
-    if unknown := set(chosen) - GROUPS.keys():
-        parser.error(f"there is no group {min(unknown)}")
+    names = chosen(GROUPS, "group", argparse.ArgumentParser(description=__doc__))
     for method in (dcltool.SVMRFE(1), dcltool.IFR()):  # The first call compiles.
         method.fit(np.arange(40.0).reshape(20, 2), np.arange(20) // 10)
     torch.set_num_threads(1)
     print("| Work | Baseline | dcltool | Ratio | Target | Check (baseline / dcltool) |")
     print("|---" * 6 + "|")
     with threadpool_limits(1):
-        for name in chosen:
+        for name in names:
             for row in GROUPS[name]():
                 print(row, flush=True)
 

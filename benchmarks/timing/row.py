@@ -1,7 +1,8 @@
 """One row of the table, and what all rows need."""
 
+import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,15 @@ def timed(function: Callable[..., Any], *args: Any, runs: int = 1) -> tuple[floa
         result = function(*args)
         seconds.append(time.perf_counter() - start)
     return float(np.median(seconds)), result
+
+
+def chosen(table: Mapping[str, Any], noun: str, parser: argparse.ArgumentParser) -> list[str]:
+    """The entries that the command line names, or all of them."""
+    parser.add_argument(f"{noun}s", nargs="*", help=f"any of {', '.join(table)}; all by default")
+    names = getattr(parser.parse_args(), f"{noun}s") or list(table)
+    if unknown := set(names) - table.keys():
+        parser.error(f"there is no {noun} {min(unknown)}")
+    return names
 
 
 def prepared(name: str) -> tuple[np.ndarray, np.ndarray]:

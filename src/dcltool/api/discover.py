@@ -77,7 +77,7 @@ def discover(
     within = within_cohorts(validation, found, sizes=ladder)
     panel = describe_panel(cohort, fitted, within)
     chosen = cohort.features.get_indexer(panel.table["feature"])
-    more = explain(validation, found, None if within is found else within, chosen)
+    more = explain(validation, found, within, chosen)
     formula = describe_formula(saved, cohort, fitted)
     more["discovery"] = panel.summary | {"max_features": most} | formula
     scored, second = [(validation, found)], None

@@ -58,7 +58,7 @@ def evaluate(
         return scores
     (found,), checks = scores, run_checks(validation.cohorts[0], analysis.seed)
     within = within_cohorts(validation, found)
-    more = explain(validation, found, None if within is found else within)
+    more = explain(validation, found, within)
     summary = summarize(validation, found, checks, **more)
     return Evaluation(
         summary, *prediction_tables(validation, found), calibrated_table((validation, found))

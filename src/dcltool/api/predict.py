@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data.known_names import advised, renaming, under_model_names
-from dcltool.data.matrix import name_order
+from dcltool.data.matrix import check_matrix, name_order
 from dcltool.data.new_people import cohort_column, subjects_of
 from dcltool.data.new_samples import new_samples, with_batches
 from dcltool.data.roles import Roles, texts
@@ -42,8 +42,10 @@ def predict(
     ['setosa']
     """
     saved, notes = model if isinstance(model, SavedModel) else load_model(model), Notes()
-    new = new_samples(saved, reliance := saved.reliance(), adata, options["by_symbol"])
+    reliance, profile = saved.reliance(), Profile.stored(saved.arrays)
+    check_matrix(adata)
     stand_in, most = under_model_names(adata, saved, options["by_symbol"]), options["max_absent"]
+    new = new_samples(saved, reliance, stand_in)
     with advised(stand_in):
         uncalled = run_one(reliance.uncalled, new, most, "The file", notes, notes=notes)
     missing = np.isnan(new.X[:, saved.arrays["panel"]]).sum(axis=1)
@@ -64,7 +66,7 @@ def predict(
     table["features_missing"] = missing
     table["cohort_shifted"], shifts = np.zeros(len(table), dtype=bool), []
     for name, rows, one_each in _cohorts(saved, adata, ~uncalled):
-        own = reliance, Profile.stored(saved.arrays), new.take(one_each), saved.header["subjects"]
+        own = reliance, profile, new.take(one_each), saved.header["subjects"]
         if (shift := run_one(cohort_shift, *own, notes=notes)).overall:
             table.loc[rows, "cohort_shifted"] = True
             shifts.append(shift_warning(saved, reliance, shift, name))

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data import matrix
 from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
-from dcltool.data.known_names import renaming, under_model_names
+from dcltool.data.known_names import renaming
 from dcltool.data.matching import matched
 from dcltool.data.roles import Roles, texts
 from dcltool.engine import portable
@@ -21,12 +20,8 @@ from dcltool.io.saved_model import SavedModel
 from dcltool.preprocessing.clinical import ClinicalTerms
 
 
-def new_samples(
-    saved: SavedModel, reliance: Reliance, adata: AnnData, by_symbol: bool = False
-) -> Samples:
-    """In the file's order, and in the model's own columns, whatever the file calls those."""
-    matrix.check_matrix(adata)
-    adata = under_model_names(adata, saved, by_symbol)
+def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Samples:
+    """In the file's order and the model's own columns. `adata` is from `under_model_names`."""
     _say_matches(saved, renaming(adata).matches)
     features, panel, rows = reliance.features, saved.panel, np.arange(adata.n_obs)
     if panel and not adata.var_names.isin(panel).any():

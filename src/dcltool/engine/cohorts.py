@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from dcltool.engine.samples import membership
+
 
 def cell_sizes(cohort: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """Cohorts × strata: the number of samples."""
@@ -13,12 +15,12 @@ def cell_sizes(cohort: np.ndarray, strata: np.ndarray) -> np.ndarray:
 
 def mixed(cohort: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """Mask of the cohorts that have several strata. No other shows how those differ."""
-    return np.count_nonzero(cell_sizes(cohort, strata), axis=1) > 1
+    return membership(strata, cohort).sum(axis=1) > 1
 
 
 def linked(cohort: np.ndarray, strata: np.ndarray, count: int) -> bool:
     """Whether all `count` strata can be compared within cohorts, directly or through others."""
-    present = cell_sizes(cohort, strata) > 0
+    present = membership(strata, cohort)
     return present.shape[1] == count and connected_components(present.T @ present)[0] == 1
 
 

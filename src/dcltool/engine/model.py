@@ -204,12 +204,16 @@ class Model:
         return used
 
     @property
+    def ignored(self) -> np.ndarray:
+        """Mask of the `used` features that the laboratory it was calibrated to did not measure."""
+        return self._panel(self.preprocessor.ignored[None])[0]
+
+    @property
     def weighted(self) -> np.ndarray:
         """Mask of the `used` features, without those that can change no score."""
         count, linear = int(self.used.sum()), getattr(self.classifier, "linear_form", None)
         form = linear() if linear and self.reducer is None else None
-        heeded = ~self._panel(self.preprocessor.ignored[None])[0]
-        return heeded if form is None else heeded & form[0][:, :count].any(axis=0)
+        return ~self.ignored if form is None else ~self.ignored & form[0][:, :count].any(axis=0)
 
     @property
     def empty(self) -> bool:

@@ -58,7 +58,7 @@ class Reliance:
         """Mask of a cohort's samples that get no prediction. One that lacks too much is refused."""
         assert new.absent is not None
         used, X, lacking = self.fitted.used, new.X, new.absent[new.cohort[0]]
-        ignored = self.fitted.preprocessor.ignored[used[self.fitted.preprocessor.kept_]]
+        ignored = self.fitted.ignored
         lost, gaps = lacking[used] & ~ignored, np.isnan(X[:, used]) | lacking[used] | ignored
         if (missed := lost & (weighted := self.fitted.weighted)).any():
             weight, names = self.weight(lost), listing(self.features[used][missed], 5)

@@ -32,8 +32,7 @@ def formula_table(
             terms[end] = (np.maximum if end == "low" else np.minimum)(terms[end], own)
     slopes = slopes / spread
     # A feature that the laboratory does not measure is a constant.
-    ignored = fitted.preprocessor.ignored[fitted.used[fitted.preprocessor.kept_]]
-    ignored = np.pad(ignored, (0, len(terms) - len(ignored)))
+    ignored = np.pad(fitted.ignored, (0, len(terms) - len(fitted.ignored)))
     constant = terms["unmeasured"].clip(terms["low"], terms["high"]).to_numpy(float)
     center, used = center - np.where(ignored, constant, 0), slopes.any(axis=0) & ~ignored
     weights = target.weights(np.column_stack([intercept - slopes @ center, slopes[:, used]]))

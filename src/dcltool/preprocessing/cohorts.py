@@ -48,11 +48,12 @@ class CohortPreprocessor(Preprocessor):
             whole = [np.isnan(data[rows]).mean(axis=0) <= self.max_missing for rows in members]
             kept |= np.mean(whole, axis=0) >= 0.5
         low = np.array([_fill_low(data, *own) for own in zip(parts, members, strict=True)])
-        level, spread = scales(data, cohort, _coded(y)[1])
+        strata = _coded(y)[1]
+        level, spread = scales(data, cohort, strata)
 
         bases = np.array([part.base_ for part in parts])
         # The level of a cohort of one stratum rests on the others, so it does not set the scale.
-        able = np.flatnonzero((several := mixed(cohort, _coded(y)[1])) | (not several.any()))
+        able = np.flatnonzero((several := mixed(cohort, strata)) | (not several.any()))
         sizes = np.bincount(cohort) * np.isfinite(level).sum(axis=1)
         typical = able[sharing_a_scale(*(v[able] for v in (bases, level, spread, sizes)))]
         to_level, to_spread = _medians(level[typical]), _medians(spread[typical])

@@ -161,7 +161,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if absent is not None:
             np.copyto(data, self.mid_, where=np.isnan(data) & absent[..., self.kept_])
         np.copyto(data, self.fill_, where=np.isnan(data))
-        np.copyto(data, self.mid_, where=self.ignored)
+        data[:, self.ignored] = self.mid_[self.ignored]
         return self._scaled(data)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:

@@ -40,7 +40,7 @@ def within_cohorts(validation: Validation, found: Score, **extras: Extra) -> Sco
 
 
 def explain(
-    validation: Validation, found: Score, within: Score | None, panel: np.ndarray | None = None
+    validation: Validation, found: Score, within: Score, panel: np.ndarray | None = None
 ) -> dict[str, Any]:
     """Give each held-out cohort its `finding`. Returns the entry `markers`, if there is a panel."""
     if not (validation.groups and found.target.fixed_strata):
@@ -56,7 +56,7 @@ def explain(
         markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
         more = {"markers": markers} if len(panel) else {}
     for metrics in found.metrics["by_cohort"].values():
-        metrics["finding"] = finding(metrics, within.metrics if within else None)
+        metrics["finding"] = finding(metrics, None if within is found else within.metrics)
     return more
 
 

@@ -18,11 +18,11 @@ from dcltool.validation.classes.findings import (
     REVERSED,
     UNCLEAR,
     WEAKER,
+    Metrics,
     best_area,
     missed_classes,
 )
 
-Metrics = dict[str, Any]
 _OPENINGS = {
     HELD: "The model held.",
     MOVED: "The cut-off moved.",

@@ -61,14 +61,13 @@ def local_model(
     arrays |= {"gap_share": shares, "most_missing": np.asarray(most)}
     arrays["calibrated_on"] = np.unique(local.digests[: 0 if local.basis == "mix" else None])
 
-    ignored = fitted.preprocessor.ignored[fitted.used[fitted.preprocessor.kept_]]
     found: dict[str, Any] = {
         "basis": local.basis,
         "samples": len(new.X),
         "subjects": int(new.subjects.max()) + 1,
         "mix": dict(zip(saved.classes, local.mix.tolist(), strict=True)),
         "log": fitted.preprocessor.describe_log(),
-        "not_measured": np.array(local.names, dtype=object)[panel[ignored]].tolist(),
+        "not_measured": np.array(local.names, dtype=object)[panel[fitted.ignored]].tolist(),
     }
     header |= header.get("once_calibrated", {})
     failed = [check for check in header.get("failed_checks", ()) if check["name"] != _CHECK]
@@ -143,10 +142,11 @@ def _local(
     else:
         mix = stated_mix(model, options["mix"])
 
-    new = new_samples(saved, reliance, adata, options["by_symbol"])
+    stand_in = under_model_names(adata, saved, options["by_symbol"])
+    new = new_samples(saved, reliance, stand_in)
     failed = unmeasured(reliance.fitted, profile, new.X, subjects, mix)
     np.asarray(new.absent)[0, saved.arrays["panel"]] = failed
-    with advised(stand_in := under_model_names(adata, saved, options["by_symbol"])):
+    with advised(stand_in):
         uncalled = reliance.uncalled(new, options["max_absent"], "The file", Notes(quiet=True))
     if uncalled.any():
         notes.add(f"Left out {counted(int(uncalled.sum()), 'sample')} {UNCALLED}.")
