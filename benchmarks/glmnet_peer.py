@@ -13,7 +13,7 @@ from dcltool.engine.splits import Fold, subject_folds
 
 
 def glmnet_scores(samples: Samples, fits: Iterable[tuple[Fold, np.ndarray]]) -> list[np.ndarray]:
-    """For each fold and its prepared values of all samples, the held-out class probabilities.
+    """For each fold and its prepared values of all samples, the held-out scores.
 
     It gets equal weight for each class, and inner folds by subject. It takes the penalty with the
     lowest deviance among those that keep at most 20 features.
@@ -26,6 +26,8 @@ def glmnet_scores(samples: Samples, fits: Iterable[tuple[Fold, np.ndarray]]) -> 
                 inner[fold.train[each.test]] = each.number
             stems.append(stem := f"{folder}/{i}")
             prepared.tofile(f"{stem}.values")
-            pd.DataFrame({"y": samples.strata, "inner": inner}).to_csv(f"{stem}.rows")
+            target = samples.target
+            outcome = target.observed() if target.kind == "survival" else {"y": target.y}
+            pd.DataFrame(outcome | {"inner": inner, "kind": target.kind}).to_csv(f"{stem}.rows")
         subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder, "20"], check=True)
         return [np.loadtxt(f"{stem}.scores", ndmin=2) for stem in stems]

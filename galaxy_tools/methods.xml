@@ -64,7 +64,7 @@
         </param>
     </xml>
     <xml name="selector_options">
-        <option value="forward">forward: Among the features that differ between the classes, add one at a time the one that adds most to those before it. It may keep nothing.</option>
+        <option value="forward">forward: Among the features that are related to the outcome, add one at a time the one that adds most to those before it. It may keep nothing.</option>
         <option value="ifr-ssvm">ifr-ssvm: Iterative feature removal with sparse SVMs: one feature set per pair of classes.</option>
         <option value="anova">anova: Rank each feature on its own, by the one-way ANOVA F statistic.</option>
         <option value="stability">stability: Keep what is picked on subsamples more often than decoys are. It may keep nothing.</option>
@@ -74,6 +74,7 @@
         <option value="dcldl">dcldl: Trace the largest weights of center-loss networks from each class back to features.</option>
         <option value="lasso">lasso: Keep the features to which the lasso gives a weight. It may keep nothing.</option>
         <option value="elastic-net">elastic-net: Keep the features to which the elastic net gives a weight. It may keep nothing.</option>
+        <option value="univariate">univariate: Rank each feature on its own, by how it follows a number or the risk of an event.</option>
         <option value="limma">limma: Rank each feature by limma's moderated t or F statistic. Needs R.</option>
     </xml>
     <xml name="selector_cases">
@@ -237,6 +238,14 @@
                 </expand>
             </section>
         </when>
+        <when value="univariate">
+            <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="n_features">Number of features</option>
+                </expand>
+            </section>
+        </when>
         <when value="limma">
             <param name="n_features" type="integer" label="Number of features" help="Size of the panel. Takes a whole number, at least 1. (n_features)" value="20" min="1" />
             <param name="trend" type="boolean" label="Trend" help="Let the prior variance follow the mean. Needs --scale none. (trend)" checked="false" />
@@ -268,7 +277,7 @@
         <citation type="doi">10.1093/nar/gkv007</citation>
     </xml>
     <token name="@SELECTOR_HELP@">
-- **forward**: Among the features that differ between the classes, add one at a time the one that adds most to those before it. It may keep nothing.
+- **forward**: Among the features that are related to the outcome, add one at a time the one that adds most to those before it. It may keep nothing.
 - **ifr-ssvm**: Iterative feature removal with sparse SVMs: one feature set per pair of classes. At most 10,000 samples. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **anova**: Rank each feature on its own, by the one-way ANOVA F statistic.
 - **stability**: Keep what is picked on subsamples more often than decoys are. It may keep nothing. Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; Hédou et al. 2024, doi:10.1038/s41587-023-02033-x.
@@ -278,6 +287,7 @@
 - **dcldl**: Trace the largest weights of center-loss networks from each class back to features. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
 - **lasso**: Keep the features to which the lasso gives a weight. It may keep nothing.
 - **elastic-net**: Keep the features to which the elastic net gives a weight. It may keep nothing.
+- **univariate**: Rank each feature on its own, by how it follows a number or the risk of an event.
 - **limma**: Rank each feature by limma's moderated t or F statistic. Needs R. Ritchie et al. 2015, doi:10.1093/nar/gkv007.
 </token>
     <xml name="reducer_options">
@@ -438,9 +448,12 @@
         <option value="ann">ann: A feed-forward neural network.</option>
         <option value="ce">ce: Centroid-Encoder, with a softmax layer attached and fine-tuned.</option>
         <option value="dcldl">dcldl: An ensemble of neural networks trained with a center loss.</option>
-        <option value="lasso">lasso: Logistic regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.</option>
-        <option value="elastic-net">elastic-net: Logistic regression with L1 and L2 penalties, whose strength is by default chosen by inner cross-validation.</option>
+        <option value="lasso">lasso: Logistic, linear or Cox regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.</option>
+        <option value="elastic-net">elastic-net: The lasso with an L2 penalty too. The strength of both is by default chosen by inner cross-validation.</option>
         <option value="pls-da">pls-da: Logistic regression on partial least squares components, whose number is by default chosen by inner cross-validation.</option>
+        <option value="ridge">ridge: Linear or Cox regression with an L2 penalty, by default chosen by leaving out one subject at a time.</option>
+        <option value="robust-ridge">robust-ridge: Ridge or ridge Cox regression for a selected panel, with outliers clipped and a penalty that allows for the selection.</option>
+        <option value="cox">cox: Cox's proportional hazards model with no penalty, for a few features.</option>
     </xml>
     <xml name="classifier_cases">
         <when value="logistic">
@@ -593,6 +606,23 @@
                 </expand>
             </section>
         </when>
+        <when value="ridge">
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty, per sample or event; 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="penalty">Penalty</option>
+                </expand>
+            </section>
+        </when>
+        <when value="robust-ridge">
+            <param name="penalty" type="float" label="Penalty" help="Strength of the penalty, per sample or event; 0 chooses it. Takes a number, at least 0. (penalty)" value="0.0" min="0.0" />
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <expand macro="tuning">
+                    <option value="penalty">Penalty</option>
+                </expand>
+            </section>
+        </when>
+        <when value="cox" />
     </xml>
     <xml name="classifier_citations">
         <citation type="doi">10.1080/01621459.1989.10478752</citation>
@@ -611,9 +641,12 @@
 - **ann**: A feed-forward neural network. Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **ce**: Centroid-Encoder, with a softmax layer attached and fine-tuned. Ghosh and Kirby, JMLR 23; Sharma et al. 2023, doi:10.1038/s41598-023-30306-7.
 - **dcldl**: An ensemble of neural networks trained with a center loss. Tsai et al. 2023, doi:10.1016/j.isci.2023.108006.
-- **lasso**: Logistic regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.
-- **elastic-net**: Logistic regression with L1 and L2 penalties, whose strength is by default chosen by inner cross-validation.
+- **lasso**: Logistic, linear or Cox regression with an L1 penalty, whose strength is by default chosen by inner cross-validation.
+- **elastic-net**: The lasso with an L2 penalty too. The strength of both is by default chosen by inner cross-validation.
 - **pls-da**: Logistic regression on partial least squares components, whose number is by default chosen by inner cross-validation.
+- **ridge**: Linear or Cox regression with an L2 penalty, by default chosen by leaving out one subject at a time.
+- **robust-ridge**: Ridge or ridge Cox regression for a selected panel, with outliers clipped and a penalty that allows for the selection.
+- **cox**: Cox's proportional hazards model with no penalty, for a few features.
 </token>
     <xml name="correction_options">
         <option value="center">center: Move each batch's mean to the mean of the training batches' means.</option>
@@ -633,6 +666,7 @@
 - **limma**: Remove batch and covariate effects as limma's removeBatchEffect does. Needs R. Ritchie et al. 2015, doi:10.1093/nar/gkv007.
 </token>
     <xml name="reader_options">
+        <option value="h5mu">h5mu: MuData's HDF5 file, with several omics.</option>
         <option value="h5ad">h5ad: AnnData's HDF5 file.</option>
         <option value="geo">geo: A GEO series matrix, with its samples' characteristics.</option>
         <option value="somascan">somascan: A SomaScan ADAT file.</option>
@@ -647,6 +681,7 @@
         <option value="rds">rds: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.</option>
     </xml>
     <xml name="reader_cases">
+        <when value="h5mu" />
         <when value="h5ad" />
         <when value="geo">
             <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
@@ -906,6 +941,7 @@
         <citation type="doi">10.1093/biostatistics/4.2.249</citation>
     </xml>
     <token name="@READER_HELP@">
+- **h5mu**: MuData's HDF5 file, with several omics.
 - **h5ad**: AnnData's HDF5 file.
 - **geo**: A GEO series matrix, with its samples' characteristics.
 - **somascan**: A SomaScan ADAT file.
@@ -923,6 +959,9 @@
         <param name="sheet" type="data" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on." optional="true" argument="--samples" format="data" />
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
         <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
         <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
@@ -930,6 +969,11 @@
     </xml>
     <xml name="import_more">
         <section name="more" title="Matching names" expanded="false">
+            <repeat name="modality_list" title="Name of each file's modality">
+                <param type="text" label="Name of each file's modality" help="For several omics of the same patients, such as rna,protein for two files. The result is a MuData file." value="" optional="false" argument="--modality">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
             <param type="text" label="The sheet's column of sample names" help="By default, the one that matches the most." value="" optional="true" argument="--sample-column" />
             <param type="text" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient." value="" optional="true" argument="--match" />
             <param type="text" label="Of several tables in the sheet, the one to take" help="Its number or title." value="" optional="true" argument="--samples-table" />
@@ -978,9 +1022,15 @@ $link('gene_map', $more.gene_map)
     <token name="@IMPORT_OPTIONS@">
 $linked('--samples', 'samples', $sheet)
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $subject)
 $option('--batch', $batch)
 $option('--cohort', $cohort)
+#for $row in $more.modality_list
+$option('--modality', $row.modality)
+#end for
 $label_free
 $option('--sample-column', $more.sample_column)
 $option('--match', $more.match)
@@ -999,6 +1049,10 @@ $option('--map-encoding', $text.map_encoding)
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <param type="integer" label="Largest panel" help="The search takes fewer if there is no evidence for more." value="20" min="1" max="500" argument="--max-features" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="true" argument="--test" format="h5ad" />
         <param type="data" label="Choose only among these features" help="One on each line, such as those that both cohorts measure." optional="true" argument="--features" format="txt" />
     </xml>
@@ -1029,7 +1083,7 @@ $option('--map-encoding', $text.map_encoding)
             <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, unless the cohort is large, and evaluate does not shuffle." optional="true" min="0" max="100000" argument="--permutations" />
             <param type="float" label="Share of cases where the test would be used" help="Such as 0.05. Predictive values and the decision curve are given for it. By default, it is the share in this cohort." optional="true" min="1e-06" max="0.999999" argument="--prevalence" />
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
-            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
+            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them. For survival, the default is any columns named age, sex, stage or grade, and the word none declines that." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
             <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
             <repeat name="params_list" title="A method's parameter">
@@ -1047,10 +1101,14 @@ $link('features', $features)
     <token name="@DISCOVER_OPTIONS@">
 $option('--label', $label)
 $option('--max-features', $max_features)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1092,9 +1150,12 @@ $by_symbol
     <xml name="calibrate_fields">
         <param type="text" label="Column with each local sample's class" help="If the classes are known." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
         <param type="boolean" label="All local samples are controls" help="Such as ten or more healthy donors." checked="false" argument="--controls" truevalue="--controls" falsevalue="" />
         <repeat name="mix_list" title="Share of a class among the local samples">
-            <param type="text" label="Share of a class among the local samples" help="If only the shares are known. Give one for each class, such as AD=0.3 and control=0.7." value="" optional="false" argument="--mix">
+            <param type="text" label="Share of a class among the local samples" help="If only the shares are known. Give one for each class, such as AD=0.3 and control=0.7. For a number or for survival, the word training says that the patients are like those who trained the model." value="" optional="false" argument="--mix">
                 <validator type="empty_field" />
             </param>
         </repeat>
@@ -1115,6 +1176,9 @@ $by_symbol
 </token>
     <token name="@CALIBRATE_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $controls
 #for $row in $mix_list
 $option('--mix', $row.mix)
@@ -1129,6 +1193,10 @@ $by_symbol
     <xml name="preprocess_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
     </xml>
     <xml name="preprocess_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1150,10 +1218,14 @@ $by_symbol
 </token>
     <token name="@PREPROCESS_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1164,6 +1236,10 @@ $option('--seed', $samples.seed)
     <xml name="select_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
     </xml>
     <xml name="select_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1185,10 +1261,14 @@ $option('--seed', $samples.seed)
 </token>
     <token name="@SELECT_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1199,6 +1279,10 @@ $option('--seed', $samples.seed)
     <xml name="reduce_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
     </xml>
     <xml name="reduce_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1220,10 +1304,14 @@ $option('--seed', $samples.seed)
 </token>
     <token name="@REDUCE_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1234,6 +1322,10 @@ $option('--seed', $samples.seed)
     <xml name="evaluate_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
     </xml>
     <xml name="evaluate_samples">
@@ -1263,7 +1355,7 @@ $option('--seed', $samples.seed)
             <param type="integer" label="Runs with shuffled classes" help="These give a p-value. Each takes as long as the real run, and 999 allow p = 0.001. By default, discover shuffles until the answer is settled, unless the cohort is large, and evaluate does not shuffle." optional="true" min="0" max="100000" argument="--permutations" />
             <param type="float" label="Share of cases where the test would be used" help="Such as 0.05. Predictive values and the decision curve are given for it. By default, it is the share in this cohort." optional="true" min="1e-06" max="0.999999" argument="--prevalence" />
             <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
-            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them." value="" optional="true" argument="--covariates" />
+            <param type="text" label="Clinical columns to compare with" help="Such as age,sex. Shows what the measurements add to these alone, in the patients who have all of them. For survival, the default is any columns named age, sex, stage or grade, and the word none declines that." value="" optional="true" argument="--covariates" />
             <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
             <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
         </section>
@@ -1273,10 +1365,14 @@ $link('features', $features)
 </token>
     <token name="@EVALUATE_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1298,6 +1394,10 @@ $extras.by_symbol
     <xml name="compare_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
     </xml>
     <xml name="compare_samples">
@@ -1320,10 +1420,14 @@ $extras.by_symbol
 </token>
     <token name="@COMPARE_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1335,6 +1439,10 @@ $option('--include', $include)
     <xml name="fit_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
         <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
@@ -1361,10 +1469,14 @@ $link('features', $features)
 </token>
     <token name="@FIT_OPTIONS@">
 $option('--label', $label)
+$option('--outcome', $outcome)
+$option('--time', $time)
+$option('--event', $event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
+$option('--horizons', $horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for

@@ -2,9 +2,13 @@
 
 import numpy as np
 from real_data import DATA, load
+from sklearn.metrics import balanced_accuracy_score, r2_score
 
 import dcltool
+from dcltool.data.classes.labels import bin_names
 from dcltool.engine.classes.metrics import BSR
+from dcltool.engine.continuous.metrics import MAE
+from dcltool.engine.continuous.target import Continuous
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.validation.classes.phases import EarlyLate
 from reproduction import table
@@ -13,6 +17,10 @@ from reproduction.shared_folds import held_out
 BINS = [0, 8, 16, 24, 32, 40, 48, 72, 96, 120]
 ROLES = {"label": "hours", "bins": BINS, "only": "symptomatic=yes", "subject": "subject"}
 CLASSIFIERS: dict[str, dict] = {"svm": {}, "ssvm": {}, "ann": {}, "ce": {}}
+RECIPES = (
+    *((False, name) for name in ("discover", "classifier=ridge", "classifier=lasso")),
+    *((True, name) for name in ("discover", "classifier=svm")),
+)
 INTERFERON = {
     "hallmark.v7.0.symbols.gmt": (
         "HALLMARK_INTERFERON_ALPHA_RESPONSE",
@@ -33,6 +41,32 @@ def scores(centred: bool) -> list[list[object]]:
         interval = "{:.2f}–{:.2f}".format(*phases["ci"])
         nine = BSR.value(held)
         rows.append([f"`{name}`", "yes" if centred else "no", nine, phases["value"], interval])
+    return rows
+
+
+def hours() -> list[list[object]]:
+    """The time as a number, beside the middle of the predicted bin, in the same folds."""
+    adata = load("flu_h3n2")
+    adata, rows = adata[adata.obs["hours"] > 0].copy(), []
+    common = {"only": "symptomatic=yes", "subject": "subject", "cv": "loso"}
+    middles = dict(zip(bin_names(BINS), np.convolve(BINS, [0.5, 0.5], "valid"), strict=True))
+    for binned, recipe in RECIPES:
+        target = {"label": "hours", "bins": BINS} if binned else {"outcome": "hours"}
+        table = dcltool.evaluate(adata, recipe=recipe, **target, **common).predictions
+        true = adata.obs["hours"][table["sample"]].to_numpy(float)
+        said = (table["predicted"].map(middles) if binned else table["predicted"]).to_numpy(float)
+        people = adata.obs["subject"][table["sample"]].to_numpy()
+        error = MAE.estimate(Continuous(true, "hours").held_out(people, 0, said[None]))
+        bins = [np.searchsorted(BINS[1:-1], each) for each in (true, said)]
+        rows.append(
+            [
+                *("nine bins" if binned else "a number", f"`{recipe}`"),
+                "{value:.1f} ({ci[0]:.1f}–{ci[1]:.1f})".format(**error),
+                *(f"{np.sqrt(np.mean((said - true) ** 2)):.1f}", r2_score(true, said)),
+                balanced_accuracy_score(*bins),
+                balanced_accuracy_score(true > 48, said > 48),
+            ]
+        )
     return rows
 
 
@@ -58,6 +92,19 @@ def tables() -> list[str]:
             "Held-out BSR. Chance is 0.11 for nine bins and 0.50 for two phases",
             ["Classifier", "Subjects centred", "Nine bins", "Early against late", "95% interval"],
             scores(False) + scores(True),
+        ),
+        table(
+            "The error in hours, leaving out one subject at a time",
+            [
+                "Time as",
+                "Recipe",
+                "Mean absolute error (95% interval)",
+                "RMSE",
+                "R²",
+                "BSR of nine bins",
+                "Early against late",
+            ],
+            hours(),
         ),
         table(
             "Interferon sets among those with ten or more measured genes, with IFR on all subjects",

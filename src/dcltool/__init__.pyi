@@ -14,6 +14,7 @@ from .api.reduce import reduce as reduce
 from .api.select import select as select
 from .data.classes.selection import feature_groups as feature_groups
 from .data.selection import describe_selection as describe_selection, feature_table as feature_table
+from .engine.survival.curves import survival_y as survival_y
 from .errors import DclError as DclError
 from .io.saved_model import SavedModel as SavedModel, load_model as load_model
 from .methods.baselines.elastic_net import (
@@ -24,7 +25,10 @@ from .methods.baselines.elastic_net import (
 )
 from .methods.baselines.pls import PLSDA as PLSDA
 from .methods.classifiers.ann import ANN as ANN
-from .methods.classifiers.forest import RandomForest as RandomForest
+from .methods.classifiers.forest import (
+    RandomForest as RandomForest,
+    RandomForestRegressor as RandomForestRegressor,
+)
 from .methods.classifiers.gaussian import Gaussian as Gaussian
 from .methods.classifiers.lda import LDA as LDA
 from .methods.classifiers.linear import Logistic as Logistic
@@ -36,6 +40,18 @@ from .methods.dcldl.estimator import DCLDL as DCLDL
 from .methods.networks.centroid_encoder import (
     CentroidEncoder as CentroidEncoder,
     CentroidEncoderClassifier as CentroidEncoderClassifier,
+)
+from .methods.ordered.elastic_net import (
+    ElasticNetRegressor as ElasticNetRegressor,
+    LassoRegressor as LassoRegressor,
+    OrderedElasticNetSelector as OrderedElasticNetSelector,
+    OrderedLassoSelector as OrderedLassoSelector,
+)
+from .methods.ordered.linear import Cox as Cox, Ridge as Ridge, RobustRidge as RobustRidge
+from .methods.ordered.selectors import (
+    OrderedForward as OrderedForward,
+    OrderedStability as OrderedStability,
+    Univariate as Univariate,
 )
 from .methods.reducers.manifold import (
     LLE as LLE,

@@ -4,16 +4,18 @@ from typing import Unpack
 
 from anndata import AnnData
 
+from dcltool.data.omics import takes_mudata
 from dcltool.engine.notes import Notes
 from dcltool.engine.workers import run_one
 from dcltool.io.atomic import PathLike
 from dcltool.io.saved_model import SavedModel, load_model
 from dcltool.options.commands import CALIBRATE
 from dcltool.options.keywords import Calibrate
-from dcltool.validation.classes.local_model import local_model
+from dcltool.validation.local_model import local_model
 
 
 @CALIBRATE.checks
+@takes_mudata
 def calibrate(
     model: SavedModel | PathLike, adata: AnnData, **options: Unpack[Calibrate]
 ) -> SavedModel:

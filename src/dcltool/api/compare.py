@@ -7,6 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.omics import takes_mudata
 from dcltool.engine.recipe_text import named_recipes
 from dcltool.options.commands import COMPARE
 from dcltool.options.keywords import Compare
@@ -19,6 +20,7 @@ from dcltool.validation.summary import prediction_tables, summarize_comparison
 
 
 @COMPARE.checks
+@takes_mudata
 def compare(
     adata: AnnData,
     recipes: Sequence[str | Mapping[str, Any] | Estimator] = (),
@@ -39,6 +41,7 @@ def compare(
     record = record_of(adata, options)
     named = named_recipes(record.recipe, record.roles.target, recipes)
     validation = headline(prepare(adata, record, named, options))
+    validation.models = [model.changed(outlook=None) for model in validation.models]
     scores = score(validation, Sharing(options["jobs"], options["progress"]))
     assert isinstance(scores, list)
     tables = [prediction_tables(validation, each)[0].assign(recipe=each.name) for each in scores]

@@ -6,6 +6,7 @@ from typing import Unpack, overload
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.omics import takes_mudata
 from dcltool.data.record import Record
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.recipe_text import recipe_of
@@ -35,6 +36,7 @@ def discover(adata: AnnData, *, shard: None = None, **options: Unpack[Discover])
 @overload
 def discover(adata: AnnData, *, shard: str, **options: Unpack[Discover]) -> Shard: ...
 @DISCOVER.checks
+@takes_mudata
 def discover(
     adata: AnnData, *, shard: str | None = None, **options: Unpack[Discover]
 ) -> Discovery | Shard:
@@ -76,7 +78,7 @@ def discover(
     (found,), checks = scores, run_checks(cohort, analysis.seed)
     within = within_cohorts(validation, found, sizes=ladder)
     panel = describe_panel(cohort, fitted, within)
-    chosen = cohort.features.get_indexer(panel.table["feature"])
+    chosen = cohort.features.get_indexer([row["feature"] for row in panel.summary["panel"]])
     more = explain(validation, found, within, chosen)
     formula = describe_formula(saved, cohort, fitted)
     more["discovery"] = panel.summary | {"max_features": most} | formula

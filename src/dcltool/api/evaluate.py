@@ -5,6 +5,7 @@ from typing import Unpack, overload
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.omics import takes_mudata
 from dcltool.engine.recipe_text import chosen_recipe
 from dcltool.errors import DclError
 from dcltool.options.commands import EVALUATE
@@ -24,6 +25,7 @@ def evaluate(adata: AnnData, *, shard: None = None, **options: Unpack[Evaluate])
 @overload
 def evaluate(adata: AnnData, *, shard: str, **options: Unpack[Evaluate]) -> Shard: ...
 @EVALUATE.checks
+@takes_mudata
 def evaluate(
     adata: AnnData, *, shard: str | None = None, **options: Unpack[Evaluate]
 ) -> Evaluation | Shard:

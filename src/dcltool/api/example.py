@@ -19,8 +19,10 @@ _SOURCES = {
 
 
 @EXAMPLE.checks
-def example(name: str, **options: Any) -> AnnData:
+def example(name: str, **options: Any) -> Any:
     """A data set with its classes in `obs["label"]`. Only `simulated` takes parameters.
+
+    With `target="continuous"` it has `outcome` instead, and with `"survival"`, `time` and `event`.
 
     >>> example("simulated", subjects=10, visits=3, features=50).shape
     (30, 50)

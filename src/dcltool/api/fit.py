@@ -5,6 +5,7 @@ from typing import Unpack
 from anndata import AnnData
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.omics import takes_mudata
 from dcltool.engine.recipe_text import recipe_of
 from dcltool.errors import DclError
 from dcltool.io.saved_model import SavedModel
@@ -15,6 +16,7 @@ from dcltool.validation.final_model import check_savable, fit_all, with_doubts
 
 
 @FIT.checks
+@takes_mudata
 def fit(adata: AnnData, **options: Unpack[Fit]) -> SavedModel:
     """Fit the recipe on all samples. `evaluate`, with the same keywords, scores it.
 

@@ -5,30 +5,33 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
 
 from dcltool.data import cohort_column, imported, sample_sheet
 from dcltool.data.classes.labels import check_known
+from dcltool.data.cohort import READERS
 from dcltool.data.file_parts import formats_of, read_parts
 from dcltool.data.gap_codes import check_values, literals
-from dcltool.data.joining import COLUMN_ROLES, cohort_of, join_parts
+from dcltool.data.joining import cohort_of, join_modalities, join_parts
 from dcltool.data.matrix import measured
+from dcltool.data.omics import flat, store_back
 from dcltool.data.record import Record
-from dcltool.data.roles import texts
+from dcltool.data.roles import COLUMN_ROLES, Roles, texts
 from dcltool.errors import DclError, listing
 from dcltool.io.atomic import PathLike
 from dcltool.io.formats import reads_text
 from dcltool.io.grid import Encoding, read_sheets
+from dcltool.io.modalities import is_mudata
 from dcltool.io.readers import ENCODING, TEXT
 from dcltool.io.uns import is_from_text, remember
 from dcltool.options.commands import IMPORT
 
 
 @IMPORT.checks
-def import_data(*files: PathLike, **options: Any) -> AnnData:
+def import_data(*files: PathLike, **options: Any) -> Any:
     """Read one or more files. Other keywords are the reader's parameters.
 
-    Without `cohort`, they must be of one format. `describe_import` says how they were understood.
+    Without `cohort`, they must be of one format. With `modality`, the result is a MuData.
+    `describe_import` says how the files were understood.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -59,18 +62,24 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     parts = read_parts(paths, methods, given, listed, options["duplicates"] == "mean", notes)
     typed = bool(sheet) or any(map(reads_text, methods)) or any(map(is_from_text, parts))
     for part, method in zip(parts, methods, strict=False):
-        if "missing" not in method.resolve({}):
-            imported.mark_gaps(part, missing)
+        for each in part.mod.values() if is_mudata(part) else [part]:
+            if "missing" not in method.resolve({}):
+                imported.mark_gaps(each, missing)
+            imported.take_outcome(each, Roles().updated(roles).outcome_columns, notes)
         if options["literal"]:
             real = {*literals(part), *_listed(options["literal"])}
             remember(part, literal=np.array(sorted(real), dtype=object))
     if genes and by_symbol:
         imported.add_symbols_to_each(parts, genes, of_map, notes)
-    adata, sources = join_parts(parts, paths[: len(parts)], roles, by_symbol, notes)
+    if (omics := join_modalities(parts, paths, options, notes)) is None:
+        adata, sources = join_parts(parts, paths[: len(parts)], roles, by_symbol, notes)
+    else:
+        adata, sources = flat(omics), []
     check_values(adata)
     if (empty := adata.obs_names[~measured(adata)]).size:
         notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
-    imported.treat_zeros(adata, options["label_free"], notes)
+    for each in [adata] if omics is None else omics.mod.values():
+        imported.treat_zeros(each, options["label_free"], notes)
 
     for each in [pattern] if isinstance(pattern := options["pattern"] or (), str) else pattern:
         adata.obs = sample_sheet.derive(adata.obs, each, notes)
@@ -80,18 +89,23 @@ def import_data(*files: PathLike, **options: Any) -> AnnData:
     if genes and not by_symbol:
         imported.add_symbols(adata, genes, of_map, notes)
     adata.obs = imported.without_codes(adata.obs, missing)
-    if (cohort := cohort_of(adata, roles)) and len(parts) == len(paths):
+    if (cohort := cohort_of(adata, roles)) and len(parts) == len(paths) and sources:
         cohort_column.fill_cohorts(adata, sources, cohort, notes)
     imported.remember_roles(adata, notes, roles)
-    cohort_column.mark_label_free(adata, sources, cohort)
-    if cohort:
+    if sources:
+        cohort_column.mark_label_free(adata, sources, cohort)
+    if cohort and sources:
         cohort_column.check_shared(adata, sources, cohort, by_symbol, notes)
         cohort_column.check_columns(adata, sources, Record.read(adata).roles, notes)
     formats = " and ".join(dict.fromkeys(method.name for method in methods))
     imported.remember_import(adata, formats, paths, notes, typed)
     if (label := options["label"]) and not pd.api.types.is_numeric_dtype(adata.obs[label]):
         check_known(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
-    return adata
+    if (named := Record.read(adata).roles).predicted and not named.label:
+        reader = READERS[named.target.kind]
+        target = reader.read(adata.obs, named)[0]
+        reader.settled(target.take(np.flatnonzero(target.known)), adata, named)
+    return adata if omics is None else store_back(adata, omics, whole_obs=True)
 
 
 def _listed(cells: Any) -> list[str]:

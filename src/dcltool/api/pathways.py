@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 
 from dcltool.data import provenance
 from dcltool.data.classes.selection import pair_sets
+from dcltool.data.omics import takes_mudata
 from dcltool.data.selection import current_selection
 from dcltool.engine.classes.enrichment import Unit, score_sets
 from dcltool.errors import DclError, counted, listing, logger, unknown
 from dcltool.io import genes as gene_files
 from dcltool.io.atomic import PathLike
+from dcltool.io.modalities import modality_names, with_modality
 from dcltool.options.commands import PATHWAYS
 from dcltool.options.keywords import Pathways
 from dcltool.report.views import heat_map
@@ -30,11 +32,15 @@ def _genes(adata: AnnData, gene_map: PathLike | None, column: str | None) -> dic
         logger.info("Taking the genes from the column %r.", column)
     if column is not None and column not in adata.var:
         raise unknown("feature annotation", column, adata.var.columns)
-    cells = zip(adata.var_names, adata.var[column] if column else adata.var_names, strict=True)
+    own = with_modality(pd.DataFrame({"feature": adata.var_names}), modality_names(adata))[
+        "feature"
+    ]
+    cells = zip(adata.var_names, adata.var[column] if column else own, strict=True)
     return {name: gene_files.symbols(str(cell)) for name, cell in cells if pd.notna(cell)}
 
 
 @PATHWAYS.checks
+@takes_mudata
 def pathways(
     adata: AnnData, gmt: PathLike | Mapping[str, Iterable[str]], **options: Unpack[Pathways]
 ) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from dcltool.data.known_names import advised, renaming, under_model_names
 from dcltool.data.matrix import check_matrix, name_order
 from dcltool.data.new_people import cohort_column, subjects_of
 from dcltool.data.new_samples import new_samples, with_batches
+from dcltool.data.omics import takes_mudata
 from dcltool.data.roles import Roles, texts
 from dcltool.engine.notes import Notes
 from dcltool.engine.profile import Profile
@@ -18,17 +19,17 @@ from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.atomic import PathLike
-from dcltool.io.saved_model import SavedModel, load_model
+from dcltool.io.saved_model import ADDS, GOOD, SavedModel, load_model
 from dcltool.options.commands import PREDICT
 from dcltool.options.keywords import Predict
 from dcltool.report.predictions import shift_warning
 from dcltool.validation.classes.clinical import passes
 from dcltool.validation.outliers import outside_range
 from dcltool.validation.shift import FEWEST, cohort_shift
-from dcltool.validation.verdict import GOOD
 
 
 @PREDICT.checks
+@takes_mudata
 def predict(
     model: SavedModel | PathLike, adata: AnnData, **options: Unpack[Predict]
 ) -> pd.DataFrame:
@@ -60,7 +61,7 @@ def predict(
     for name, values in columns.items():
         # A model without terms has scores, all alike, and nothing to tell the samples apart by.
         gap: Any = np.nan if (scored := values.dtype.kind == "f") else None
-        blank = uncalled | (reliance.fitted.empty and not scored)
+        blank = uncalled | (reliance.fitted.empty and not (scored and saved.classes))
         table[name] = np.where(blank, gap, values) if blank.any() else values
     table["outside_range"], table["features_outside"] = outside_range(saved, reliance.fitted, new)
     table["features_missing"] = missing
@@ -109,5 +110,5 @@ def _cohorts(
 def _in_short(saved: SavedModel) -> str:
     failed = [check["name"].replace("_", " ") for check in saved.header.get("failed_checks", ())]
     verdict = saved.header.get("verdict", GOOD)
-    verdict = "" if verdict == GOOD else f"{verdict}. "
+    verdict = "" if verdict in (GOOD, ADDS) else f"{verdict}. "
     return (verdict + f"Failed checks: {', '.join(failed)}." * bool(failed)).strip()

@@ -6,6 +6,7 @@ import numpy as np
 from anndata import AnnData
 
 from dcltool.data import provenance
+from dcltool.data.omics import changes_mudata
 from dcltool.data.record import Record
 from dcltool.engine.recipe import Step
 from dcltool.errors import DclError
@@ -19,6 +20,7 @@ def preprocess(adata: AnnData, *, copy: Literal[True], **options: Any) -> AnnDat
 @overload
 def preprocess(adata: AnnData, **options: Any) -> AnnData | None: ...
 @PREPROCESSING.checks
+@changes_mudata
 def preprocess(adata: AnnData, **options: Any) -> AnnData | None:
     """Set how values are prepared, and put the result in `layers["preprocessed"]`.
 

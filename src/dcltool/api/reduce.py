@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from anndata import AnnData
 
+from dcltool.data.omics import changes_mudata
 from dcltool.engine.recipe import Step
 from dcltool.io.uns import remember, stored
 from dcltool.options.commands import REDUCE
@@ -16,6 +17,7 @@ def reduce(adata: AnnData, method: str, *, copy: Literal[True], **options: Any) 
 @overload
 def reduce(adata: AnnData, method: str, **options: Any) -> AnnData | None: ...
 @REDUCE.checks
+@changes_mudata
 def reduce(adata: AnnData, method: str, **options: Any) -> AnnData | None:
     """Embed the samples into `obsm["X_<method>"]`, after the file's selector if it has one.
 

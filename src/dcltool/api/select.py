@@ -4,6 +4,7 @@ from typing import Any, Literal, overload
 
 from anndata import AnnData
 
+from dcltool.data.omics import changes_mudata
 from dcltool.engine.recipe import Step
 from dcltool.options.commands import SELECT
 from dcltool.validation.viewing import fit_steps
@@ -14,6 +15,7 @@ def select(adata: AnnData, method: str, *, copy: Literal[True], **options: Any) 
 @overload
 def select(adata: AnnData, method: str, **options: Any) -> AnnData | None: ...
 @SELECT.checks
+@changes_mudata
 def select(adata: AnnData, method: str, **options: Any) -> AnnData | None:
     """Rank the features and choose a panel, into `var["rank"]` and `var["selected"]`.
 

@@ -33,7 +33,8 @@ def make_and_save(
             if formula:
                 raise DclError(
                     f"The recipe {model.recipe} has no formula, since it is not linear. Leave out "
-                    "--formula, or use --classifier lda with no reducer."
+                    "--formula, or use --classifier "
+                    f"{model.target.search['classifier']} with no reducer."
                 )
         elif formula:
             write_table(table, *named)
@@ -51,9 +52,10 @@ def make_and_save(
         f"Recipe: {model.recipe}",
     ]
     if before:
-        from dcltool.report.classes.wording import describe_calibration
+        from dcltool.report.result import target_part
 
-        said += [fill(line, 100) for line in describe_calibration(model)]
+        wording = target_part(model.target.kind, "wording")
+        said += [fill(line, 100) for line in wording.describe_calibration(model)]
     said += [fill(table["note"][0], 100)] if table is not None else []
     said += [fill(f"Warning: {spelt(doubt)}", 100) for doubt in model.doubts]
     return "\n".join(filter(None, said))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from anndata import AnnData
@@ -12,6 +13,7 @@ from dcltool.data.cohort import Cohort, check_enough, gather
 from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
+from dcltool.data.omics import check_modalities
 from dcltool.data.other_cohort import gather_test
 from dcltool.data.record import Record
 from dcltool.data.several_cohorts import check_cohorts, set_aside
@@ -20,9 +22,11 @@ from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError, listing
+from dcltool.io.modalities import modality_names, modality_settings
 from dcltool.io.uns import label_free_cohorts
 from dcltool.preprocessing.clinical import ClinicalTerms
 from dcltool.preprocessing.cohorts import CohortPreprocessor
+from dcltool.preprocessing.omics import OmicsPreprocessor
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,14 @@ class Analysis:
             settings["label_free"] = settings["label_free"] or tuple(
                 code for code, name in enumerate(names) if name in listed
             )
+        if self.cohort.modality is not None:
+            own = modality_settings(self.cohort.source)
+            settings["omics"] = partial(
+                OmicsPreprocessor,
+                codes=self.cohort.modality,
+                own=own,
+                names=(*modality_names(self.cohort.source),),
+            )
         return Model.build(recipe or self.recipe, self.cohort.samples, **settings)
 
 
@@ -89,10 +101,12 @@ def prepare(
     roles, notes, (recipe, *_) = record.roles, Notes(quiet=quiet), recipes.values()
     include = options.get("include") or ()
     labelled = recipe.supervised or recipe.classifier is not None
-    if labelled and roles.label is None:
+    if labelled and roles.predicted is None:
         choices = f"one of {listing(adata.obs.columns, 20)}" if adata.obs.shape[1] else "one in obs"
-        noun = roles.target.noun
-        raise DclError(f"This needs each sample's {noun}. Name its column with --label: {choices}.")
+        raise DclError(
+            f"This needs each sample's class. Name its column with --label: {choices}. For a "
+            "number, use --outcome, and for survival, --time and --event."
+        )
     training, file = adata, options.get("test")
     if aside := options.get("test_cohort"):
         if file is not None:
@@ -110,6 +124,7 @@ def prepare(
         unseen = [name for name in kept if getattr(roles, name) and not options.get(name)]
         hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
         raise DclError(f"{error}{''.join(hints)}") from error
+    check_modalities(cohort, notes)
     check_covariates(cohort.samples, recipe.covariates)
     check_included(cohort.samples, include)
     if recipe.correction is not None:
@@ -127,7 +142,7 @@ def prepare(
             notes.add("scanpy has logged this file already, so --log is none.")
             settled[name] = replace(each, preprocess=each.preprocess.updated({"log": "none"}))
     try:
-        provenance.check_intact(adata, roles.label)
+        provenance.check_intact(adata, roles.predicted)
     except DclError as error:
         if scored or file is not None:
             raise

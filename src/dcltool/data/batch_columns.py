@@ -25,7 +25,7 @@ def batch_columns(obs: pd.DataFrame, roles: Roles) -> dict[str, np.ndarray]:
     for name in readable_columns(obs):
         values, said = texts(obs, name), words(str(name))
         named = BATCH_NAME.search(said) or (are_dates(values) and not _PERSONAL.search(said))
-        taken = name in (roles.label, roles.cohort)
+        taken = name in (*roles.outcome_columns, roles.cohort)
         if not taken and (name == roles.batch or (named and name != roles.subject)):
             found[name] = values
     # A column of dates may have become the samples' names. Without its year, 10-1-2 is no date.

@@ -1,7 +1,6 @@
 """Whether a cohort's batches can be used, and whether they are confounded with its outcome."""
 
 import numpy as np
-from scipy.stats import contingency
 
 from dcltool.data.cohort import Cohort
 from dcltool.engine.notes import Notes
@@ -10,18 +9,15 @@ from dcltool.errors import DclError, listing
 
 
 def confounding(batches: np.ndarray, samples: Samples) -> float:
-    """Cramér's V of these codes with the outcome, by subject, or 0 if it is weak or may be luck.
+    """How strongly these codes follow the outcome, from 0 to 1, or 0 if weakly or by luck.
 
     Of several cohorts, it is the highest within one.
     """
-    every = np.column_stack([samples.cohort, samples.subjects, batches, samples.strata])
-    units, found = np.unique(every, axis=0), [0.0]
+    found = [0.0]
     for code in (codes := np.unique(samples.cohort)):
-        counts = contingency.crosstab(*units[units[:, 0] == code, 2:].T).count
-        if min(counts.shape) > 1 and contingency.chi2_contingency(counts).pvalue < 0.01 / len(
-            codes
-        ):
-            found.append(float(contingency.association(counts)))
+        rows = np.flatnonzero(samples.cohort == code)
+        strength, p = samples.target.take(rows).association(batches[rows], samples.subjects[rows])
+        found.append(float(strength) * (p < 0.01 / len(codes)))
     return max(found) * (max(found) >= 0.3)
 
 
@@ -56,9 +52,10 @@ def check_confounding(cohort: Cohort, corrected: bool, notes: Notes) -> None:
             "--correct."
         )
     count = f"{single.sum()} of the {len(single)} batches of {name!r} hold one {stratum} only."
+    measure = "Cramér's V" if target.fixed_strata else "correlation ratio"
     if strength := confounding(codes, samples):
         notes.add(
-            f"Batch and {target.noun} are confounded (Cramér's V {strength:.2f}); "
+            f"Batch and {target.noun} are confounded ({measure} {strength:.2f}); "
             f"{count} A difference between {strata} may be one between batches."
         )
     elif corrected and single.any():

@@ -16,17 +16,19 @@ from dcltool.data import matrix, roles as columns
 from dcltool.data.classes import labels
 from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
+from dcltool.data.ordered import events, numbers
 from dcltool.data.roles import Roles
 from dcltool.data.subjects import named_subject, subject_columns, unnamed_subject
 from dcltool.data.twins import merge_twins, on_one_scale
 from dcltool.engine.notes import Notes
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing
+from dcltool.io.modalities import modality_codes, modality_names
 from dcltool.io.uns import is_label_free
 from dcltool.limits import MAX_COHORTS
 
 # For each kind of outcome, the module with its `read` and `settled`.
-READERS: dict[str, ModuleType] = {"classes": labels}
+READERS: dict[str, ModuleType] = {"classes": labels, "continuous": numbers, "survival": events}
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Cohort:
     @property
     def label_free(self) -> bool:
         return is_label_free(self.source)
+
+    @cached_property
+    def modality(self) -> np.ndarray | None:
+        """Each feature's position in `modality_names`, if the file has several omics."""
+        names = modality_names(self.source)
+        return modality_codes(self.features, names) if names else None
 
     def without(self, dropped: np.ndarray, reason: str) -> "Cohort":
         rows, samples = np.flatnonzero(~dropped), self.samples
@@ -98,7 +106,7 @@ def gather(
         notes.add(f"Taking the column {found!r} as the subject, since it repeats.")
         roles = replace(roles, subject=found)
     if roles.label is None and (roles.bins or roles.positive):
-        raise DclError("--bins and --positive describe the label. Name its column with --label.")
+        raise DclError("--bins and --positive describe classes. Name their column with --label.")
 
     taking_part = np.ones(adata.n_obs, dtype=bool)
     left_out = {}
@@ -113,7 +121,7 @@ def gather(
 
     rules = "; ".join(f"{name}={','.join(values)}" for name, values in roles.only.items())
     drop(~columns.kept_by(obs, roles.only, strict_only), f"outside --only {rules}")
-    target, gaps = (None, {}) if roles.label is None else reader.read(obs, roles)
+    target, gaps = (None, {}) if roles.predicted is None else reader.read(obs, roles)
     for reason, mask in (gaps | {"with no measured value": ~matrix.measured(adata)}).items():
         drop(mask, reason)
     if taking_part.sum() < 2:
@@ -199,8 +207,11 @@ def _subjects(
 def check_enough(cohort: Cohort) -> None:
     """Refuse an outcome that nothing can be learned from, or validated on."""
     roles, samples = cohort.roles, cohort.samples
-    if roles.subject == roles.label:
-        raise DclError(f"{roles.label!r} cannot be both the label and the subject. Change one.")
+    if roles.subject in roles.outcome_columns:
+        what = "label" if roles.label else "outcome"
+        raise DclError(f"{roles.subject!r} cannot be both the {what} and the subject. Change one.")
+    if roles.event and roles.event == roles.time:
+        raise DclError(f"{roles.time!r} cannot be both the time and the event. Change one.")
     if cause := samples.target.shortage(samples.subjects):
         twins = " Samples that repeat each other's values count as one subject."
         raise DclError(cause + twins * bool(cohort.twins))

@@ -129,7 +129,7 @@ def check_columns(
 ) -> None:
     """Check that the files' values of each role go together."""
     rows = [adata.obs_names.get_indexer(source.samples) for source in sources]
-    for role in ("label", "subject", "batch"):
+    for role in ("label", "outcome", "time", "event", "subject", "batch"):
         if not (name := getattr(roles, role)) or name not in adata.obs:
             continue
         values = texts(adata.obs, name)
@@ -152,7 +152,7 @@ def check_columns(
                         "files, or give the column in a sheet with --samples."
                     )
                 repeated[value] = None
-        if repeated and role != "label" and sum(map(len, rows)) == adata.n_obs:
+        if repeated and role in ("subject", "batch") and sum(map(len, rows)) == adata.n_obs:
             notes.append(
                 f"Several files have the {role} {listing(repeated)}. Each name counts as one "
                 f"{role}. If they only share a name, rename them in one file."

@@ -36,8 +36,8 @@ def extract(
     """
     columns = []
     for name in names:
-        if name == roles.label:
-            raise _leak(f"{name!r} is the label")
+        if name in roles.outcome_columns:
+            raise _leak(f"{name!r} is the {'label' if roles.label else 'outcome'}")
         for role in ("subject", "batch"):
             if name == getattr(roles, role):
                 raise DclError(f"{name!r} cannot be both the {role} and a covariate. Change one.")
@@ -59,9 +59,14 @@ def included(
     obs: pd.DataFrame, names: Sequence[str], roles: Roles, literal: Collection[str]
 ) -> np.ndarray | None:
     """The columns of `--include`, as `extract` gives them."""
-    if roles.label in names:
-        raise DclError(f"{roles.label!r} is the label. Leave it out of --include.")
+    check_apart(names, roles, "--include")
     return extract(obs, names, roles, literal, UNKNOWN, fewest=10)
+
+
+def check_apart(names: Sequence[str], roles: Roles, option: str) -> None:
+    for name in (name for name in roles.outcome_columns if name in names):
+        what = "label" if roles.label else "outcome"
+        raise DclError(f"{name!r} is the {what}. Leave it out of {option}.")
 
 
 def check_included(samples: Samples, names: Sequence[str]) -> None:
@@ -74,10 +79,10 @@ def check_included(samples: Samples, names: Sequence[str]) -> None:
             cause = "has the same value in every sample"
         elif not numeric and _is_personal(values, samples.subjects):
             cause = "has a level of its own for most subjects, which says nothing of a new one"
-        elif _recodes(values, numeric, samples.strata, samples.subjects):
+        elif _gives_away(values, numeric, samples):
             cause = (
                 f"gives {samples.target.label!r} away, by its values or by its gaps. A new patient "
-                "would hardly have it before the diagnosis"
+                "would hardly have it before the outcome is known"
             )
         else:
             continue
@@ -95,7 +100,7 @@ def check_covariates(samples: Samples, names: Sequence[str]) -> None:
                 f"The covariate {name!r} has a level of its own for most subjects, so its effect "
                 "on a new subject cannot be learned. Group its levels, or leave it out."
             )
-        if samples.outcome and _recodes(values, numeric, samples.strata, samples.subjects):
+        if samples.outcome and _gives_away(values, numeric, samples):
             raise _leak(f"{name!r} gives {samples.outcome.label!r} away by itself")
 
 
@@ -111,6 +116,11 @@ def _is_personal(values: np.ndarray, subjects: np.ndarray) -> bool:
     known = values != ""
     sharers = pd.Series(subjects[known]).groupby(values[known]).transform("nunique")
     return bool((sharers == 1).mean() > 0.5)
+
+
+def _gives_away(values: np.ndarray, numeric: bool, samples: Samples) -> bool:
+    copied = numeric and samples.target.is_copied_by(numbers(values))
+    return copied or _recodes(values, numeric, samples.strata, samples.subjects)
 
 
 def _recodes(values: np.ndarray, numeric: bool, y: np.ndarray, subjects: np.ndarray) -> bool:

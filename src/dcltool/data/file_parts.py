@@ -9,13 +9,14 @@ from dcltool.data.matrix import check_matrix
 from dcltool.data.merge import named_once
 from dcltool.errors import DclError
 from dcltool.io.formats import built_reader, one_format, reader_of
+from dcltool.io.modalities import is_mudata
 from dcltool.plugin import Method
 from dcltool.plugin.calls import call
 
 
 def formats_of(paths: list[Path], options: dict[str, Any], given: dict[str, Any]) -> list[Method]:
-    """Each file's format. Only cohorts may differ in it, and not files that are read together."""
-    if paths and options["cohort"] not in (None, "none"):
+    """Each file's format. Only cohorts and modalities may differ in it, unless read together."""
+    if paths and (options["modality"] or options["cohort"] not in (None, "none")):
         methods = [reader_of(path, options["format"], given) for path in paths]
         if not any(hasattr(built_reader(method, {}), "read_many") for method in methods):
             return methods
@@ -39,6 +40,9 @@ def read_parts(
             part = call(reader.read_many, paths, notes=notes)
         else:
             part = call(reader.read, path, notes=notes, listed=listed)
+        if is_mudata(part):
+            parts.append(part)
+            continue
         parts.append(part := named_once(part, path, average, notes))
         if 0 in part.shape:
             where, what = f" of {path}" * (len(paths) > 1), "feature" if part.n_obs else "sample"

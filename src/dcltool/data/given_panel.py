@@ -17,6 +17,7 @@ from dcltool.errors import DclError, counted, listing, nearest
 from dcltool.io.atomic import PathLike
 from dcltool.io.feature_names import Matches, members
 from dcltool.io.genes import gene_column, symbol_cells
+from dcltool.io.modalities import modality_names
 from dcltool.io.panel import SOURCE, read_marks, read_panel
 from dcltool.io.text import SEPARATORS, cells, read_lines
 
@@ -46,6 +47,7 @@ def given_panel(
     if features is None:
         return None
     panel, marks = _read(features, own.features)
+    panel = _in_modalities(panel, own)
     matches = _matched(panel, own, by_symbol)
     notes.add(*(f"In the panel: {note}" for note in matches.notes()))
     names = [matches.found.get(name, name) for name in panel.index]
@@ -87,6 +89,8 @@ def _read(features: Features, known: pd.Index) -> tuple[pd.Series, set[str]]:
     elif isinstance(features, pd.DataFrame) and "feature" in features:
         chosen = features[features["selected"]] if "selected" in features else features
         names = list(map(str, chosen["feature"]))
+        both = [f"{m}:{n}" for m, n in zip(chosen.get("modality", ()), names, strict=False)]
+        names = both if both and known.isin(both).any() else names
         genes = dict(zip(names, symbol_cells(chosen), strict=True))
         marks = {mark for mark in features.get(SOURCE, ()) if isinstance(mark, str) and mark}
     else:
@@ -94,6 +98,15 @@ def _read(features: Features, known: pd.Index) -> tuple[pd.Series, set[str]]:
     if not names:
         raise DclError("The panel names no feature. List one per line.")
     return pd.Series({name: genes.get(name) for name in names}, dtype=object), marks
+
+
+def _in_modalities(panel: pd.Series, own: Cohort) -> pd.Series:
+    """A name without a modality stands for the feature of that name in each one."""
+    genes: dict[str, object] = {}
+    for name, gene in panel.items():
+        each = (f"{modality}:{name}" for modality in modality_names(own.source))
+        genes |= dict.fromkeys([both for both in each if both in own.features] or [name], gene)
+    return pd.Series(genes, dtype=object)
 
 
 def _groups_in(lines: list[str]) -> list[str]:

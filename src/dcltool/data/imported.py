@@ -11,6 +11,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from dcltool.data import matrix
 from dcltool.data.merge import add_account
 from dcltool.data.record import Record
 from dcltool.data.roles import column, readable_columns, texts
@@ -35,6 +36,17 @@ def mark_gaps(adata: AnnData, missing: list[str]) -> None:
         X = adata.X.toarray() if sparse.issparse(adata.X) else adata.X
         X = X if X.dtype.kind == "f" else X.astype(float)
         adata.X = np.where(np.isin(X, numbers.to_numpy(X.dtype)), np.nan, X)
+
+
+def take_outcome(adata: AnnData, names: Sequence[str], notes: list[str]) -> None:
+    """In a table of samples, a column of numbers looks like a measurement, even if it is the
+    outcome. Left among the features, it would predict itself."""
+    for name in (name for name in names if name in adata.var_names):
+        if name not in adata.obs:
+            column = np.flatnonzero(adata.var_names == name)
+            adata.obs[name] = matrix.dense(adata, np.arange(adata.n_obs), column)[:, 0]
+        adata._inplace_subset_var(adata.var_names != name)
+        notes.append(f"{name!r} is part of the outcome, so it is not among the features.")
 
 
 def without_codes(obs: pd.DataFrame, missing: list[str]) -> pd.DataFrame:

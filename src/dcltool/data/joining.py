@@ -10,13 +10,14 @@ from anndata import AnnData
 from dcltool.data.cohort_column import Source, file_names
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.merge import merged, number_apart
+from dcltool.data.omics import check_modality_names
 from dcltool.data.provenance import check_unfitted
 from dcltool.data.record import Record
-from dcltool.data.roles import Roles
-from dcltool.errors import DclError
+from dcltool.data.roles import COLUMN_ROLES, Roles
+from dcltool.errors import DclError, counted
+from dcltool.io.h5mu import new_mudata
+from dcltool.io.modalities import is_mudata
 from dcltool.io.uns import KEY, LABEL_FREE, is_label_free, remember
-
-COLUMN_ROLES = ("label", "subject", "batch", "cohort")
 
 
 def join_parts(
@@ -49,6 +50,38 @@ def join_parts(
     return adata, sources
 
 
+def join_modalities(
+    parts: list[Any], paths: list[Path], options: Mapping[str, Any], notes: list[str]
+) -> Any:
+    """A MuData, if the files are one or are named as modalities. Files of one name are joined."""
+    given = options["modality"] or ()
+    names = [name.strip() for each in np.ravel(given).tolist() for name in each.split(",")]
+    if not (names or any(map(is_mudata, parts))):
+        return None
+    if options["label_free"]:
+        raise DclError(
+            "--label-free would apply to every modality. Import that file alone with it first, and "
+            "give the result here in its place."
+        )
+    if any(map(is_mudata, parts)):
+        if names or len(parts) > 1:
+            raise DclError("A MuData file has its modalities already. Import it on its own.")
+        return parts[0]
+    if len(names) != len(parts):
+        raise DclError(
+            f"--modality has {counted(len(names), 'name')} for {counted(len(parts), 'file')}. Give "
+            "one for each file, in their order."
+        )
+    check_modality_names([*dict.fromkeys(names)])
+    modalities, roles = {}, dict.fromkeys(COLUMN_ROLES) | {"cohort": "none"}
+    for name in dict.fromkeys(names):
+        own, where = (
+            [x for x, n in zip(xs, names, strict=True) if n == name] for xs in (parts, paths)
+        )
+        modalities[name] = join_parts(own, where, roles, options["by_symbol"], notes)[0]
+    return new_mudata(modalities)
+
+
 def cohort_of(adata: AnnData, given: dict[str, Any]) -> str | None:
     """The cohort column: the one given, or else the one remembered."""
     return Record.read(adata).roles.updated({"cohort": given["cohort"]}).cohort
@@ -60,7 +93,13 @@ def _common_roles(
     """The roles of the joined file. A part that remembers another column for a role gets a copy of
     it under the joined file's name."""
     own, settled = [Record.read(part).roles for part in parts], dict[str, Any]()
-    for role in COLUMN_ROLES:
+    named = Roles().updated({role: given[role] for role in ("label", "outcome", "time", "event")})
+    aim = next((roles for roles in (named, *own) if roles.predicted), named)
+    if aim.predicted and not aim.label:
+        settled = {k: getattr(aim, k) for k in ("outcome", "time", "event", "event_values")}
+    for role in (
+        ("subject", "batch", "cohort") if settled else ("label", "subject", "batch", "cohort")
+    ):
         names = [getattr(roles, role) for roles in own]
         if given[role] == "none" and role != "label":
             continue

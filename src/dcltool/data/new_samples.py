@@ -16,6 +16,7 @@ from dcltool.engine.reliance import Reliance, check_known_batches
 from dcltool.engine.samples import Samples
 from dcltool.errors import DclError, counted, listing, logger
 from dcltool.io.feature_names import Matches
+from dcltool.io.modalities import modality_names
 from dcltool.io.saved_model import SavedModel
 from dcltool.preprocessing.clinical import ClinicalTerms
 
@@ -24,6 +25,11 @@ def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Sample
     """In the file's order and the model's own columns. `adata` is from `under_model_names`."""
     _say_matches(saved, renaming(adata).matches)
     features, panel, rows = reliance.features, saved.panel, np.arange(adata.n_obs)
+    if (needs := saved.header.get("modalities", [])) and not {*needs} & {*modality_names(adata)}:
+        raise DclError(
+            f"This model is of the modalities {listing(needs)}, and the file has none of those "
+            "names. Run dcltool import on the files, and name each with --modality."
+        )
     if panel and not adata.var_names.isin(panel).any():
         raise DclError(
             f"The file lacks all {len(panel):,} of the model's {counted(len(panel), 'feature')}: "
@@ -31,7 +37,8 @@ def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Sample
             f"Give both the same identifiers.{renaming(adata).advice}"
         )
     check_values(adata)
-    wanted = saved.needed if saved.recipe.correction is None else None
+    # Only all of a modality's features can show that a sample lacks it.
+    wanted = saved.needed if saved.recipe.correction is None and not needs else None
     local = "calibration" in saved.header
     X, lacking, can_normalize = matched(adata, rows, features, reliance.gap_share, wanted, local)
     if saved.recipe.normalizes and not can_normalize:

@@ -64,9 +64,9 @@ def gather_test(
             ClinicalTerms(columns["include"]).fit(known).check_levels(cohort.samples.clinical)
         notes.texts += own.texts
         notes.add(*training.samples.target.check_test(cohort.samples.target))
-        if len(cohort.cohort_names) > 1:
+        if len(cohort.cohort_names) > 1 and cohort.samples.target.fixed_strata:
             check_comparable(cohort)
-    provenance.check_intact(test, roles.label, "The test cohort")
+    provenance.check_intact(test, roles.predicted, "The test cohort")
     return cohort
 
 

@@ -32,6 +32,8 @@ def _digest(names: Iterable[str]) -> str:
 
 def loss(adata: AnnData) -> tuple[int, int]:
     """How many fingerprinted features are gone, and of how many."""
+    if (inherited := stored(adata).get("modality_loss")) is not None:
+        return int(inherited[0]), int(inherited[1])
     if ORIGIN in adata.obs and (total := adata.obs[ORIGIN].max()) > adata.n_vars:
         return int(total) - adata.n_vars, int(total)
     evidence = []
@@ -50,6 +52,23 @@ def _scanpy_loss(adata: AnnData, label: str | None) -> tuple[int, int]:
         return 0, 0
     total = len(ranked.get("names", ()))
     return max(0, total - adata.n_vars), total
+
+
+def _any_loss(adata: AnnData) -> tuple[int, int]:
+    ranked_by = adata.uns.get("rank_genes_groups", {}).get("params", {}).get("groupby")
+    return max(loss(adata), _scanpy_loss(adata, ranked_by))
+
+
+def inherit(adata: AnnData, modalities: Iterable[AnnData]) -> None:
+    """Keep on record what the modalities went through before they were put together."""
+    for part in modalities:
+        own = "origin" in stored(part) or ORIGIN in part.obs or "rank_genes_groups" in part.uns
+        if (own or "origin" not in stored(adata)) and (found := _any_loss(part))[0]:
+            remember(adata, modality_loss=np.array(found))
+        if stored(part).get("x_replaced") or (
+            stored(part).get("layer_differs") and _layer_is_x(part)
+        ):
+            remember(adata, x_replaced=True)
 
 
 def stamp(adata: AnnData, panel: Iterable[str] | None = None) -> None:
@@ -97,8 +116,7 @@ def check_intact(adata: AnnData, label: str | None, what: str = "This file") -> 
 
 def check_unfitted(adata: AnnData, path: object) -> None:
     """Refuse to join a file with a history, since the joined file could not show it."""
-    ranked_by = adata.uns.get("rank_genes_groups", {}).get("params", {}).get("groupby")
-    lost, total = max(loss(adata), _scanpy_loss(adata, ranked_by))
+    lost, total = _any_loss(adata)
     if lost:
         raise DclError(
             f"{path} has lost {lost:,} of the {total:,} features that it had when a step saw its "

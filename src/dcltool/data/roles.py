@@ -13,7 +13,8 @@ from natsort import natsorted
 
 from dcltool.engine.target import Target
 from dcltool.engine.targets import TARGETS
-from dcltool.errors import DclError, logger, unknown
+from dcltool.errors import DclError, listing, logger, unknown
+from dcltool.limits import MAX_HORIZONS
 
 # Matched against the words of a column's name.
 BATCH_NAME = re.compile(
@@ -26,13 +27,18 @@ BATCH_NAME = re.compile(
 # What pandas makes of a missing value when a column is turned into text.
 _NOT_A_VALUE = ("nan", "<NA>")
 
+COLUMN_ROLES = ("label", "outcome", "time", "event", "subject", "batch", "cohort")
+_OF_SAMPLES = ("subject", "batch", "cohort", "only")
 Only = Mapping[str, Any] | Sequence[str] | str
 Bins = Sequence[float] | str
 
 
 @dataclass(frozen=True)
 class Roles:
-    """An empty `subject` says that the user has declined one, so that none is looked for."""
+    """An empty `subject` says that the user has declined one, so that none is looked for.
+
+    Of `label`, `outcome` and `time`, at most one is set. `event_values` mean that it happened.
+    """
 
     label: str | None = None
     subject: str | None = None
@@ -42,24 +48,70 @@ class Roles:
     bins: list[float] = field(default_factory=list)
     cut: float | None = None
     cohort: str | None = None
+    outcome: str | None = None
+    time: str | None = None
+    event: str | None = None
+    event_values: list[str] = field(default_factory=list)
+    horizons: list[float] = field(default_factory=list)
 
     @property
     def target(self) -> type[Target]:
         """The kind of outcome that these roles name."""
-        return TARGETS["classes"]
+        return TARGETS["survival" if self.time else "continuous" if self.outcome else "classes"]
+
+    @property
+    def predicted(self) -> str | None:
+        """The column of the classes, the number or the times."""
+        return self.label or self.outcome or self.time
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [name for name in (self.predicted, self.event) if name]
+
+    @classmethod
+    def of_model(cls, header: Mapping[str, Any]) -> Self:
+        """Those with which to read a saved model's outcome from another file."""
+        role = {"continuous": "outcome", "survival": "time"}.get(header.get("target", ""), "label")
+        own = {k: header[k] for k in ("bins", "event", "event_values", "horizons") if k in header}
+        return cls(**{role: header["label"]}, **own)
+
+    def _retargeted(self, options: Mapping[str, Any]) -> Self:
+        """A new outcome drops all that described the old one."""
+        given = {k: options[k] for k in ("label", "outcome", "time") if options.get(k) is not None}
+        if len(given) > 1:
+            first, second, *_ = given
+            raise DclError(f"--{first} and --{second} each say what to predict. Give one of them.")
+        roles = self
+        if any(getattr(self, role) != name for role, name in given.items()):
+            if self.predicted is not None:
+                noun, name = "label" if "label" in given else "outcome", max(given.values())
+                logger.info("The %s is now %r; it was %r.", noun, name, self.predicted)
+            roles = type(self)(**given, **{k: getattr(self, k) for k in _OF_SAMPLES})
+        if (event := options.get("event")) is not None:
+            name, _, values = event.partition("=")
+            listed = [as_text(value) for value in values.split(",") if value.strip()]
+            if listed or name != roles.event:
+                roles = replace(roles, event=name, event_values=listed)
+        if (horizons := options.get("horizons")) is not None:
+            roles = replace(roles, horizons=_parse_horizons(horizons))
+        if bool(roles.time) != bool(roles.event):
+            raise DclError(
+                "Survival takes two columns: --time, for the time to the event or the last "
+                "contact, and --event, for whether it happened. Give both."
+            )
+        if roles.horizons and not roles.time:
+            raise DclError("--horizons are times of a survival analysis. Add --time and --event.")
+        return roles
 
     def updated(self, options: Mapping[str, Any]) -> Self:
-        """Lay given roles over remembered ones. `none` forgets any but `label` and `positive`."""
-        label, subject, batch, positive, only, bins, cut, cohort = map(options.get, vars(self))
-        if not all(isinstance(name, str | None) for name in (label, subject, batch, cohort)):
-            raise DclError(
-                "--label, --subject, --batch and --cohort each take the name of a column of obs."
-            )
-        roles = self
-        if label is not None and label != self.label:
-            if self.label is not None:
-                logger.info("The label is now %r; it was %r.", label, self.label)
-            roles = replace(roles, label=label, positive=None, bins=[], cut=None)
+        """Lay given roles over remembered ones. `none` forgets any but what is predicted."""
+        subject, batch, cohort, only = map(options.get, _OF_SAMPLES)
+        positive, bins, cut = map(options.get, ("positive", "bins", "cut"))
+        for role in (
+            role for role in COLUMN_ROLES if not isinstance(options.get(role), str | None)
+        ):
+            raise DclError(f"--{role} takes the name of a column of obs.")
+        roles = self._retargeted(options)
         if bins is not None and (edges := _parse_bins(bins)) != roles.bins:
             roles = replace(roles, bins=edges, positive=None, cut=None)
         if only is not None and (kept := _parse_only(only)) != roles.only:
@@ -106,6 +158,19 @@ def _parse_bins(bins: Bins) -> list[float]:
     return edges
 
 
+def _parse_horizons(horizons: Bins | float) -> list[float]:
+    if isinstance(horizons, str) and horizons == "none":
+        return []
+    listed = horizons.split(",") if isinstance(horizons, str) else np.ravel(horizons)
+    times = np.unique(pd.to_numeric(listed, errors="coerce")).astype(float)
+    if not (0 < len(times) <= MAX_HORIZONS and np.isfinite(times).all() and times[0] > 0):
+        raise DclError(
+            f"--horizons takes up to {MAX_HORIZONS} times above 0, in the units of the time "
+            f"column, such as 1,3,5, not {horizons!r}."
+        )
+    return times.tolist()
+
+
 def as_text(value: object) -> str:
     # Integer codes become floats as soon as one of them is missing.
     if isinstance(value, float | np.floating) and value.is_integer():
@@ -115,6 +180,11 @@ def as_text(value: object) -> str:
 
 def column(obs: pd.DataFrame, name: str) -> pd.Series:
     if name not in obs.columns:
+        if len(each := [key for key in obs if str(key).partition(":")[2] == name]) > 1:
+            raise DclError(
+                f"The modalities disagree on the column {name!r} for some samples. Correct that, "
+                f"or name one modality's own: {listing(each)}."
+            )
         raise unknown("column", name, obs.columns)
     if list(obs.columns).count(name) > 1:
         raise DclError(f"There are several columns named {name!r}. Rename all but one.")

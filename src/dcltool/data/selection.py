@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data.cohort import Cohort
+from dcltool.data.omics import takes_mudata
 from dcltool.data.panel_source import source_mark, with_source
 from dcltool.data.provenance import ORIGIN
 from dcltool.data.record import Record
@@ -15,6 +16,7 @@ from dcltool.engine.model import Model
 from dcltool.engine.notes import Notes
 from dcltool.errors import DclError
 from dcltool.io.genes import gene_column
+from dcltool.io.modalities import modality_names, with_modality
 from dcltool.io.uns import remember, stored
 
 _CURRENT = ("selected", "rank")
@@ -86,9 +88,11 @@ def annotated(table: pd.DataFrame, adata: AnnData) -> pd.DataFrame:
 
 
 def finished(table: pd.DataFrame, adata: AnnData, method: str) -> pd.DataFrame:
-    return with_source(annotated(table, adata), stored(adata).get("sources", {}).get(method))
+    table = with_modality(annotated(table, adata), modality_names(adata))
+    return with_source(table, stored(adata).get("sources", {}).get(method))
 
 
+@takes_mudata
 def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     """Every feature from best to worst, by the current selector or the one named.
 
@@ -105,6 +109,7 @@ def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     return finished(pd.DataFrame(columns).sort_values("rank"), adata, name)
 
 
+@takes_mudata
 def describe_selection(adata: AnnData, method: str | None = None) -> str:
     """What the selector says of its panel, if anything: stability's false discovery share."""
     return str(stored(adata).get("accounts", {}).get(current_selection(adata, method)[0], ""))
@@ -121,4 +126,7 @@ def display_names(table: pd.DataFrame) -> list[str]:
 
 
 def shown_names(features: Iterable[str], adata: AnnData) -> list[str]:
-    return display_names(annotated(pd.DataFrame({"feature": list(features)}, dtype=object), adata))
+    """Of several omics, each starts with its modality."""
+    table = annotated(pd.DataFrame({"feature": list(features)}, dtype=object), adata)
+    shown = display_names(table := with_modality(table, names := modality_names(adata)))
+    return [f"{m}:{n}" for m, n in zip(table["modality"], shown, strict=True)] if names else shown

@@ -54,7 +54,10 @@ def check_cohorts(cohort: Cohort, recipe: Recipe, notes: Notes) -> None:
     if samples.outcome is None or not samples.strata.any():
         return
     check_comparable(cohort)
-    if (single := names[~mixed(samples.cohort, samples.strata)]).size:
+    if (
+        samples.target.fixed_strata
+        and (single := names[~mixed(samples.cohort, samples.strata)]).size
+    ):
         notes.add(
             f"There is only one {samples.target.stratum} in {and_list(single.tolist())}. Such a "
             f"cohort cannot show how the {samples.target.strata_noun} differ, so it has no part in "
@@ -66,8 +69,13 @@ def check_comparable(cohort: Cohort) -> None:
     """Refuse strata that differ only as their cohorts do."""
     samples, target = cohort.samples, cohort.samples.target
     if not target.fixed_strata:
-        raise DclError("--cohort needs an outcome that is a class. Use --cohort none.")
-    if not linked(samples.cohort, samples.strata, len(target.strata_names)):
+        own = (target.take(np.flatnonzero(samples.cohort == c)) for c in np.unique(samples.cohort))
+        if not any(each.scorable for each in own):
+            raise DclError(
+                f"Cohort and outcome are confounded: {target.label!r} does not differ within any "
+                "cohort, so its effect cannot be told from that of the cohorts."
+            )
+    elif not linked(samples.cohort, samples.strata, len(target.strata_names)):
         held = membership(samples.strata, samples.cohort)[:4]
         which = (
             f"{name} has {listing(np.array(target.strata_names)[own])}"

@@ -40,7 +40,7 @@ _PATTERNS = (
 
 def subject_columns(obs: pd.DataFrame, roles: Roles) -> list[str]:
     """The columns whose name says that they identify a subject."""
-    named = (name for name in obs if name != roles.label and names_people(str(name)))
+    named = (name for name in obs if name not in roles.outcome_columns and names_people(str(name)))
     # Such a column may instead say whether someone is a patient.
     answers = {"yes", "no", "y", "n", "true", "false"}
     return [name for name in named if not answers >= set(map(str.casefold, texts(obs, name)))]
@@ -87,7 +87,7 @@ def _candidates(obs: pd.DataFrame, roles: Roles) -> Iterator[Grouping]:
         said = words(str(name))
         batch = BATCH_NAME.search(said) and not _EITHER.search(said)
         other = batch or _VISIT.search(said) or _TRAIT.search(said)
-        named = name in (roles.label, roles.batch, roles.cohort)
+        named = name in (*roles.outcome_columns, roles.batch, roles.cohort)
         if named or (other and not _NUMBERED_PERSON.search(said)):
             continue
         grouping = Grouping.of(name, texts(obs, name))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import orth
 from scipy.special import fdtrc
 
@@ -10,6 +11,7 @@ from dcltool.blocks import column_blocks
 
 # benchmarks/ablation.py shows what each of these buys.
 REACH = 1.0  # Interquartile ranges from a quartile to its fence.
+WIDE = 3.0  # Interquartile ranges to the fences of a model for other cohorts.
 NARROWEST = 0.3  # An interquartile range counts as at least this many standard deviations.
 PRIOR = 4.0  # Degrees of freedom with which the typical variance enters each feature's.
 FARTHEST = 4.0  # The typical variance counts as at most this many times a feature's own.
@@ -50,12 +52,13 @@ def _blank_flat(rows: np.ndarray, cohort: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Evidence:
-    """For each feature: its moderated `statistic` F, its false discovery rate `fdr`, and the
-    `typical` residual variance of all features, in its own units."""
+    """For each feature: its moderated `statistic` F, its false discovery rate `fdr`, the
+    `typical` residual variance of all features in its own units, and its `p`-value."""
 
     statistic: np.ndarray
     fdr: np.ndarray
     typical: np.ndarray
+    p: np.ndarray
 
 
 def weigh_evidence(
@@ -64,11 +67,14 @@ def weigh_evidence(
     given: np.ndarray,
     spread: np.ndarray | None = None,
     cohorts: np.ndarray | None = None,
+    modality: np.ndarray | None = None,
+    subjects: np.ndarray | None = None,
 ) -> Evidence:
     """Test each column of `X` for what the columns of `design` explain of it beyond those `given`.
 
-    The rows must be independent, such as one for each subject. `spread` is what each column was
-    divided by in scaling: variances are alike in measured units, and no longer after it.
+    The rows are independent, unless `subjects` says whose each is. `spread` is what each column was
+    divided by in scaling: variances are alike in measured units, and no longer after it. Each
+    `modality` has a typical variance and a false discovery rate of its own.
 
     `cohorts` has a column for each, with 1 for its rows. The test is then within cohorts. An
     effect that clearly differs between them counts only as far as it holds without the cohort that
@@ -81,6 +87,7 @@ def weigh_evidence(
     tested = axes[:, lengths > 1e-8 * np.linalg.norm(design)]
     (explained, left), confirmed = np.empty((2, X.shape[1])), np.ones(X.shape[1])
     count, freedom = max(tested.shape[1], 1), max(len(X) - known.shape[1] - tested.shape[1], 1)
+    repeated = subjects is not None and np.bincount(subjects).max() > 1
     for block in column_blocks(X):
         values = X[:, block] - X[0, block]  # A constant becomes zeros.
         values -= known @ (known.T @ values)
@@ -88,13 +95,41 @@ def weigh_evidence(
         left[block] = np.einsum("ij,ij->j", values, values)
         if cohorts is not None:
             confirmed[block] = confirmed_share(X[:, block], values, tested, cohorts, freedom)
+        if repeated:
+            confirmed[block] /= _design_effect(values, tested, np.asarray(subjects))
     own, left = left / (freedom + count), np.maximum(left - explained, 0)
     units = np.ones(len(own)) if spread is None else np.square(spread)
+    typical, fdr = np.empty((2, len(own)))
+    for part in modalities(modality, len(own)):
+        typical[part] = np.median((left * units)[part]) / freedom / units[part]
     # Without the cap, a feature in far smaller units than the others could never show anything.
-    typical = np.minimum(np.median(left * units) / freedom / units, FARTHEST * own)
+    typical = np.minimum(typical, FARTHEST * own)
     variance = (left + PRIOR * typical) / (freedom + PRIOR)
     statistic = confirmed * explained / count / np.maximum(variance, 1e-12 * own + 1e-200)
-    return Evidence(statistic, _adjusted(fdtrc(count, freedom + PRIOR, statistic)), typical)
+    freedom = min(freedom, len(np.unique(np.asarray(subjects))) - 2) if repeated else freedom
+    p = fdtrc(count, max(freedom, 1) + PRIOR, statistic)
+    for part in modalities(modality, len(own)):
+        fdr[part] = _adjusted(p[part])
+    return Evidence(statistic, fdr, typical, p)
+
+
+def modalities(modality: np.ndarray | None, width: int) -> list[np.ndarray]:
+    """The positions of each one's features. Without any, all features are one."""
+    codes = np.zeros(width) if modality is None else modality
+    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def _design_effect(values: np.ndarray, tested: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """How much a test overstates each column's evidence, since a subject's samples are alike.
+
+    It follows from how alike they are in the column, and in what is `tested` (Moulton's factor).
+    """
+    members = sparse.csr_array((np.ones(len(values)), (subjects, np.arange(len(values)))))
+    visits, rest = members.sum(axis=1), values - tested @ (tested.T @ values)
+    squares = np.einsum("ij,ij->j", rest, rest)
+    shared = (np.square(members @ rest).sum(axis=0) - squares) / (visits @ (visits - 1))
+    alike = (shared * len(values) / np.maximum(squares, 1e-200)).clip(0, 1)
+    return 1 + alike * max(np.square(members @ tested).sum() / max(tested.shape[1], 1) - 1, 0)
 
 
 def confirmed_share(

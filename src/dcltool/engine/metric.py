@@ -22,7 +22,8 @@ class Metric:
 
     `name` is its key in metrics.json, and `chance` gives its value without a signal. `direction` is
     1 if higher is better, and -1 if lower is. `sides` masks the groups of samples that count
-    equally in it. One that `ranks` compares the samples' scores with each other.
+    equally in it. One that `ranks` compares the samples' scores with each other. Where it has
+    no bound, `worst` says how bad one subject may be beside a value. `symbol` is its short name.
     """
 
     name: str
@@ -33,6 +34,8 @@ class Metric:
     direction: int = 1
     sides: Callable[[HeldOut], list[np.ndarray]] = lambda held: [np.ones(len(held.y), bool)]
     ranks: bool = False
+    worst: Callable[[float], float] | None = None
+    symbol: str = ""
 
     def _repeats(self, held_out: HeldOut) -> int:
         return len(held_out.ranking_scores if self.ranks else held_out.predicted)
@@ -47,8 +50,14 @@ class Metric:
     def estimate(self, held_out: HeldOut) -> Estimate:
         statistic, repeats = partial(self.weighted, held_out), self._repeats(held_out)
         sides, chance = self.sides(held_out), self.chance(held_out)
-        ends = held_out.interval(statistic, repeats, sides, chance, self.bounds)
-        value = self.value(held_out)
+        value, bounds = self.value(held_out), self.bounds
+        if self.worst:
+            bounds = (
+                (self.worst(value), bounds[1]) if self.direction > 0 else (0, self.worst(value))
+            )
+        low, high = held_out.draws(statistic, repeats, sides, chance, bounds)
+        ends = [np.quantile(low, 0.025), np.quantile(high, 0.975)]
+        ends = np.clip(np.round(ends, 12), *self.bounds).tolist()
         return {"value": value, "ci": self._for_whole_cohort(value, ends, chance, held_out)}
 
     def _for_whole_cohort(
@@ -109,6 +118,15 @@ class Metric:
 
     def falls_short(self, score: Estimate, level: float) -> bool:
         return all(self.direction * (end - level) < 0 for end in score["ci"])
+
+    @property
+    def short(self) -> str:
+        return self.symbol or self.name.upper()
+
+    @property
+    def called(self) -> str:
+        """Its short name with an article, which goes by the sound of the first letter."""
+        return f"{'an' if self.short[0] in 'AEFHILMNORSX' else 'a'} {self.short}"
 
     @property
     def title(self) -> str:

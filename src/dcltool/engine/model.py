@@ -1,6 +1,7 @@
 """A recipe as estimators. `fit` is the only place where anything is learned."""
 
 import inspect
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 from dcltool.engine.cohorts import levelled
 from dcltool.engine.recipe import Recipe, Step
 from dcltool.engine.samples import Samples
-from dcltool.engine.tuning import best_variant, inner_trials
+from dcltool.engine.targets import TARGETS
+from dcltool.engine.tuning import best_variant, inner_models, inner_trials
 from dcltool.errors import DclError, listing
 from dcltool.plugin.calls import call, configured
 from dcltool.plugin.registry import registry
@@ -35,7 +37,7 @@ class Model:
     of the `Target`, which says how to ask the `classifier` for a prediction. `clinical` turns the
     samples' clinical columns into terms, which the classifier gets after all other columns.
     `by_cohort` says that the preprocessor puts each cohort on one scale, and that the later steps
-    are told the cohorts.
+    are told the cohorts. The `outlook` says what a score means, where the target has one.
     """
 
     preprocessor: Any
@@ -53,6 +55,7 @@ class Model:
     clinical: Any = None
     calibrates: bool = True
     by_cohort: bool = False
+    outlook: Any = None
 
     @classmethod
     def build(
@@ -61,7 +64,8 @@ class Model:
         """Make the estimators, and refuse now what would stop them in the middle of a run.
 
         `label_free` and `panel` are for the preprocessor, `clinical` is this model's own, and other
-        `settings` are for every step. `cohorts` is a class of preprocessor that takes those.
+        `settings` are for every step. `cohorts` is a class of preprocessor that takes those, and
+        `omics` makes one for several modalities of any other.
         """
         if any(step.candidates for step in recipe.steps):
             variants = [
@@ -73,7 +77,8 @@ class Model:
             _check_fits(step, samples)
         own = {key: settings.pop(key) for key in ("label_free", "panel")}
         clinical, cohorts = settings.pop("clinical", None), settings.pop("cohorts", None)
-        built = {str(step.kind): configured(step.build(), **settings) for step in recipe.steps}
+        omics, kind = settings.pop("omics", None), samples.outcome.kind if samples.outcome else ""
+        built = {str(step.kind): configured(step.build(kind), **settings) for step in recipe.steps}
         if settings["device"] == "cuda" and any("device" in e.get_params() for e in built.values()):
             from dcltool.engine.device import pick_device
 
@@ -81,19 +86,27 @@ class Model:
         preprocessor = built.pop("preprocess")
         preprocessor.set_params(correction=built.pop("correction", None), **own)
         preprocessor = cohorts(**preprocessor.get_params(deep=False)) if cohorts else preprocessor
+        sparse = bool(
+            recipe.selector or (recipe.classifier and recipe.classifier.declaration.sparse)
+        )
+        preprocessor = omics(preprocessor, sparse=sparse) if omics else preprocessor
         preprocessor.check(samples.X)
         blind = frozenset(step.kind for step in recipe.steps if not step.declaration.supervised)
-        before = accumulate(map(repr, recipe.steps))
+        before = accumulate(repr(step) + "sparse" * bool(omics and sparse) for step in recipe.steps)
         lineage = {str(step.kind): text for step, text in zip(recipe.steps, before, strict=True)}
         lineage["preprocessor"] = lineage.get("correction", lineage["preprocess"])
         model = cls(preprocessor, **built, target=type(samples.target) if samples.outcome else None)
         model = replace(model, unsupervised=blind, pair_support=pair_support, lineage=lineage)
-        return replace(model, clinical=clinical, by_cohort=bool(cohorts))
+        outlook = samples.target.outlook() if recipe.classifier else None
+        return replace(model, clinical=clinical, by_cohort=bool(cohorts), outlook=outlook)
+
+    def changed(self, **parts: Any) -> "Model":
+        """With these parts in each of its variants too."""
+        return replace(self, **parts, variants=tuple(v.changed(**parts) for v in self.variants))
 
     def uncalibrated(self) -> "Model":
         """It makes the same predictions in a fraction of the time, with other scores."""
-        variants = tuple(variant.uncalibrated() for variant in self.variants)
-        return replace(self, calibrates=False, variants=variants)
+        return self.changed(calibrates=False, outlook=None)
 
     def fit(
         self, train: Samples, seed: int, memo: dict[str, Any] | None = None, spare: bool = False
@@ -135,6 +148,21 @@ class Model:
 
     def fit_prepared(self, train: Samples, seed: int, kept: dict) -> tuple["Model", np.ndarray]:
         """As `fit`, for a model whose preprocessor is fitted, and samples that it has prepared."""
+        fitted, X = self._fit_steps(train, seed, kept)
+        if self.outlook is not None:
+            trials = (
+                (inner.own_scores(train.take(fitting)), inner.own_scores(train.take(rows)), rows)
+                for inner, fitting, rows in inner_models(self, train, seed)
+            )
+            fitted.outlook = copy(self.outlook).fit(train, fitted.own_scores(train), trials)
+        return fitted, X
+
+    def own_scores(self, prepared: Samples) -> np.ndarray:
+        """The first score of samples that are prepared already, without the outlook."""
+        X = self.classifier_input(prepared.X, prepared.batch, prepared.clinical)
+        return self.target.scores(self.classifier, X, prepared.batch)[:, 0]
+
+    def _fit_steps(self, train: Samples, seed: int, kept: dict) -> tuple["Model", np.ndarray]:
         fitted, X, context = replace(self), train.X, dict[str, Any]()
         given = self.training_terms(train)
         if self.by_cohort:
@@ -148,7 +176,8 @@ class Model:
         if self.selector is not None and not isinstance(self.selector, Chosen):
             heeds = not given.size or "given" in inspect.signature(self.selector.fit).parameters
             shown = X if heeds else _unexplained(X, given)
-            fit("selector", shown, spread=self.preprocessor.spread_, given=given)
+            told = {"spread": self.preprocessor.spread_, "modality": self.preprocessor.modality}
+            fit("selector", shown, given=given, **told)
         if self.selector is not None:
             support = fitted.selector.get_support()
             X = X[:, support]
@@ -259,6 +288,8 @@ class Model:
         X = self.classifier_input(self.prepared(X, batch, **more), batch, more.get("clinical"))
         if not np.isfinite(scores := self.target.scores(self.classifier, X, batch)).all():
             raise DclError(f"{type(self.classifier).__name__} gave scores that are not numbers.")
+        if self.outlook is not None:
+            return self.target.decided(scores := self.outlook.extended(scores[:, 0])), scores
         return self.target.predict(self.classifier, X, batch), scores
 
 
@@ -277,7 +308,8 @@ def _check_fits(step: Step, samples: Samples) -> None:
     learns = step.kind not in ("preprocess", "correction") and samples.outcome is not None
     if learns and not step.declaration.takes(kind := samples.target.kind):
         others = [method.name for method in registry().methods(step.kind) if method.takes(kind)]
+        kinds = " or ".join(TARGETS[each].described for each in step.declaration.all_targets)
         raise DclError(
-            f"The {step.kind} {step.method} is for {' or '.join(step.declaration.targets)} only. "
-            + (f"Use one of {listing(others, 20)}." if others else "Leave it out.")
+            f"The {step.kind} {step.method} is for {kinds} only. For {samples.target.described}, "
+            + (f"use one of {listing(others, 20)}." if others else "leave it out.")
         )

@@ -34,13 +34,14 @@ def masked(batches: np.ndarray) -> np.ndarray:
 
 def to_arrays(fitted: Model, batches: np.ndarray | None) -> Arrays:
     steps = {
-        "preprocess": fitted.preprocessor,
-        "correction": getattr(fitted.preprocessor, "correction_", None),
-        "reducer": fitted.reducer,
-        "clinical": fitted.clinical,
-        "classifier": None if fitted.empty else fitted.classifier,
+        slot: getattr(fitted, slot) for slot in ("reducer", "clinical", "classifier", "outlook")
     }
     arrays = {"center": np.asarray(fitted.center), "spread": np.asarray(fitted.spread)}
+    if (modality := fitted.preprocessor.modality) is not None:
+        arrays["modality"] = fitted.preprocessor.codes
+    for code, part in fitted.preprocessor.parts.items():
+        ending = "" if modality is None else str(code)
+        steps |= {f"preprocess{ending}": part, f"correction{ending}": vars(part).get("correction_")}
     if fitted.selector is not None:
         arrays["support"] = fitted.selector.get_support()
     for slot, estimator in steps.items():
@@ -53,23 +54,48 @@ def to_arrays(fitted: Model, batches: np.ndarray | None) -> Arrays:
 
 
 def from_arrays(
-    recipe: Recipe, arrays: Mapping[str, np.ndarray], target: Target, clinical: Any = None
+    recipe: Recipe,
+    arrays: Mapping[str, np.ndarray],
+    target: Target,
+    clinical: Any = None,
+    joined: Any = None,
 ) -> Model:
     """The methods are looked up by name among those installed. Batches must be `masked`.
 
-    `clinical` is the unfitted estimator of the clinical terms, if the model has any.
+    `clinical` is the unfitted estimator of the clinical terms, if the model has any. `joined` makes
+    one preprocessor of those of several modalities.
     """
-    check_portable(recipe)
-    built = {str(step.kind): step.build() for step in recipe.without("selector").steps}
-    for slot, estimator in (built | ({"clinical": clinical} if clinical else {})).items():
+
+    def restored(slot: str, estimator: Any) -> Any:
         owned = (key.partition(".") for key in arrays)
-        set_state(estimator, {n: arrays[f"{slot}.{n}"] for owner, _, n in owned if owner == slot})
-    preprocessor = built.pop("preprocess")
-    if "correction" in built:
-        preprocessor.correction = preprocessor.correction_ = built.pop("correction")
-    selector = Chosen(arrays["support"]) if "support" in arrays else None
-    scaling: dict[str, Any] = {"center": arrays["center"], "spread": float(arrays["spread"])}
+        state = {name: arrays[f"{slot}.{name}"] for owner, _, name in owned if owner == slot}
+        return None if estimator is None else set_state(estimator, state)
+
+    def built(slot: str, ending: object = "") -> Any:
+        step = getattr(recipe, slot)
+        return restored(f"{slot}{ending}", step and step.build(target.kind))
+
+    def preparing(ending: object = "") -> Any:
+        part = built("preprocess", ending)
+        if recipe.correction is not None:
+            part.correction = part.correction_ = built("correction", ending)
+        return part
+
+    check_portable(recipe)
+    if (codes := arrays.get("modality")) is not None:
+        present = (c for c in np.unique(codes).tolist() if f"preprocess{c}.kept_" in arrays)
+        preprocessor = joined({code: preparing(code) for code in present}, codes)
     model = Model(
-        preprocessor, selector, **built, target=type(target), clinical=clinical, **scaling
+        preparing() if codes is None else preprocessor,
+        Chosen(arrays["support"]) if "support" in arrays else None,
+        built("reducer"),
+        built("classifier"),
+        type(target),
+        center=arrays["center"],
+        spread=float(arrays["spread"]),
+        clinical=restored("clinical", clinical),
+        outlook=restored("outlook", target.outlook()),
     )
-    return replace(model, classifier=target.guess()) if model.empty else model
+    return (
+        replace(model, classifier=restored("classifier", target.guess())) if model.empty else model
+    )

@@ -39,12 +39,6 @@ def moments(values: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.nd
     return mean, np.where(count > 1.5, variance, 0), count
 
 
-def mix_of(strata: np.ndarray, subjects: np.ndarray, count: int) -> np.ndarray:
-    """The share of each of `count` strata, with the subjects counting equally."""
-    sizes = np.bincount(strata, 1 / np.bincount(subjects)[subjects], count)
-    return sizes / sizes.sum()
-
-
 def informative(fitted: Model, new: Samples) -> np.ndarray:
     """The prepared values of the model's features, with NaN where a gap only got the median."""
     values = fitted.selected(**new.inputs)

@@ -59,8 +59,8 @@ class Step:
                 )
         return replace(self, params=method.resolve(self.params | {**params}), candidates=candidates)
 
-    def build(self) -> Any:
-        return registry().build(self.kind, self.method, self.params)
+    def build(self, target: str = "") -> Any:
+        return registry().build(self.kind, self.method, self.params, target)
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "kind"}

@@ -79,7 +79,8 @@ class Reliance:
         # The model's score says nothing of gaps where training had none. Label-free data with gaps
         # anywhere is the exception: there, any feature may drop below detection.
         usual = self.fitted.preprocessor.fills_low and self.gap_share.any()
-        strange = gaps & (self.gap_share[used] == 0) & ~(lost | ignored) & (not usual)
+        whole = self.fitted.preprocessor.lacking(X)[:, used]
+        strange = gaps & (self.gap_share[used] == 0) & ~(lost | ignored) & (whole | (not usual))
         pending = [np.flatnonzero(strange.any(axis=1) & ~uncalled)]
         while pending:
             rows = pending.pop()

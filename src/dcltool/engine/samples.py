@@ -72,3 +72,9 @@ def per_subject(
     means = sparse.csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
     means /= np.bincount(codes)[:, None]
     return means, units % count, units // count
+
+
+def mix_of(strata: np.ndarray, subjects: np.ndarray, count: int) -> np.ndarray:
+    """The share of each of `count` strata, with the subjects counting equally."""
+    sizes = np.bincount(strata, 1 / np.bincount(subjects)[subjects], count)
+    return sizes / sizes.sum()

@@ -106,11 +106,20 @@ def comparable(strata: np.ndarray, blocks: np.ndarray) -> bool:
     return set().union(*(each for each in mixed if len(each) > 1)) == set(strata)
 
 
+def _enough(samples: Samples, fold: Fold) -> bool:
+    """Whether an outcome other than classes can be learned from the fold's training samples."""
+    target = samples.target.take(fold.train)
+    lacking = target.fixed_strata or not fold.train.size
+    return not (lacking or target.shortage(samples.subjects[fold.train]))
+
+
 def _check_learnable(samples: Samples, fold: Fold) -> None:
-    """The other cohorts must compare all strata, each with two subjects."""
-    y, cohort = samples.strata[fold.train], samples.cohort[fold.train]
-    whole = fold.train.size and linked(cohort, y, samples.strata.max() + 1)
-    if not whole or most_folds(y, samples.subjects[fold.train]) < 2:
+    """The other cohorts must compare all strata, each with two subjects, or have outcome enough."""
+    target, subjects = samples.target.take(fold.train), samples.subjects[fold.train]
+    whole = _enough(samples, fold)
+    if fold.train.size and target.fixed_strata:
+        whole = linked(samples.cohort[fold.train], target.strata, samples.strata.max() + 1)
+    if not whole or most_folds(target.strata, subjects) < 2:
         raise NoSplit(int(samples.cohort[fold.test[0]]))
 
 
@@ -161,11 +170,12 @@ class Splitter:
         for fold in folds:
             if self.name == "cohort":
                 _check_learnable(samples, fold)
-            elif not _complete([fold], y):
+            elif not (_complete([fold], y) or _enough(samples, fold)):
                 raise NoSplit(
                     f"Leaving out the batch {str(units[fold.test[0]])!r}, and its subjects' "
                     f"samples in other batches, leaves a {stratum} with nothing to train on. Each "
                     f"{stratum} needs different subjects in two or more batches; else use --cv "
                     "kfold."
                 )
-        return folds + (matched_folds(y, subjects, self.seed) if self.name == "loso" else [])
+        matched = self.name == "loso" and samples.target.fixed_strata
+        return folds + (matched_folds(y, subjects, self.seed) if matched else [])

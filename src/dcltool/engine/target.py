@@ -10,7 +10,6 @@ import pandas as pd
 
 from dcltool.engine.evidence import Evidence
 from dcltool.engine.metric import Estimate, Metric
-from dcltool.plugin.calls import call
 from dcltool.plugin.held_out import HeldOut
 
 
@@ -23,6 +22,7 @@ class Target(ABC):
 
     # Its name in a method's `targets`, and the words for the outcome and for one or more strata.
     kind: ClassVar[str]
+    described: ClassVar[str]
     noun: ClassVar[str]
     stratum: ClassVar[str]
     strata_noun: ClassVar[str]
@@ -30,7 +30,8 @@ class Target(ABC):
     # The verdict rests on the `primary` metric. A comparison shows all `metrics`, that one first.
     primary: ClassVar[Metric]
     metrics: ClassVar[tuple[Metric, ...]]
-    # Whether its strata mean the same in every cohort, as `--cohort` and `calibrate` need.
+    checked_by: ClassVar[Metric]  # What says whether a batch or the gaps predict it.
+    # Whether its strata are the outcome itself, and so mean the same in every cohort.
     fixed_strata: ClassVar[bool] = False
     # The methods and recipes that a command takes if it is given none.
     model: ClassVar[str]
@@ -54,6 +55,16 @@ class Target(ABC):
     def known(self) -> np.ndarray:
         """Mask of the samples that have an outcome."""
 
+    @property
+    def groups(self) -> np.ndarray:
+        """Codes of the patients who should look alike in every cohort."""
+        return self.strata
+
+    @property
+    def scorable(self) -> bool:
+        """Whether these samples differ enough for the primary metric."""
+        return bool(np.ptp(self.strata))
+
     @abstractmethod
     def shortage(self, subjects: np.ndarray) -> str:
         """Why there is too little of it to learn from and to validate on, if that is so."""
@@ -63,9 +74,18 @@ class Target(ABC):
     def scores(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
         """A row for each sample, by which it is ranked."""
 
+    @classmethod
+    def predict(cls, estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        return cls.decided(cls.scores(estimator, X, batch))
+
     @staticmethod
-    def predict(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
-        return np.asarray(call(estimator.predict, X, batch=batch))
+    @abstractmethod
+    def decided(scores: np.ndarray) -> np.ndarray:
+        """The prediction that goes with each row of scores."""
+
+    def outlook(self) -> Any:
+        """The unfitted `Outlook` that follows its models, if any does."""
+        return None
 
     @abstractmethod
     def guess(self) -> Any:
@@ -81,16 +101,37 @@ class Target(ABC):
     ) -> np.ndarray:
         """Mask of the features that copy the outcome. `prepared` has those `kept`, with no gap."""
 
-    @abstractmethod
-    def evidence(
-        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, cohort: np.ndarray
-    ) -> Evidence:
-        """What `weigh_evidence` finds for the columns of `X`, counting each subject once."""
+    def is_copied_by(self, values: np.ndarray) -> bool:
+        """Whether a column of numbers repeats it in a way that the strata do not show."""
+        return False
 
     @abstractmethod
-    def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
+    def association(self, batches: np.ndarray, subjects: np.ndarray) -> tuple[float, float]:
+        """How strongly it follows these codes, by subject and from 0 to 1, and the p-value."""
+
+    @abstractmethod
+    def plain_scores(self, X: np.ndarray, new: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+        """The scores for `new` of the usual model of a few standardised clinical terms."""
+
+    @abstractmethod
+    def evidence(
+        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, **where: Any
+    ) -> Evidence:
+        """What `weigh_evidence` finds for the columns of `X`, counting each subject once.
+
+        `where` has each sample's `cohort`, and each column's `modality` or None.
+        """
+
+    @abstractmethod
+    def effects(
+        self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray, cohort: np.ndarray
+    ) -> dict[str, Any]:
         """Columns of panel.tsv, among them `direction` and `effect_size`. `idle` masks the values
         of `X` that only fill a gap."""
+
+    @abstractmethod
+    def marker_effects(self, X: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+        """Groups × features: effect sizes that cohorts can be compared by. `X` may have gaps."""
 
     @abstractmethod
     def observed(self) -> dict[str, Any]:
@@ -149,18 +190,9 @@ class Target(ABC):
     ) -> None:
         """Raise an error unless a loaded estimator, its answers and its score fit this outcome."""
 
+    @abstractmethod
     def shuffled(self, subjects: np.ndarray, cohort: np.ndarray, rng: np.random.Generator) -> Self:
-        """In each cohort, swap outcomes between the subjects that have one, and within each
-        subject that has several."""
-        order = np.arange(len(self.y))
-        for rows in (np.flatnonzero(cohort == each) for each in np.unique(cohort)):
-            _, first, codes = np.unique(subjects[rows], return_index=True, return_inverse=True)
-            varies = np.bincount(codes, self.y[rows] != self.y[rows[first[codes]]]) > 0
-            first[~varies] = rng.permutation(first[~varies])
-            order[rows] = rows[first[codes]]
-            for subject in np.flatnonzero(varies):
-                order[rows[codes == subject]] = rng.permutation(rows[codes == subject])
-        return self.take(order)
+        """The outcomes swapped at random between subjects, and within those that have several."""
 
     def held_out(
         self, subjects: np.ndarray, seed: int, predicted: np.ndarray, **parts: Any

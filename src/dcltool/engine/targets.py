@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from dcltool.engine.classes.target import Classes
+from dcltool.engine.continuous.target import Continuous
+from dcltool.engine.survival.target import Survival
 from dcltool.engine.target import Target
 from dcltool.errors import DclError
 
-TARGETS: dict[str, type[Target]] = {Classes.kind: Classes}
+_KINDS: tuple[type[Target], ...] = Classes, Continuous, Survival
+TARGETS = {each.kind: each for each in _KINDS}
 
 
 def target_of(entries: Mapping[str, Any]) -> type[Target]:

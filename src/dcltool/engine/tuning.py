@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dcltool.engine.samples import Samples
-from dcltool.engine.splits import NoSplit, subject_folds
+from dcltool.engine.splits import Fold, NoSplit, most_folds, subject_folds
 from dcltool.errors import DclError
 from dcltool.plugin.registry import registry
 
@@ -20,10 +20,18 @@ if TYPE_CHECKING:
 FOLDS = 5
 
 
+def inner_folds(train: Samples, seed: int) -> list[Fold]:
+    """Only classes must all be in every fold. Other strata give way where they are too small."""
+    strata = train.strata
+    if not train.target.fixed_strata and most_folds(strata, train.subjects) < FOLDS:
+        strata = 0 * strata
+    return subject_folds(strata, train.subjects, FOLDS, seed)
+
+
 def inner_splits(model: "Model", train: Samples, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each inner fold, the rows of `train` that it fits on and those that it scores."""
     splits = []
-    for fold in subject_folds(train.strata, train.subjects, FOLDS, seed):
+    for fold in inner_folds(train, seed):
         rows = fold.test
         if model.preprocessor.correction is not None and train.batch is not None:
             # Two splits can leave one sample of a small batch, which cannot be corrected alone.
@@ -48,20 +56,26 @@ def inner_scores(model: "Model", train: Samples, seed: int) -> tuple[np.ndarray,
     return np.concatenate([rows for _, rows in splits]), scores
 
 
-def inner_trials(model: "Model", train: Samples, seed: int) -> Iterator[tuple[Any, ...]]:
-    """For each inner fold of prepared samples: its classifier, and its held-out values and rows.
+def inner_models(
+    model: "Model", train: Samples, seed: int
+) -> Iterator[tuple["Model", np.ndarray, np.ndarray]]:
+    """For each inner fold of prepared samples: its fitted model, its rows, and the held-out ones.
 
-    Each fold selects afresh, since features that were picked on a sample flatter it. A fold that
-    selects nothing has no classifier, and is left out.
+    Each fold selects afresh, since features that were picked on a sample flatter it.
     """
+    for fold in inner_folds(train, seed):
+        with warnings.catch_warnings(action="ignore"):
+            inner, _ = model.uncalibrated().fit_prepared(train.take(fold.train), seed, {})
+        yield inner, fold.train, fold.test
+
+
+def inner_trials(model: "Model", train: Samples, seed: int) -> Iterator[tuple[Any, ...]]:
+    """Each inner fold's classifier, with its held-out values and rows, unless it is empty."""
     with suppress(NoSplit):
-        for fold in subject_folds(train.strata, train.subjects, FOLDS, seed):
-            with warnings.catch_warnings(action="ignore"):
-                inner, _ = model.uncalibrated().fit_prepared(train.take(fold.train), seed, {})
+        for inner, _, rows in inner_models(model, train, seed):
             if not inner.empty:
-                new = train.take(fold.test)
-                values = inner.classifier_input(new.X, new.batch, new.clinical)
-                yield inner.classifier, values, fold.test
+                new = train.take(rows)
+                yield inner.classifier, inner.classifier_input(new.X, new.batch, new.clinical), rows
 
 
 def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
@@ -78,7 +92,7 @@ def best_variant(variants: list["Model"], train: Samples, seed: int) -> "Model":
             stacklevel=2,
         )
         return variants[0]
-    default = registry().build("classifier", target.model, {})
+    default = registry().build("classifier", target.model, {}, target.kind)
     judged = [replace(v, classifier=default) if v.classifier is None else v for v in variants]
     metric, answers = target.primary, []
     judged = judged if metric.ranks else [each.uncalibrated() for each in judged]

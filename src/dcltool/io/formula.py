@@ -70,21 +70,23 @@ def _linear_form(fitted: Model) -> tuple[np.ndarray, np.ndarray] | None:
         own, clinical = np.hsplit(slopes, [len(axes)])
         intercept = intercept + own @ (origin - fitted.center) / fitted.spread
         slopes = np.hstack([own @ axes / fitted.spread, clinical])
-    return slopes, intercept
+    return slopes, intercept + (fitted.outlook.shift_ if fitted.outlook else 0)
 
 
 def _features(fitted: Model, recipe: Recipe, names: list[str]) -> pd.DataFrame:
-    own = fitted.preprocessor
-    low = -np.inf
-    if own.base_ and not recipe.normalizes and recipe.correction is None:
-        low = np.log(own.floor_ + own.offset_) / np.log(own.base_)
-    table = {
-        "feature": np.array(names, dtype=object)[own.kept_],
-        **{"log": str(own.base_ or "none"), "offset": own.offset_, "fill": own.fill_},
-        **{"low": np.minimum(low, own.fill_), "high": np.inf, "unmeasured": own.mid_},
-        **{"kind": "measurement", "level": "", "center": own.center_, "spread": own.spread_},
-    }
-    return pd.DataFrame(table)[fitted.used[own.kept_]].reset_index(drop=True)
+    whole, tables = fitted.preprocessor, []
+    for code, own in whole.parts.items():
+        low, places = -np.inf, np.flatnonzero(whole.columns_of(code))[own.kept_]
+        if own.base_ and not recipe.normalizes and recipe.correction is None:
+            low = np.log(own.floor_ + own.offset_) / np.log(own.base_)
+        table = {
+            "feature": np.array(names, dtype=object)[places],
+            **{"log": str(own.base_ or "none"), "offset": own.offset_, "fill": own.fill_},
+            **{"low": np.minimum(low, own.fill_), "high": np.inf, "unmeasured": own.mid_},
+            **{"kind": "measurement", "level": "", "center": own.center_, "spread": own.spread_},
+        }
+        tables.append(pd.DataFrame(table, places))
+    return pd.concat(tables).loc[np.flatnonzero(fitted.used)].reset_index(drop=True)
 
 
 def _clinical(own: Any) -> pd.DataFrame:
@@ -105,7 +107,11 @@ def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str
     own, count, notes = fitted.preprocessor, len(header["features"]), []
     alone = "The formula is not enough on its own, and `dcltool predict` does the rest."
     first = "Before gaps are filled and values clipped,"
-    if own.normalize_ == "median":
+    if own.modality is not None:
+        notes += [
+            f"{first} each modality is normalised over all of its features."
+        ] * recipe.normalizes
+    elif own.normalize_ == "median":
         how, level = "scaled" if own.linear_ else "shifted", float(own.reference_[0])
         notes.append(
             f"{first} each sample's values are {how} so that their median over all {count:,} "
@@ -124,6 +130,10 @@ def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str
             f"The cohorts are on different scales, and the formula is for that of "
             f"{listing(header['units'])}. `dcltool calibrate` gives the formula for another."
         )
-    if not hasattr(fitted.classifier, "predict_proba"):
+    if own.modality is not None and own.fills_low:
+        notes.append("For a modality that a patient lacks, take the column unmeasured, not fill.")
+    if fitted.outlook is not None:
+        notes.append(fitted.outlook.describe())
+    elif not hasattr(fitted.classifier, "predict_proba"):
         notes.append("The score is a margin, and gives no probability.")
     return notes

@@ -29,7 +29,7 @@ _ENTRIES = {
     "include?": [str],
     "symbols?": [str],
     "cohort?": str,
-    **{"cohorts?": [str], "units?": [str]},
+    **{"cohorts?": [str], "units?": [str], "modalities?": [str]},
     "once_calibrated?": {"verdict": str},
     "calibration?": {"basis": str, "samples": int, "subjects": int},
     "failed_checks?": [{"name": str, "text": str}],

@@ -15,7 +15,7 @@ _MARK = re.compile(r"dcl1\.[\w-]{7}=(?:\.[\w=-]*)*")
 def read_panel(path: Path, known: Collection[str]) -> list[str]:
     """One name per line, or a table with a column `feature` and perhaps a column `selected`."""
     lines = read_lines(path)
-    return _from_table(lines, path) or _from_list(lines, known)
+    return _from_table(lines, path, known) or _from_list(lines, known)
 
 
 def read_marks(path: Path) -> set[str]:
@@ -23,7 +23,7 @@ def read_marks(path: Path) -> set[str]:
     return {mark for line in read_lines(path) for mark in _MARK.findall(line)}
 
 
-def _from_table(lines: list[str], path: Path) -> list[str] | None:
+def _from_table(lines: list[str], path: Path, known: Collection[str]) -> list[str] | None:
     for start, line in enumerate(lines):
         for separator in SEPARATORS:
             header = [cell.casefold() for cell in cells(line, separator)]
@@ -41,7 +41,8 @@ def _from_table(lines: list[str], path: Path) -> list[str] | None:
                         "must be true or false."
                     )
                 if TRUTH[flag.casefold()]:
-                    names.append(row["feature"])
+                    both = f"{row.get('modality')}:{row['feature']}"
+                    names.append(both if both in known else row["feature"])
             if not names:
                 raise DclError(f"{path} selects no feature. List at least one.")
             return names

@@ -18,6 +18,12 @@ def write_json(summary: dict[str, Any], path: Path) -> None:
     path.write_text(text + "\n", encoding="utf-8")
 
 
+def predicted_column(summary: dict[str, Any]) -> str:
+    """That of the classes, the number or the times."""
+    roles = summary["roles"]
+    return roles["label"] or roles["outcome"] or roles["time"]
+
+
 def damaged(path: Path, cause: str) -> DclError:
     return DclError(f"{path} {cause}. Run evaluate or discover again to restore the folder.")
 

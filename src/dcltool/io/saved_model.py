@@ -1,6 +1,7 @@
 """A fitted recipe as a model file holds it."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,13 @@ from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted
 from dcltool.io.atomic import PathLike, staged_files
 from dcltool.io.formula import formula_table
+from dcltool.io.modalities import with_modality
 from dcltool.io.model_file import read_model, write_model
 from dcltool.preprocessing.clinical import ClinicalTerms
+from dcltool.preprocessing.omics import OmicsPreprocessor
+
+# The headlines that carry no doubt.
+GOOD, ADDS = "Better than chance", "Better than chance, and adds to the clinical columns"
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +67,8 @@ class SavedModel:
     @property
     def formula(self) -> pd.DataFrame | None:
         """The table of formula.tsv, if the model is linear."""
-        return formula_table(self.reliance().fitted, self.recipe, self.target, self.header)
+        table = formula_table(self.reliance().fitted, self.recipe, self.target, self.header)
+        return None if table is None else with_modality(table, self.header.get("modalities", ()))
 
     @property
     def needed(self) -> np.ndarray:
@@ -72,8 +79,8 @@ class SavedModel:
     @property
     def doubts(self) -> list[str]:
         """The model's verdict, unless that was plainly good, and the checks that it failed."""
-        headline = self.header.get("verdict", good := "Better than chance")
-        verdicts = [] if headline == good else [f"The model's own verdict was: {headline}."]
+        headline = self.header.get("verdict", GOOD)
+        verdicts = [] if headline in (GOOD, ADDS) else [f"The model's own verdict was: {headline}."]
         return verdicts + [check["text"] for check in self.header.get("failed_checks", ())]
 
     def reliance(self) -> Reliance:
@@ -81,7 +88,8 @@ class SavedModel:
         features, (low, high) = pd.Index(self.header["features"]), self.arrays["range"]
         gap_share = self.arrays.get("gap_share", np.full(len(features), 0.5))
         clinical = ClinicalTerms(self.include) if self.include else None
-        fitted = portable.from_arrays(self.recipe, self.arrays, self.target, clinical)
+        joined = partial(OmicsPreprocessor.of, names=self.header.get("modalities", ()))
+        fitted = portable.from_arrays(self.recipe, self.arrays, self.target, clinical, joined)
         return Reliance(fitted, features, gap_share, self.arrays.get("deviation", (high - low) / 4))
 
     def write(self, path: PathLike) -> None:
@@ -132,6 +140,7 @@ def _try_out(saved: SavedModel) -> None:
     saved.target.check_model(fitted.classifier, predicted, scores, saved.claim)
     numbers = ("range", "deviation", "gap_share", "most_missing", "thresholds")
     profile = Profile.stored(arrays)
+    strata = fitted.outlook.mix_ if fitted.outlook else saved.target.strata_names
     fitting = {
         "numbers": all(arrays[name].dtype.kind == "f" for name in numbers if name in arrays),
         "counts": all(0 <= saved.header[name] < 2**31 for name in ("seed", "samples", "subjects")),
@@ -139,12 +148,13 @@ def _try_out(saved: SavedModel) -> None:
         "names": reliance.features.is_unique,
         "symbols": len(saved.header.get("symbols", saved.panel)) == size,
         "digests": arrays["trained_on"].ndim == 1 and arrays["trained_on"].dtype.kind == "U",
+        "modalities": ("modality" in arrays) == ("modalities" in saved.header),
         "masks": fitted.used.shape == (width,) and fitted.preprocessor.kept_.shape == (width,),
         "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),
         "range": arrays["range"].shape == (2, size) and reliance.deviation.shape == (size,),
         "medians": fitted.medians.shape == (size,) and np.isfinite(fitted.medians).all(),
         "gaps": reliance.gap_share.shape == (width,) and arrays["most_missing"].shape == (),
-        "class means": not profile or profile.fits(len(saved.target.strata_names), size),
+        "class means": not profile or profile.fits(len(strata), size),
         "calibration digests": arrays.get("calibrated_on", arrays["trained_on"]).dtype.kind == "U",
         "thresholds": arrays.get("thresholds", scores[0]).shape == scores.shape[1:],
     }

@@ -45,6 +45,16 @@ AllowPatientData = Annotated[bool, option(
 Test = Annotated["AnnData | None", option(
     "Second cohort", "Other patients on whom the final model is scored, with the same names for "
     "features, columns and classes.", metavar="OTHER.h5ad", file="h5ad")]
+Outcome = Annotated[str | None, option(
+    "Column with each sample's number", "In place of a class, such as the age or a dose.",
+    metavar="COL", section="outcome")]
+Time = Annotated[str | None, option(
+    "Column with the time to the event", "For survival: the time from the sampling to the event, "
+    "or else to the last contact.", metavar="COL", section="outcome")]
+Event = Annotated[str | None, option(
+    "Column that says whether the event happened", "With 1 and 0, yes and no, or dead and alive. "
+    "For other codes, add the one that means an event, as in status=2.", metavar="COL[=VALUE]",
+    section="outcome")]
 Jobs = Annotated[int, option(
     "Cores to use", "-1 takes all. The result is the same.", "int", 1, low=-1, high=1024)]
 
@@ -53,6 +63,9 @@ class People(TypedDict, total=False):
     label: Annotated[str | None, option(
         "Column with each sample's class", "Such as the diagnosis. Needed only once, since the "
         "file remembers it.", metavar="COL")]
+    outcome: Outcome
+    time: Time
+    event: Event
     subject: Annotated[str | None, option(
         "Column that says whose sample it is", "Needed if anyone gave several samples. Without it, "
         "dcltool looks for such a column, and stops to ask where it is unsure. The word none says "
@@ -69,6 +82,10 @@ class Columns(People, total=False):
     positive: Annotated[str | None, option(
         "Of two classes, the one to detect", "Sensitivity refers to this class. By default, it is "
         "the one that is not named like a control.", metavar="CLASS", section="samples")]
+    horizons: Annotated[Sequence[float] | str | None, option(
+        "Times at which to predict survival", "Such as 1,3,5, in the units of the time column. By "
+        "default, round times by which a quarter, half and three quarters of the events had "
+        "happened.", metavar="T1,T2", section="outcome")]
     only: Only
     bins: Annotated[Sequence[float] | str | None, option(
         "Class edges, for a numeric class column", "0,8,16 gives the classes above 0 up to 8, and "
@@ -105,7 +122,8 @@ class Methods(TypedDict, total=False):
     reducer: Annotated[str | Estimator | None, option(
         "Dimension reduction", "In place of the file's own.", metavar="NAME|none")]
     classifier: Annotated[str | Estimator | None, option(
-        "Classifier", "By default, logistic.", metavar="NAME")]
+        "Classifier", "The model. By default, logistic, or ridge for a number or for survival.",
+        metavar="NAME")]
     features: Annotated[Iterable[str] | File | None, option(
         "A panel that was chosen elsewhere", "The panel from discover or select, or one feature on "
         "each line. It takes the place of the file's feature selection, and cannot be scored on "
@@ -150,7 +168,9 @@ class Scoring(Splitting, total=False):
     specificity: Specificity
     covariates: Annotated[Names | None, option(
         "Clinical columns to compare with", "Such as age,sex. Shows what the measurements add to "
-        "these alone, in the patients who have all of them.", "columns", section="extras")]
+        "these alone, in the patients who have all of them. For survival, the default is any "
+        "columns named age, sex, stage or grade, and the word none declines that.",
+        "columns", section="extras")]
     max_absent: MaxAbsent
     by_symbol: BySymbol
     merge: Annotated["Shards | None", option(
@@ -199,11 +219,16 @@ class Predict(TypedDict, total=False):
 class Calibrate(TypedDict, total=False):
     label: Annotated[str | None, option(
         "Column with each local sample's class", "If the classes are known.", metavar="COL")]
+    outcome: Outcome
+    time: Time
+    event: Event
     controls: Annotated[bool, option(
         "All local samples are controls", "Such as ten or more healthy donors.", "bool", False)]
     mix: Annotated[Mapping[str, float] | Names | None, option(
         "Share of a class among the local samples", "If only the shares are known. Give one for "
-        "each class, such as AD=0.3 and control=0.7.", metavar="CLASS=SHARE", repeatable=True)]
+        "each class, such as AD=0.3 and control=0.7. For a number or for survival, the word "
+        "training says that the patients are like those who trained the model.",
+        metavar="CLASS=SHARE", repeatable=True)]
     subject: Annotated[str | None, option(
         "Column that says whose sample it is", "Needed if anyone gave several samples, and the "
         "column has another name here than in training.", metavar="COL|none", section="samples")]
@@ -243,6 +268,10 @@ class Import(People, Parameters, total=False):
     samples: Annotated[File | None, option(
         "Sample sheet", "A table or workbook with a row for each sample: its name, diagnosis, "
         "patient and so on.", metavar="SHEET", file="data")]
+    modality: Annotated[Names | None, option(
+        "Name of each file's modality", "For several omics of the same patients, such as "
+        "rna,protein for two files. The result is a MuData file.", metavar="NAME", repeatable=True,
+        section="more")]
     label_free: Annotated[bool, option(
         "Zero means not detected", "For a plain table from label-free mass spectrometry, where a "
         "gap is a low value. Vendors' files are recognised as such.", "bool", False)]

@@ -1,10 +1,13 @@
 """The data sets of `example`, and the parameters of the simulated one."""
 
 from dcltool.plugin import Param
+from dcltool.plugin.declaration import choice
 
 NAMES = ("simulated", "iris", "breast-cancer")
 
 SIMULATION = (
+    choice("target", "classes continuous survival", "The kind of outcome."),
+    Param("modalities", "int", 1, "Omics. Several give a MuData file.", low=1, high=4),
     Param("subjects", "int", 60, "People, shared evenly among the classes.", low=4, high=100_000),
     Param("visits", "int", 2, "Samples per person.", low=1, high=1000),
     Param("features", "int", 500, "Proteins.", low=1, high=1_000_000),

@@ -4,7 +4,7 @@ import math
 import pkgutil
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, get_args
 
 from dcltool.errors import DclError, unknown
@@ -15,6 +15,8 @@ _Inner = Literal["selector", "reducer", "classifier"]
 ParamType = Literal["int", "float", "bool", "choice", "text", "layers", "columns", _Inner]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SLOTS: tuple[Kind, ...] = get_args(_Inner)
+# The targets that put patients in an order.
+ORDERED = ("continuous", "survival")
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _IN_FULL = {"n": "number of", "max": "maximum", "min": "minimum", "id": "ID", "fdr": "FDR"}
 
@@ -128,6 +130,15 @@ def choice(name: str, choices: str, help: str, **more: Any) -> Param:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """A method's `estimator` and `phrase` for further `targets`, with the same parameters."""
+
+    targets: tuple[str, ...]
+    estimator: str
+    phrase: str = ""
+
+
+@dataclass(frozen=True)
 class Method:
     """A method, declared without importing it.
 
@@ -135,7 +146,8 @@ class Method:
     A `portable` one keeps all that it learns in plain arrays. `install` tells users how to get
     what the estimator imports. One that `keeps_samples` is saved only if the user allows that.
     `targets` are the kinds of outcome that it can learn from. `phrase` is what a paper's methods
-    section calls it, such as "a random forest".
+    section calls it, such as "a random forest". Its `variants` take further targets. A `sparse`
+    classifier leaves most features out by itself.
     """
 
     name: str
@@ -150,14 +162,25 @@ class Method:
     keeps_samples: bool = False
     targets: tuple[str, ...] = ("classes",)
     phrase: str = ""
+    variants: tuple[Variant, ...] = ()
+    sparse: bool = False
 
     def __post_init__(self) -> None:
         # Names become HDF5 keys and the prefix in `-p method.name=value`.
         if not re.fullmatch(r"[a-z][a-z0-9-]*", self.name) or self.name == "none":
             raise DclError(f"{self.name!r} is no method name: use a-z, 0-9 and hyphens.")
 
+    @property
+    def all_targets(self) -> tuple[str, ...]:
+        return (*self.targets, *(kind for each in self.variants for kind in each.targets))
+
     def takes(self, target: str) -> bool:
-        return target in self.targets or not self.supervised
+        return target in self.all_targets or not self.supervised
+
+    def for_target(self, target: str) -> "Method":
+        """Itself, or its variant for that kind of outcome."""
+        found = (replace(self, **vars(each)) for each in self.variants if target in each.targets)
+        return next(found, self)
 
     def load(self) -> Any:
         """Import the estimator's class."""

@@ -35,6 +35,10 @@ class HeldOut:
     line of evidence alone decides them. Where the outcome is a class, `y` and `predicted` are
     positions in `classes`. `cohorts` has each sample's code, if there are several: a mean over
     samples must then go by `weights`.
+
+    For other outcomes, `classes` is empty, and the first column of the scores is the prediction.
+    A number's next two are the ends of its prediction interval. A risk's are the survival at each
+    of the `horizons`, and the risk group from 0 to 2. Shuffled outcomes get only the first.
     """
 
     classes: list[str]
@@ -52,6 +56,7 @@ class HeldOut:
     shortfall: float = 0.0
     sizes: tuple[int, ...] = ()
     cohorts: np.ndarray | None = None
+    horizons: tuple[float, ...] = ()
 
     def take(self, rows: np.ndarray) -> Self:
         """Only these samples."""
@@ -63,15 +68,29 @@ class HeldOut:
         cohorts = np.asarray(self.cohorts)[rows] if several else None
         return replace(self, **own, **parts, cohorts=cohorts)
 
+    def with_answers(self, predicted: np.ndarray, scores: np.ndarray) -> Self:
+        """The same samples under another model. These start with repeat 0, the matched folds."""
+        ranking = scores[:1] if self.ranking_basis == "matched" else scores[1:]
+        predicted = predicted[1:].astype(self.predicted.dtype)
+        return replace(self, predicted=predicted, scores=scores[1:], ranking_scores=ranking)
+
     @cached_property
     def weights(self) -> np.ndarray:
         """What each sample counts for. Within a class, every cohort counts equally, so that telling
         the cohorts apart earns nothing. A cohort of one class does not count."""
         if self.cohorts is None:
             return np.ones(len(self.y))
+        if not self.classes:
+            return 1 / np.bincount(self.cohorts)[self.cohorts]
         sizes = np.zeros((self.cohorts.max() + 1, self.y.max() + 1))
         np.add.at(sizes, (self.cohorts, self.y), 1)
         return (np.count_nonzero(sizes, axis=1) > 1)[self.cohorts] / sizes[self.cohorts, self.y]
+
+    @cached_property
+    def by_cohort(self) -> list[np.ndarray]:
+        """The rows of each cohort. Without several, all samples are one."""
+        codes = np.zeros(len(self.y)) if self.cohorts is None else self.cohorts
+        return [np.flatnonzero(codes == code) for code in np.unique(codes)]
 
     @property
     def unsettled(self) -> float:

@@ -16,7 +16,7 @@ from dcltool.plugin.declaration import KINDS, Kind, Method, Slot
 
 _BUILT_IN = (
     *("methods.reducers", "methods.selectors", "methods.classifiers", "methods.evaluators"),
-    *("methods.baselines", "methods.corrections", "io", "io.readers"),
+    *("methods.baselines", "methods.ordered", "methods.corrections", "io", "io.readers"),
 )
 R_PLUGIN = "the R plugin. Install R and, in dcltool's repository: pip install ./plugins/dcltool-r"
 _FROM_R = {"selector limma", "correction limma", "reader cel", "reader rds", "writer rds"}
@@ -71,14 +71,14 @@ class Registry:
             raise unknown(kind, name, [method.name for method in self.methods(kind)])
         return entry.method
 
-    def build(self, kind: Slot, name: str, params: dict[str, Any]) -> Any:
+    def build(self, kind: Slot, name: str, params: dict[str, Any], target: str = "") -> Any:
         """Make an unfitted estimator, with any methods that it is composed of."""
-        method = self.get(kind, name)
+        method = self.get(kind, name).for_target(target)
         values = method.resolve(params)
         for param in method.params:
             for inner in KINDS:
                 if param.type == inner:
-                    values[param.name] = self.build(inner, values[param.name], {})
+                    values[param.name] = self.build(inner, values[param.name], {}, target)
         return method.load()(**values)
 
 

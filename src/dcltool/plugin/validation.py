@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from dcltool.errors import DclError
 from dcltool.plugin.declaration import Param
@@ -49,6 +49,22 @@ def labelled(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     if len(estimator.classes_) < 2:
         raise DclError("The training samples hold one class. At least two are needed.")
     return X, codes
+
+
+def ordered(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Check training data whose `y` is numbers, or events and times in that order."""
+    if not (fields := getattr(getattr(y, "dtype", None), "names", None)):
+        if type(y) is np.ndarray and y.dtype == float and y.ndim == 1 and np.isfinite(y).all():
+            check_consistent_length(X := seen(estimator, X, fewest=2), y)
+            return X, y
+        X, y = validate_data(
+            estimator, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+        )
+        return X, y.astype(float)
+    check_consistent_length(X := seen(estimator, X, fewest=2), y)
+    if len(fields) != 2 or y.dtype[0].kind != "b" or not np.isfinite(y[fields[1]]).all():
+        raise DclError("y must have an event and a time for each sample. See dcltool.survival_y.")
+    return X, y.astype([("event", bool), ("time", float)])
 
 
 def unseen(estimator: Any, X: Any, *, allow_nan: bool = False) -> np.ndarray:

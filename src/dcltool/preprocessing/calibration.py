@@ -1,10 +1,11 @@
 """A fitted model in the units of another laboratory. Only its preprocessing changes."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dcltool.engine.model import Model
+from dcltool.engine.model import Chosen, Model
 from dcltool.engine.profile import Profile, moments
 from dcltool.preprocessing.cohorts import has_background
 from dcltool.preprocessing.preprocessor import Preprocessor
@@ -31,6 +32,8 @@ def calibrated(
     """
     if not (used := fitted.used).any():
         return fitted
+    if fitted.preprocessor.modality is not None:
+        return _each_modality(fitted, profile, X, subjects, mix)
     old, (due_mean, due_variance) = fitted.preprocessor, profile.mixture(mix)
     panel, whole = used[old.kept_], np.maximum(profile.mixture()[1], 1e-200)
     X, failed = X.copy(), unmeasured(fitted, profile, X, subjects, mix)
@@ -46,7 +49,11 @@ def calibrated(
     moved = np.median((center - scaled)[known]) if known.any() else 0
     center, heeded = np.where(known, center, scaled + moved), known | borrowed
     low = np.where(borrowed, center + spread * _prepared_fills(fitted), local.low)
-    if np.count_nonzero(mix) == 1 and not thresholds:
+    if (
+        np.count_nonzero(mix) == 1
+        and not thresholds
+        and getattr(fitted.target, "fixed_strata", False)
+    ):
         values = np.where(np.isnan(local.values), low, local.values)
         prepared = np.where(np.isnan(values), fitted.medians, (values - center) / spread)
         center -= spread * _nearer(fitted, profile, prepared, int(mix.argmax()))
@@ -62,6 +69,24 @@ def calibrated(
     return replace(fitted, preprocessor=new)
 
 
+def _each_modality(
+    fitted: Model, profile: Profile, X: np.ndarray, subjects: np.ndarray, mix: np.ndarray
+) -> Model:
+    """On the samples that have it. One that too few have is ignored from then on."""
+    whole, parts = fitted.preprocessor, {}
+    for code, part in whole.parts.items():
+        used = fitted.used[columns := whole.columns_of(code)]
+        own = Profile(*(each[:, columns[fitted.used]] for each in profile.arrays.values()))
+        rows = ~np.isnan(values := X[:, columns]).all(axis=1)
+        if len(np.unique(subjects[rows])) < FEWEST // 2:
+            parts[code] = copy(part)
+            parts[code].ignored_ = used[part.kept_]
+        else:
+            alone = Model(part, Chosen(used[part.kept_]))
+            parts[code] = calibrated(alone, own, values[rows], subjects[rows], mix).preprocessor
+    return replace(fitted, preprocessor=whole.of(parts, whole.codes, whole.names))
+
+
 def unmeasured(
     fitted: Model, profile: Profile, X: np.ndarray, subjects: np.ndarray, mix: np.ndarray
 ) -> np.ndarray:
@@ -72,7 +97,10 @@ def unmeasured(
     # One value among gaps is a marker that was seldom detected.
     flat = (known != 1) & ~(np.fmax.reduce(panel) > np.fmin.reduce(panel))
     plausible = profile.may_be_flat(mix, len(np.unique(subjects)))
-    return flat & ~(plausible & ((known > 0) | fitted.preprocessor.fills_low))
+    low = fitted.preprocessor.fills_low & ~fitted.preprocessor.lacking(X)[:, fitted.used].all(
+        axis=0
+    )
+    return flat & ~(plausible & ((known > 0) | low))
 
 
 def _prepared_fills(fitted: Model) -> np.ndarray:

@@ -9,10 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dcltool.engine.cohorts import mixed
-from dcltool.errors import DclError
 from dcltool.plugin.validation import checked, seen
 from dcltool.preprocessing import PREPROCESS
-from dcltool.preprocessing.preprocessor import Preprocessor, without_columns
+from dcltool.preprocessing.preprocessor import NothingLeft, Preprocessor, without_columns
 from dcltool.preprocessing.scales import scales, sharing_a_scale
 
 # Below this correlation of level and gaps over the features, a gap is a low value.
@@ -58,7 +57,7 @@ class CohortPreprocessor(Preprocessor):
         typical = able[sharing_a_scale(*(v[able] for v in (bases, level, spread, sizes)))]
         to_level, to_spread = _medians(level[typical]), _medians(spread[typical])
         if not (kept := kept & np.isfinite(to_level + to_spread)).any():
-            raise DclError(
+            raise NothingLeft(
                 "No feature is left after preprocessing: each is constant within the cohorts, or "
                 "missing in most of them. Check the matrix, and that the cohorts name their "
                 "features alike."

@@ -50,13 +50,61 @@ def _are_strata(y: ArrayLike) -> bool:
     return values.dtype.kind in "biuOSU" or (values.dtype.kind == "f" and not (values % 1).any())
 
 
+class NothingLeft(DclError):
+    """Preprocessing keeps no feature."""
+
+
+class Prepared:
+    """What every fitted preprocessor says of its features. As it stands, they are one modality."""
+
+    kept_: np.ndarray
+    mid_: np.ndarray
+    fill_: np.ndarray
+    center_: np.ndarray
+    spread_: np.ndarray
+
+    @property
+    def fills_low(self) -> bool:
+        """Whether a gap is taken for a value that was too low to detect."""
+        return bool((self.fill_ < self.mid_).any())
+
+    @property
+    def ignored(self) -> np.ndarray:
+        """Mask of the kept features that always get their median, since the laboratory to which
+        the model was calibrated did not measure them."""
+        return vars(self).get("ignored_", np.zeros(len(self.mid_), dtype=bool))
+
+    @property
+    def medians(self) -> np.ndarray:
+        """The kept features' training medians, as `transform` returns them."""
+        return (self.mid_ - self.center_) / self.spread_
+
+    @property
+    def parts(self) -> dict[int, Any]:
+        """The preprocessor of each modality, by its code."""
+        return {0: self}
+
+    @property
+    def modality(self) -> np.ndarray | None:
+        """The code of each kept feature's modality, if there are any."""
+        return None
+
+    def columns_of(self, code: int) -> np.ndarray:
+        """Mask of the input features of one of the `parts`."""
+        return np.ones(len(self.kept_), dtype=bool)
+
+    def lacking(self, X: np.ndarray) -> np.ndarray:
+        """Mask of the gaps that are there because a sample lacks a whole modality."""
+        return np.zeros(X.shape, dtype=bool)
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
-class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Log, normalise, filter, correct, impute and scale, in that order.
 
     Beside the options of `dcltool preprocess`: `label_free` says that a gap means a value too low
     to detect; `correction` is an unfitted correction method; `panel` is a mask of the features to
-    keep in place of the `max_missing` rule.
+    keep in place of the `max_missing` rule; the scaled values are divided by `damping`.
 
     Attributes
     ----------
@@ -80,6 +128,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     label_free: bool = False
     correction: Any = None
     panel: np.ndarray | None = None
+    damping: float = 1.0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -142,7 +191,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if options["scale"] == "minmax":
             self.center_[:], spread[:] = data.min(), np.ptp(data)
         # Dividing by a spread that is only rounding error would blow it up into a signal.
-        self.spread_ = np.where(spread > 1e-12 * np.abs(self.center_), spread, 1.0)
+        self.spread_ = self.damping * np.where(spread > 1e-12 * np.abs(self.center_), spread, 1.0)
         return self._scaled(data)
 
     def transform(
@@ -175,22 +224,6 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def reads_labels(self, X: np.ndarray) -> bool:
         """Labels count only in the rule for missing values."""
         return self.panel is None and bool(np.isnan(X).any())
-
-    @property
-    def fills_low(self) -> bool:
-        """Whether a gap is taken for a value that was too low to detect."""
-        return bool((self.fill_ < self.mid_).any())
-
-    @property
-    def ignored(self) -> np.ndarray:
-        """Mask of the kept features that always get their median, since the laboratory to which
-        the model was calibrated did not measure them."""
-        return vars(self).get("ignored_", np.zeros(len(self.mid_), dtype=bool))
-
-    @property
-    def medians(self) -> np.ndarray:
-        """The kept features' training medians, as `transform` returns them."""
-        return (self.mid_ - self.center_) / self.spread_
 
     def describe_log(self) -> str:
         if not self.base_:
@@ -272,7 +305,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.impute == "zero" or (self.impute == "auto" and self.label_free):
             varies |= missing.any(axis=0) & ~missing.all(axis=0)
         if not (kept & varies).any():
-            raise DclError(
+            raise NothingLeft(
                 "No feature is left after preprocessing: each is constant, or missing in too many "
                 "training samples. Check the matrix, or raise --max-missing."
             )

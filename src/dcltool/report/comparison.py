@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dcltool.engine.targets import target_of
 from dcltool.io.folder import REPORT, TABLES, figure_files
-from dcltool.report.phrases import with_interval
+from dcltool.report.phrases import scale_of, with_interval
 from dcltool.report.result import Result
 from dcltool.report.score_figures import comparison_figure
 from dcltool.report.wording import aligned, people, scheme_text, warning_lines
@@ -77,15 +77,19 @@ def flat(row: dict[str, Any], *plain: str) -> dict[str, Any]:
 
 
 def scored_on(how: str, size: dict[str, Any], summary: dict[str, Any], more: str = "") -> str:
-    metric = target_of(summary).primary.name.upper()
-    return f"{how} on {people(size)}{more}. Guessing gives a {metric} of {summary['chance']:.2f}."
+    metric = target_of(summary).primary.called
+    return f"{how} on {people(size)}{more}. Guessing gives {metric} of {summary['chance']:.2f}."
 
 
 def score_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     first, *others = (metric.name for metric in target_of(summary).metrics)
-    header = f"{first.upper()} (95% interval)", "Behind the best by", *map(str.upper, others)
+    title, *titles = (metric.short for metric in target_of(summary).metrics)
+    header = f"{title} (95% interval)", "Behind the best by", *titles
     rows = [("Recipe", "Features", *header)]
     for row in summary["recipes"]:
-        cells = (with_interval(row[k]) if k in row else "" for k in (first, "behind_best", *others))
+        cells = (
+            with_interval(row[k], scale_of(k, row[k])) if k in row else ""
+            for k in (first, "behind_best", *others)
+        )
         rows.append((row["name"], f"{row['features']:,}", *cells))
     return rows

@@ -8,11 +8,13 @@ import pandas as pd
 
 from dcltool.engine.targets import TARGETS, target_of
 from dcltool.io.folder import REPORT, figure_files
+from dcltool.io.results import predicted_column
 from dcltool.io.saved_model import SavedModel
 from dcltool.report import wording
-from dcltool.report.classes.cohorts import cohort_view, marker_table
+from dcltool.report.cohorts import cohort_view, marker_table
 from dcltool.report.formula_text import formula_view
 from dcltool.report.methods_text import methods_paragraphs
+from dcltool.report.modalities import modality_views
 from dcltool.report.result import Result, target_part
 from dcltool.validation.panel import Panel
 from dcltool.validation.verdict import stability_verdict
@@ -36,7 +38,7 @@ class Evaluation(Result):
 
     @staticmethod
     def files() -> list[str]:
-        """Those that `write` may write, whatever the options."""
+        """Those that `write` may write, whatever the options and the kind of outcome."""
         drawn = (name for kind in TARGETS for name in target_part(kind, "figures").ALWAYS)
         return [REPORT, "metrics.json", "predictions.tsv", *figure_files(*drawn)]
 
@@ -56,13 +58,21 @@ class Evaluation(Result):
     def figures(self) -> dict[str, "Figure"]:
         from dcltool.report.score_figures import evaluation_figures
 
-        return evaluation_figures(self.summary)
+        return evaluation_figures(self.summary, self.tables())
 
     @staticmethod
     def _page(summary: dict[str, Any]) -> dict[str, Any]:
-        kind = (target := target_of(summary)).kind
+        kind, panel = (
+            (target := target_of(summary)).kind,
+            summary.get("discovery", {}).get("panel", ()),
+        )
         return {
             "target": kind,
+            "predicted": predicted_column(summary),
+            "wording": (own := target_part(kind, "wording")),
+            "directions": [own.direction(summary, row) for row in panel],
+            "effects": [*map(wording.effect, panel)],
+            "modalities": modality_views(summary),
             "stratum": target.stratum,
             "primary": target.primary.name,
             "primary_title": target.primary.title,
@@ -71,7 +81,7 @@ class Evaluation(Result):
             "where": wording.where(summary),
             "rows": wording.metric_rows(summary),
             "tuning": wording.tuning_lines(summary),
-            "clinical": target_part(kind, "wording").clinical_lines(summary),
+            "clinical": own.clinical_lines(summary),
             "stability": stability_verdict(summary),
             "ladder": wording.ladder_rows(summary),
             "ladder_verdict": wording.ladder_verdict(summary),

@@ -21,6 +21,7 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
         [f"{head} = {signed(intercept)}", *(_product(term, i) for term in terms)]
         for i, (head, intercept) in enumerate(zip(heads, formula["intercepts"], strict=True))
     ]
+    whom = "" if "classes" in summary else "the patients with the outcome "
     units = "the adjusted values" if formula["adjusted"] else "the units of the input file"
     return {
         "note": formula["note"],
@@ -32,8 +33,8 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
         "weight, and add all of those to the intercept. A weight can go against its feature's "
         "direction, where the feature corrects for another.",
         "terms": _term_rows(terms, heads, formula["intercepts"]),
-        "example": f"This made-up patient has the median values of “{formula['example']}”. The "
-        f"result is {result}.",
+        "example": f"This made-up patient has the median values of {whom}“{formula['example']}”. "
+        f"The result is {result}.",
         "worked": _worked_rows(terms, heads, formula),
     }
 

@@ -7,11 +7,14 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from dcltool.data.omics import takes_mudata
 from dcltool.errors import DclError, counted, listing, short
+from dcltool.io.modalities import modality_names, modality_settings
 from dcltool.io.uns import is_label_free, label_free_cohorts, stored
 from dcltool.options.spelling import spelt
 
 
+@takes_mudata
 def describe_import(adata: AnnData) -> str:
     """The sizes, columns and decisions of an imported AnnData, as the command prints them."""
     if "imported" not in stored(adata):
@@ -25,6 +28,7 @@ def describe_import(adata: AnnData) -> str:
         f"{missing / adata.n_obs / adata.n_vars:.1%} missing."
         + (" Label-free: a gap counts as a low value." if is_label_free(adata) else "")
         + (f" Label-free in {some}: there, a gap counts as a low value." if some else ""),
+        *_modalities(adata),
         f"Samples: {_ends(adata.obs_names)}",
         f"Features: {_ends(adata.var_names)}",
         f"Feature columns: {listing(adata.var, 20) or 'none'}",
@@ -33,6 +37,16 @@ def describe_import(adata: AnnData) -> str:
         *map(spelt, account["notes"]),
     ]
     return "\n".join(lines)
+
+
+def _modalities(adata: AnnData) -> list[str]:
+    lines = []
+    for name, own in zip(modality_names(adata), modality_settings(adata), strict=True):
+        gaps = np.isnan(adata.X[:, adata.var_names.str.startswith(f"{name}:")])
+        count = int((~gaps.all(axis=1)).sum())
+        size = f"{counted(count, 'sample')} × {counted(gaps.shape[1], 'feature')}"
+        lines.append(f"Modality {name}: {size}" + ", label-free" * own["label_free"])
+    return lines
 
 
 def _ends(names: pd.Index) -> str:

@@ -5,8 +5,9 @@ from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, counted
-from dcltool.report.classes.cohorts import methods_sentences
-from dcltool.report.phrases import p_text
+from dcltool.report.cohorts import methods_sentences
+from dcltool.report.modalities import modality_sentences
+from dcltool.report.phrases import number, p_text, scale_of
 from dcltool.report.result import target_part
 from dcltool.report.wording import people, scheme_text
 from dcltool.validation.stopping import CLEAR, ENOUGH, MOST
@@ -61,6 +62,7 @@ def _data(summary: dict[str, Any]) -> list[str]:
             for reason, count in size["left_out"].items()
         ),
         *[f"They came from {counted(len(sites), 'cohort')}: {and_list(sites)}."] * bool(sites),
+        *modality_sentences(summary),
         *own.outcome(summary),
         f"Of all values, {100 * missing:.2g}% were missing."
         if missing
@@ -85,8 +87,9 @@ def _preprocessing(summary: dict[str, Any]) -> str:
     steps += [] if options["normalize"] == "none" else [f"{options['normalize']}-normalised"]
     said = f"Values were {' and '.join(steps)}. " if steps else ""
     said += (
-        "Each feature was brought to the same class-adjusted mean and within-class standard "
-        "deviation in all training cohorts. A held-out cohort had no part in that. "
+        f"Each feature was brought to the same mean and standard deviation within each "
+        f"{target_of(summary).stratum} in all training cohorts. A held-out cohort had no part in "
+        "that. "
     ) * (cohorts > 1)
     impute = "fading" if cohorts and options["impute"] == "auto" and impute == "median" else impute
     if summary["input"]["missing_share"]:
@@ -120,7 +123,7 @@ def _model(summary: dict[str, Any]) -> list[str]:
         if method["slot"] == "selector" and "fdr" in params:
             sentences.append(f"The limit on the false discovery rate was {params['fdr']}.")
     used = {method["name"].split()[0] for method in summary["methods"]}
-    if "cohorts" in summary["input"] and used & {"forward", "lda"}:
+    if "cohorts" in summary["input"] and "classes" in summary and used & {"forward", "lda"}:
         sentences.append(
             "This was a model for other cohorts: a shift of all of a sample's values together was "
             "added to the covariance as a further source of variation."
@@ -205,15 +208,18 @@ def _validation(summary: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def _shown(score: dict[str, Any]) -> str:
+def _shown(score: dict[str, Any], like: float | None = None) -> str:
     p = "" if score.get("p_value") is None else f"; permutation p = {p_text(score['p_value'])}"
-    low, high = score["ci"]
-    return f"{score['value']:.2f} (95% interval {low:.2f} to {high:.2f}{p})"
+    value, low, high = (number(each, like) for each in (score["value"], *score["ci"]))
+    return f"{value} (95% interval {low} to {high}{p})"
 
 
 def _performance(summary: dict[str, Any]) -> list[str]:
     metrics, primary = summary["metrics"], (target := target_of(summary)).primary
-    main = {each.name: _shown(metrics[each.name]) for each in target.metrics}
+    main = {
+        each.name: _shown(metrics[each.name], scale_of(each.name, metrics[each.name]))
+        for each in target.metrics
+    }
     sentences = target_part(target.kind, "prose").measures(summary, main)
     found = summary.get("discovery", {})
     if (size := found.get("smallest_within_noise", 0)) < len(found.get("panel", ())):
@@ -228,7 +234,8 @@ def _performance(summary: dict[str, Any]) -> list[str]:
     if external := summary.get("external"):
         sentences.append(
             f"Applied unchanged to a separate cohort of {people(external['test'])}, the final "
-            f"model reached a {primary.label} of {_shown(external['metrics'][primary.name])}."
+            f"model reached {'an' if primary.label == 'R²' else 'a'} {primary.label} of "
+            f"{_shown(external['metrics'][primary.name])}."
         )
         sentences += target_part(target.kind, "prose").external(external["metrics"])
     return sentences + methods_sentences(summary)

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from dcltool.report.phrases import p_text, with_interval
+from dcltool.report.phrases import ends, number, p_text, with_interval
 from dcltool.report.style import save
 
 
@@ -27,5 +27,6 @@ def write_page(
         lstrip_blocks=True,
     )
     templates.filters |= {"percent": "{:.0%}".format, "with_interval": with_interval, "p": p_text}
+    templates.filters |= {"ends": ends, "number": number}
     page = templates.get_template(f"{template}.html.j2").render(values, images=images)
     (folder / "report.html").write_text(page, encoding="utf-8")

@@ -1,10 +1,34 @@
 """Numbers and lists as people read them."""
 
+import math
 from typing import Any
 
 
-def with_interval(score: dict[str, Any]) -> str:
-    return "{:z.2f} ({:z.2f} to {:z.2f})".format(score["value"], *score["ci"])
+def number(value: float, like: float | None = None) -> str:
+    """With two decimals, or as many as an error that is `like` this needs, in whatever units.
+
+    >>> number(0.456), number(1234.5), number(0.00123, 0.00123)
+    ('0.46', '1,234', '0.0012')
+    """
+    size = abs(value if like is None else like)
+    if like is not None and 0 < size < 0.1:
+        return f"{value:z.{1 - math.floor(math.log10(size))}f}"
+    return f"{value:z,.{0 if size >= 100 else 2}f}"
+
+
+def ends(score: dict[str, Any], like: float | None = None) -> str:
+    """A dash beside a minus sign would be hard to read."""
+    low, high = (number(end, like) for end in score["ci"])
+    return f"{low} to {high}" if low.startswith("-") else f"{low}–{high}"
+
+
+def with_interval(score: dict[str, Any], like: float | None = None) -> str:
+    return "{} ({} to {})".format(*(number(each, like) for each in (score["value"], *score["ci"])))
+
+
+def scale_of(name: str, score: dict[str, Any]) -> float | None:
+    """What a metric is `like`, if it is in the outcome's units."""
+    return score["value"] if name in ("rmse", "mae") else None
 
 
 def percent(part: float) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from dcltool.data.omics import takes_mudata
 from dcltool.engine.reliance import Reliance
 from dcltool.errors import DclError, counted, short
 from dcltool.io.saved_model import SavedModel
@@ -16,6 +17,7 @@ from dcltool.validation.shift import Shift
 
 
 @worded
+@takes_mudata
 def describe_predictions(
     saved: SavedModel, adata: AnnData, table: pd.DataFrame, subject: str | None = None
 ) -> str:
@@ -30,7 +32,8 @@ def describe_predictions(
     elif uncalled := len(table) - count:
         said += f" Too little was measured to predict {uncalled:,} more."
     if shifted := int(np.sum(table.get("cohort_shifted", 0))):
-        said += f" For {shifted:,} of them the cut-off may not hold, since their cohort is shifted."
+        said += f" For {shifted:,} of them the {_at_stake(saved)} may not hold, since their cohort "
+        said += "is shifted."
     lines = [*(f"Warning: {doubt}" for doubt in saved.doubts), said]
     try:
         found, cautions = score_predictions(saved, adata, table, subject)
@@ -40,7 +43,7 @@ def describe_predictions(
         found, cautions = None, [f"They are not scored. {error}"]
     if found:
         (measure, details), score = own.score_lines(found), found.score
-        guessing = f"; guessing gives {score['chance']:.2f}" * bool(np.ptp(found.target.strata))
+        guessing = f"; guessing gives {score['chance']:.2f}" * found.target.scorable
         lines += [
             found.verdict,
             f"Against the column {found.target.label!r}, the {measure} is {score['value']:.2f} "
@@ -50,6 +53,10 @@ def describe_predictions(
             *details,
         ]
     return "\n".join(fill(spelt(line), 100) for line in lines + cautions if line)
+
+
+def _at_stake(saved: SavedModel) -> str:
+    return "cut-off" if saved.classes else "level of the predictions"
 
 
 def _validated(saved: SavedModel) -> str:
@@ -83,5 +90,5 @@ def shift_warning(saved: SavedModel, reliance: Reliance, shift: Shift, cohort: s
     return (
         f"{whose} are shifted from those that the model was made for, in a way that no mix of "
         f"{saved.target.strata_noun} explains{': ' * bool(parts)}{'; '.join(parts)}. The "
-        f"cut-off may not hold for them. {step}"
+        f"{_at_stake(saved)} may not hold for them. {step}"
     )

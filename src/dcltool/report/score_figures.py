@@ -19,10 +19,10 @@ def _limits(metric: Metric) -> tuple[float | None, float | None]:
     return low, high and 1.02 * high
 
 
-def evaluation_figures(summary: dict[str, Any]) -> dict[str, Figure]:
+def evaluation_figures(summary: dict[str, Any], tables: dict[str, Any]) -> dict[str, Figure]:
     target, metrics = target_of(summary), summary["metrics"]
     with house_style():
-        figures = target_part(target.kind, "figures").figures(summary)
+        figures = target_part(target.kind, "figures").figures(summary, tables)
         if "null" in (score := metrics[target.primary.name]):
             figures["permutation"] = _permutation(score, target.primary)
     return figures
@@ -31,8 +31,8 @@ def evaluation_figures(summary: dict[str, Any]) -> dict[str, Figure]:
 def _permutation(score: dict[str, Any], metric: Metric) -> Figure:
     figure, span = Figure(figsize=(5.4, 3.4)), None if None in metric.axis else metric.bounds
     axes = figure.subplots()
-    axes.hist(score["null"], bins=40, range=span, color="#AAAAAA", label="shuffled labels")
-    axes.axvline(score["value"], color=colors(2)[1], lw=2, label="true labels")
+    axes.hist(score["null"], bins=40, range=span, color="#AAAAAA", label="shuffled")
+    axes.axvline(score["value"], color=colors(2)[1], lw=2, label="real")
     axes.set(xlabel=metric.title, ylabel="Shuffles", xlim=_limits(metric))
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     figure.legend(loc="outside upper center", ncols=2)

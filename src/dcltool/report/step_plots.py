@@ -5,6 +5,7 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 
 from dcltool.data.analysis import prepare, record_of
+from dcltool.data.omics import takes_mudata
 from dcltool.data.selection import current_selection, display_names, feature_table
 from dcltool.errors import DclError
 from dcltool.io.uns import stored
@@ -16,6 +17,7 @@ from dcltool.validation.viewing import held_out_points
 _MOST_BARS = 40
 
 
+@takes_mudata
 def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
     """The scores of the panel's features, with signs and curves where the method has those."""
     table = feature_table(adata, method)
@@ -33,6 +35,7 @@ def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
 
 
 @worded
+@takes_mudata
 def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     """The current embedding. If it saw labels, a second panel shows held-out subjects.
 

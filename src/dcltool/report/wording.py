@@ -7,9 +7,10 @@ from typing import Any
 
 from dcltool.engine.targets import target_of
 from dcltool.errors import and_list, counted, short
-from dcltool.report.classes.cohorts import cohort_view, table_rows
+from dcltool.report.cohorts import cohort_view, table_rows
 from dcltool.report.formula_text import formula_view
-from dcltool.report.phrases import p_text
+from dcltool.report.modalities import modality_views
+from dcltool.report.phrases import ends, number, p_text, scale_of, with_interval
 from dcltool.report.result import target_part
 from dcltool.validation.verdict import has_markers, stability_verdict, within
 
@@ -78,10 +79,11 @@ def metric_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, str, str]]
             and "value" in metric
             and key != "by_cohort"
         ):
-            chance = f"{metric['chance']:.2f}" if "chance" in metric else ""
-            ends = "{:.2f}–{:.2f}".format(*metric["ci"]) if "ci" in metric else ""
+            like = scale_of(key, metric)
+            chance = number(metric["chance"], like) if "chance" in metric else ""
+            interval = ends(metric, like) if "ci" in metric else ""
             p = "" if metric.get("p_value") is None else p_text(metric["p_value"])
-            rows.append((names.get(key, key), f"{metric['value']:.2f}", ends, chance, p))
+            rows.append((names.get(key, key), number(metric["value"], like), interval, chance, p))
     return rows
 
 
@@ -100,7 +102,7 @@ def ladder_rows(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
     smaller = (rung for rung in within(summary)[f"{name}_by_size"] if rung["size"] < size)
     rungs = [(f"Top {rung['size']}", rung) for rung in smaller]
     return [
-        (title, f"{score['value']:.2f}", "{:.2f}–{:.2f}".format(*score["ci"]))
+        (title, number(score["value"]), ends(score))
         for title, score in [*rungs, (f"All {size}", within(summary)[name])]
     ]
 
@@ -121,14 +123,21 @@ def ladder_verdict(summary: dict[str, Any]) -> str:
     )
 
 
+def effect(row: dict[str, Any]) -> str:
+    """Of a feature in the panel."""
+    if "hazard_ratio" not in row:
+        return f"{row['effect_size']:+.2f}"
+    interval = [row["hazard_ratio_low"], row["hazard_ratio_high"]]
+    return with_interval({"value": row["hazard_ratio"], "ci": interval})
+
+
 def _panel_lines(summary: dict[str, Any]) -> list[str]:
     if not (discovery := summary.get("discovery")):
         return []
-    rows = [("Panel", "", "effect size", "FDR", "chosen in folds")]
+    rows = [("Panel", "", (own := _own(summary)).EFFECT, "FDR", "chosen in folds")]
     for row in discovery["panel"]:
-        where = row["direction"] + (f" in {short(row['class'])}" if "class" in row else "")
-        numbers = f"{row['effect_size']:+.2f}", p_text(row["fdr"]), f"{row['frequency']:.0%}"
-        rows.append((short(row["name"]), where, *numbers))
+        numbers = effect(row), p_text(row["fdr"]), f"{row['frequency']:.0%}"
+        rows.append((short(row["name"], 40), own.direction(summary, row), *numbers))
     table = aligned(rows, left=2) if discovery["panel"] else ["The panel is empty."]
     head, texts = ("Smaller panels", target_of(summary).primary.label, "95% interval"), []
     if formula := formula_view(summary):
@@ -139,7 +148,7 @@ def _panel_lines(summary: dict[str, Any]) -> list[str]:
         fill(stability_verdict(summary), 100),
         "\n".join(aligned([head, *ladder])) if (ladder := ladder_rows(summary)) else "",
         fill(ladder_verdict(summary), 100),
-        "\n".join(fill(text, 100, break_on_hyphens=False) for text in texts),
+        "\n".join(fill(text, 100, break_on_hyphens=False) for text in texts if text),
     ]
     return [f"{block}\n" for block in blocks if block]
 
@@ -158,6 +167,8 @@ def plain_summary(summary: dict[str, Any]) -> str:
         lines += [*aligned(table_rows(view), left=2), ""]
     lines += [*aligned([row[:shown] for row in rows]), ""]
     lines += [f"{fill(text, 100)}\n" for text in own.clinical_lines(summary)]
+    for each in modality_views(summary):
+        lines += [*aligned(each["rows"]), "", f"{fill(each['finding'], 100)}\n"]
     lines += _panel_lines(summary)
     lines += own.setting_lines(summary)
     lines.append("Recipe: " + " → ".join(method["name"] for method in summary["methods"]))

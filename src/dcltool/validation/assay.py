@@ -51,6 +51,9 @@ def describe_formula(saved: SavedModel, cohort: Cohort, fitted: Model) -> dict[s
         term |= {end: None for end in ("low", "high") if np.isinf(term[end])}
     found = {"intercepts": intercepts.tolist(), "terms": terms, "note": table["note"][0]}
     found |= {"example": stratum, "adjusted": adjusted, "example_scores": scores.tolist()}
+    if fitted.outlook is not None:
+        meant = saved.target.columns(None, fitted.outlook.extended(scores - fitted.outlook.shift_))
+        found["example_result"] = {name: values.tolist()[0] for name, values in meant.items()}
     limits = saved.arrays.get("thresholds")
     return {"formula": found | {"thresholds": None if limits is None else limits.tolist()}}
 

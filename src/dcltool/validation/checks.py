@@ -18,8 +18,10 @@ from dcltool.engine.samples import Samples
 from dcltool.engine.splits import Fold, NoSplit, Splitter
 from dcltool.engine.workers import run_one
 from dcltool.errors import counted, listing
+from dcltool.io.modalities import modality_settings
 from dcltool.plugin.calls import call
 from dcltool.preprocessing.cohorts import CohortPreprocessor
+from dcltool.preprocessing.omics import OmicsPreprocessor
 from dcltool.preprocessing.preprocessor import Preprocessor
 
 _MOST_PATTERNS = 1000
@@ -33,7 +35,7 @@ def run_checks(cohort: Cohort, seed: int) -> list[Check]:
 
     def run() -> list[Check]:
         linear = _LinearModel(cohort.samples, seed)
-        scored = [_missingness(cohort.samples, linear), _batches(cohort, linear)]
+        scored = [_missingness(cohort, linear), _batches(cohort, linear)]
         return [*scored, _label_copies(cohort), _twins(cohort)]
 
     return run_one(run, notes=Notes(quiet=True))
@@ -67,10 +69,10 @@ class _LinearModel:
                 known, new = known[:, top], new[:, top]
             predicted[fold.repeat - 1, fold.test] = target.ridge(known, new)
         held_out = self.target.held_out(self.subjects, self.seed, predicted, cohorts=self.cohort)
-        return self.target.primary.against_chance(held_out)
+        return self.target.checked_by.against_chance(held_out)
 
     def beats_chance(self, score: Estimate) -> bool:
-        return self.target.primary.beats(score, score["chance"])
+        return self.target.checked_by.beats(score, score["chance"])
 
     def words(self, score: Estimate) -> str:
         return self.target.phrases["check"].format(**score)
@@ -88,14 +90,19 @@ def _filled(X: np.ndarray) -> np.ndarray:
     )
 
 
-def _missingness(samples: Samples, linear: _LinearModel) -> Check:
-    X, noun, metric = samples.X, samples.target.noun, samples.target.primary.name
+def _gaps(X: np.ndarray) -> np.ndarray:
     # Without negative values, a zero is a value that was not seen.
     gaps = np.isnan(X) if (X < 0).any() else ~(X > 0)
     filled = np.hstack([_filled(X[:, block]) for block in column_blocks(X)])
     # A few features may simply sit at a limit of their assay.
-    if filled.any(axis=0).mean() > 0.1:
-        gaps |= filled
+    return gaps | filled if filled.any(axis=0).mean() > 0.1 else gaps
+
+
+def _missingness(cohort: Cohort, linear: _LinearModel) -> Check:
+    samples, codes = cohort.samples, cohort.modality
+    X, noun, metric = samples.X, samples.target.noun, samples.target.checked_by.name
+    parts = [X] if codes is None else (X[:, codes == code] for code in np.unique(codes))
+    gaps = np.hstack([*map(_gaps, parts)])
     gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]
     if not gaps.size:
         return _check("missingness", "ok", "No gaps or zeros differ between the samples.")
@@ -140,7 +147,7 @@ def _batches(cohort: Cohort, linear: _LinearModel) -> Check:
             score = linear.score(np.eye(codes.max() + 1)[codes])
             # The interval needs many subjects, so a test on one row per subject backs it up.
             linked = bool(confounding(codes, cohort.samples) or linear.beats_chance(score))
-            tested.append((linked, target.primary.merit(score["value"]), score))
+            tested.append((linked, target.checked_by.merit(score["value"]), score))
         if tested:
             linked, _, scores[name] = max(tested, key=lambda found: found[:2])
             confounded += [name] * linked
@@ -149,7 +156,7 @@ def _batches(cohort: Cohort, linear: _LinearModel) -> Check:
         text = f"No column says which samples were measured together{where}. Name one with --batch."
         return _check("batch", "skipped", text)
     said = "; ".join(f"{n!r} alone gives {linear.words(scores[n])}" for n in confounded or scores)
-    numbers = {target.primary.name: scores}
+    numbers = {target.checked_by.name: scores}
     if not confounded:
         text = f"The batch does not predict the {target.noun}: {said}."
         return _check("batch", "ok", text, **numbers)
@@ -172,15 +179,18 @@ def _groupings(values: np.ndarray) -> list[np.ndarray]:
 
 def _label_copies(cohort: Cohort) -> Check:
     samples, kind = cohort.samples, CohortPreprocessor if cohort.cohort_names else Preprocessor
-    preparing = kind(max_missing=1, scale="none")
+    preparing: Any = kind(max_missing=1, scale="none")
+    if cohort.modality is not None:
+        preparing = OmicsPreprocessor(preparing, cohort.modality, modality_settings(cohort.source))
     prepared = call(preparing.fit_transform, samples.X, samples.strata, cohort=samples.cohort)
     copies = samples.target.copies(samples.X, prepared, preparing.kept_, samples.subjects)
     names = sorted(cohort.features[copies])
+    what, made = ("label", "diagnosis") if cohort.roles.label else ("outcome", "outcome")
     if not names:
-        return _check("label_copy", "ok", "No feature is a copy of the label.")
+        return _check("label_copy", "ok", f"No feature is a copy of the {what}.")
     text = (
-        f"{listing(names)} {'follows' if len(names) == 1 else 'follow'} the label almost exactly, "
-        "as a copy of it would. Unless that is a real measurement, and one that the diagnosis did "
+        f"{listing(names)} {'follows' if len(names) == 1 else 'follow'} the {what} almost exactly, "
+        f"as a copy of it would. Unless that is a real measurement, and one that the {made} did "
         "not rest on, remove it and start again."
     )
     return _check("label_copy", "warning", text, features=names)

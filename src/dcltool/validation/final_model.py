@@ -16,6 +16,7 @@ from dcltool.engine.model import Model
 from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import gap_rates, gap_shares
 from dcltool.engine.workers import run_one
+from dcltool.io.modalities import modality_names
 from dcltool.io.saved_model import SavedModel
 from dcltool.plugin.registry import versions
 from dcltool.validation.checks import Check
@@ -52,13 +53,15 @@ def fit_all(analysis: Analysis, model: Model) -> tuple[SavedModel, Model]:
         "most_missing": gap_rates(needed).max(),
         **({} if batches is None else {"batches": np.unique(portable.masked(batches))}),
         **limits,
-        **(Profile.of(fitted, samples).arrays if samples.target.fixed_strata else {}),
+        **Profile.of(fitted, samples).arrays,
     }
     symbols = shown_names(panel := cohort.features[fitted.used], cohort.source)
     header = {
         "recipe": recipe.to_dict(),
         "fitted_recipe": settled.to_dict(),
-        **{role: getattr(roles, role) for role in ("label", "bins", "subject", "batch")},
+        "label": roles.predicted,
+        **{role: getattr(roles, role) for role in ("bins", "subject", "batch")},
+        **({"modalities": names} if (names := modality_names(cohort.source)) else {}),
         **samples.target.stored(),
         "specificity": specificity,
         **({"symbols": symbols} if symbols != list(panel) else {}),

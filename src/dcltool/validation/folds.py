@@ -43,6 +43,8 @@ class FoldFit:
 
     @cached_property
     def inner(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.fitted.outlook is not None:
+            return self.fitted.outlook.inner
         return inner_scores(self.model, self.train, self.fold.seed)
 
 
@@ -102,7 +104,7 @@ def pool(
     blocks = folds[1] + cohorts * (folds[1].max() + 1)
     if folds[0].any():
         parts |= {"ranking_scores": scores[:1], "ranking_basis": "matched"}
-    elif splitter.name == "batch" and comparable(target.strata, blocks):
+    elif splitter.name == "batch" and target.fixed_strata and comparable(target.strata, blocks):
         parts |= {"blocks": blocks, "ranking_basis": "within-batch"}
     parts["dependence"] = splitter.dependence
     if splitter.name == "kfold":

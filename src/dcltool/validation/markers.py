@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from dcltool.data.selection import shown_names
-from dcltool.engine.classes.features import effect_sizes
 from dcltool.engine.profile import SHIFTED, VANISHED, moments, tamed
-from dcltool.engine.samples import Samples, per_subject
+from dcltool.engine.samples import Samples
 from dcltool.limits import MAX_PANEL
 from dcltool.preprocessing.cohorts import in_own_units
 from dcltool.validation.protocols import Validation
@@ -54,7 +53,11 @@ def describe_markers(validation: Validation, found: Score, panel: np.ndarray) ->
     return {
         "features": cohort.features[panel].tolist(),
         "names": shown[own].tolist(),
-        "classes": [samples.target.strata_names[c] for c in marked],
+        **(
+            {"classes": [found.held_out.classes[c] for c in marked]}
+            if found.held_out.classes
+            else {}
+        ),
         "cohorts": {
             names[code]: {
                 "effect_size": _plain(each.effects[marked, own]),
@@ -76,15 +79,17 @@ class _Seen:
 
     @classmethod
     def of(cls, validation: Validation, own: Samples, wanted: np.ndarray) -> "_Seen":
-        values = in_own_units(validation.models[0].preprocessor, own.X.copy())[1][:, wanted]
-        gaps, count = np.isnan(values), len(own.target.strata_names)
-        known = np.nan_to_num(tamed(values))
-        (sums, y, _), (shares, *_) = (
-            per_subject(v, own.strata, own.subjects) for v in (known, ~gaps)
-        )
-        effects = np.full((count, len(wanted)), np.nan)
-        if np.ptp(y):
-            effects[np.unique(y)] = effect_sizes(sums / np.where(shares, shares, np.nan), y)[1]
+        values, like = own.X.copy(), validation.models[0].preprocessor
+        for code in (
+            (None,) if (modality := validation.cohorts[0].modality) is None else set(modality)
+        ):
+            columns = slice(None) if code is None else modality == code
+            if not np.isnan(values[:, columns]).all():
+                values[:, columns] = in_own_units(getattr(like, "each", like), values[:, columns])[
+                    1
+                ]
+        gaps = np.isnan(values := values[:, wanted])
+        effects = own.target.marker_effects(tamed(values), own.subjects)
         return cls(effects.clip(-99, 99), gaps.mean(axis=0), len(set(own.subjects)))
 
     def take(self, features: np.ndarray) -> "_Seen":
@@ -115,7 +120,15 @@ def _shifts(
     """How far each held-out cohort lies from training, class for class, as the frozen model sees
     it. The unit is the training standard deviation within classes."""
     model, train = validation.models[0], validation.samples.take(fitted_on)
-    bare = replace(model, selector=None, reducer=None, classifier=None, variants=(), clinical=None)
+    bare = replace(
+        model,
+        selector=None,
+        reducer=None,
+        classifier=None,
+        variants=(),
+        clinical=None,
+        outlook=None,
+    )
     fitted, _ = bare.fit(train, validation.analysis.seed)
     kept = fitted.preprocessor.kept_
 
@@ -125,7 +138,7 @@ def _shifts(
             :, (kept.cumsum() - 1)[wanted][kept[wanted]]
         ]
         values[np.isnan(own.X[:, wanted])] = np.nan
-        classes = ((c, own.strata == c) for c in np.unique(own.strata))
+        classes = ((c, own.target.groups == c) for c in np.unique(own.target.groups))
         return {c: moments(values[rows], own.subjects[rows]) for c, rows in classes}
 
     before, found = by_class(train), {}

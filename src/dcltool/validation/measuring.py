@@ -46,7 +46,7 @@ def measure(
         mine = {name: values[:, rows] for name, values in answers.items()}
         if len(rows) == len(codes):
             entry |= deepcopy(metrics)
-        elif np.ptp(part.strata):
+        elif part.scorable:
             entry |= _completed(_in_one(evaluators, own), validation, part, own, mine)
         elif target.fixed_strata:
             entry |= one_class(own, mine.get("calibrated"))

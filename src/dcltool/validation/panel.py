@@ -12,7 +12,9 @@ from dcltool.data.selection import annotated, shown_names
 from dcltool.engine.evidence import fences
 from dcltool.engine.model import Model
 from dcltool.engine.target import Target
+from dcltool.io.modalities import modality_names, with_modality
 from dcltool.validation.ladder import smallest_within_noise
+from dcltool.validation.modalities import modality_shares
 from dcltool.validation.panel_stability import stability_index, stand_ins
 from dcltool.validation.scoring import Score
 
@@ -40,12 +42,15 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
     ranked = np.argsort(fitted.selector.ranking_, kind="stable")
     panel, X = ranked[fitted.selector.get_support()[ranked]], fitted.prepared(**samples.inputs)
     given, spread = fitted.training_terms(samples), preparing.spread_
-    context = samples.subjects, given, spread, samples.cohort
-    evidence = samples.target.evidence(np.clip(X, *fences(X, None, samples.cohort)), *context)
+    clipped = np.clip(X, *fences(X, None, samples.cohort))
+    where = {"cohort": samples.cohort, "modality": preparing.modality}
+    evidence = samples.target.evidence(clipped, samples.subjects, given, spread, **where)
     X = X * spread + preparing.center_
     unmeasured = np.isnan(samples.X[:, kept[panel]])
     # A low fill says that the value was low. A median says nothing, and would narrow the spread.
-    idle = unmeasured & (preparing.fill_ == preparing.mid_)[panel]
+    idle = unmeasured & (
+        (preparing.fill_ == preparing.mid_)[panel] | preparing.lacking(samples.X)[:, kept[panel]]
+    )
     folds = [each for each in found.folds if each.fold.repeat]
     chosen = np.array([np.isin(np.arange(len(cohort.features)), fold.used) for fold in folds])
     features, others = cohort.features[kept], stand_ins(X, panel)
@@ -60,7 +65,7 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
             "feature": features[panel],
             "rank": np.arange(len(panel)) + 1,
             "frequency": chosen[:, kept[panel]].mean(axis=0),
-            **samples.target.effects(X[:, panel], idle, samples.subjects),
+            **samples.target.effects(X[:, panel], idle, samples.subjects, samples.cohort),
             "fdr": evidence.fdr[panel],
             "missing": unmeasured.mean(axis=0),
             "stand_ins": ["; ".join(map(stand_in, each.items())) for each in others],
@@ -79,10 +84,12 @@ def describe_panel(cohort: Cohort, fitted: Model, found: Score) -> Panel:
         "log": preparing.describe_log(),
         "chosen": [each.describe() for each in steps if hasattr(each, "describe")],
         "smallest_within_noise": smallest_within_noise(samples.target, found.metrics, len(panel)),
+        **modality_shares(cohort, fitted),
     }
     table = with_source(annotated(table, adata), source_mark(cohort, features[ranked]))
     if "symbol" in table:
         table.insert(1, "symbol", table.pop("symbol"))
+    table = with_modality(table, modality_names(adata))
     values = np.where(unmeasured, np.nan, X[:, panel])
     return Panel(
         table, summary, list(shown[panel]), values, samples.target, [*rows.select_dtypes(float)]

@@ -65,6 +65,7 @@ def null_distribution(
 ) -> list[dict[str, float]]:
     """The evaluators' statistics under each shuffle that is the ledger's to do."""
     model, splitter, samples = validation.models[0], validation.splitter, validation.samples
+    model = model.changed(outlook=None)
     # The folds of kfold are stratified by the labels, so no two shuffles have one in common.
     blind = [] if splitter.name == "kfold" else model.blind_slots(samples.X)
     task = partial(_null_statistics, model, splitter, samples, evaluators, blind)

@@ -33,9 +33,13 @@ class PredictionScore:
             return (
                 "The model did not hold here: it scores far below its own validation. Do not "
                 "rely on these predictions, however high their scores. `dcltool calibrate` with "
-                "--label shows whether only the cut-off has moved."
+                + (
+                    "--label shows whether only the cut-off has moved."
+                    if self.target.fixed_strata
+                    else "their outcomes shows whether only the level has moved."
+                )
             )
-        chance = bool(np.ptp(self.target.strata)) and not metric.beats(score, score["chance"])
+        chance = self.target.scorable and not metric.beats(score, score["chance"])
         return "On these samples, the model is not distinguishable from chance." * chance
 
 
@@ -44,9 +48,9 @@ def score_predictions(
 ) -> tuple[PredictionScore | None, list[str]]:
     """The score, if the file allows one, and cautions. `table` is that of `predict`."""
     header, own = saved.header, saved.target
-    if own.label not in adata.obs:
+    roles = Roles.of_model(header)
+    if not all(name in adata.obs for name in roles.outcome_columns):
         return None, []
-    roles = Roles(own.label, bins=header["bins"])
     theirs = READERS[own.kind].read(adata.obs, roles)[0]
     target, rows = own.aligned(theirs), matrix.name_order(adata.obs_names)
     rows = rows[(target.known & table[own.prediction].notna().to_numpy())[rows]]
@@ -73,6 +77,8 @@ def score_predictions(
             return None, cautions
         subjects = pd.factorize(subjects[~met])[0]
     target, predicted = target.take(rows), own.from_columns(table)[1][rows]
+    if not (target.scorable or target.fixed_strata):
+        return None, cautions
     held_out = target.held_out(subjects, header["seed"], predicted[None])
     column, people = header.get("subject"), int(subjects.max()) + 1
     if column and column not in adata.obs and subject is None and people == len(rows):

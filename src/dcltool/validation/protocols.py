@@ -108,11 +108,14 @@ def headline(analysis: Analysis) -> Validation:
     try:
         assert across.folds
     except NoSplit as error:
-        target = within.samples.target
+        lack = (
+            "cannot compare all classes"
+            if analysis.cohort.roles.label
+            else "are too few to learn from"
+        )
         analysis.notes.add(
             f"The cohorts are not held out in turn, since without the subjects of "
-            f"{names[error.args[0]]} the others cannot compare all {target.strata_noun}. The "
-            "scores are those within the cohorts."
+            f"{names[error.args[0]]} the others {lack}. The scores are those within the cohorts."
         )
         return within
     return across
@@ -136,7 +139,7 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
 
     def find_uncalled() -> np.ndarray:
         """Mask of the new samples that `predict` would not call, whatever their outcome."""
-        fitted, _ = model.fit(training, analysis.seed)
+        fitted, _ = model.changed(outlook=None).fit(training, analysis.seed)
         if new.batch is not None:
             check_known_batches(fitted, new, known, new.batch)
         deviation = fitted.selected(**training.inputs).std(axis=0)
@@ -150,7 +153,7 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
     doubtful = known.any() or np.isnan(new.X).any()
     if doubtful and (uncalled := run_one(find_uncalled, notes=notes)).any():
         said = f"{counted(int(uncalled.sum()), 'sample')} {UNCALLED}"
-        if len(set(new.strata[~uncalled])) < 2:
+        if uncalled.all() or not new.target.take(np.flatnonzero(~uncalled)).scorable:
             raise DclError(
                 f"The test cohort has {said}, and the others are all of one {new.target.stratum}. "
                 "Fit a model on the features that both cohorts measure well: list those for "

@@ -12,7 +12,7 @@ import pandas as pd
 from dcltool.engine.splits import Splitter
 from dcltool.engine.targets import target_of
 from dcltool.errors import DclError
-from dcltool.io.results import FORMAT, damaged, read_metrics, read_scores
+from dcltool.io.results import FORMAT, damaged, predicted_column, read_metrics, read_scores
 from dcltool.validation.scoring import Score, best_first
 
 _FROZEN = {"protocol": "frozen-model", "scheme": "test", "folds": 1, "repeats": 1}
@@ -104,7 +104,7 @@ def _read_score(summary: dict[str, Any], path: Path) -> tuple[Score, pd.DataFram
     splitter = Splitter(validation["scheme"], summary["seed"], repeats=validation["repeats"])
     if splitter.name not in ("kfold", "loso", "batch", "cohort", "test"):
         raise ValueError(f"Unknown scheme {splitter.name!r}.")
-    target = target_of(summary).restored(summary["roles"]["label"], summary)
+    target = target_of(summary).restored(predicted_column(summary), summary)
     metrics, size = summary["metrics"], cohort["samples"]
     basis = next((metrics[m.name]["basis"] for m in target.metrics if m.ranks), "pooled")
     subjects = np.array(cohort.get("subject_numbers", []), dtype=int)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from dcltool.data.cohort import Cohort
 from dcltool.data.known_names import renaming
+from dcltool.data.omics import measured_modalities
 from dcltool.errors import counted, logger
 from dcltool.io.results import FORMAT
 from dcltool.plugin.registry import versions
@@ -34,7 +35,19 @@ def _describe(cohort: Cohort) -> dict[str, Any]:
         "left_out": cohort.left_out,
         "subject_numbers": samples.subjects.tolist(),
         **({"cohorts": [*cohort.cohort_names]} if cohort.cohort_names else {}),
+        **_modalities(cohort),
     }
+
+
+def _modalities(cohort: Cohort) -> dict[str, Any]:
+    if cohort.modality is None:
+        return {}
+    each = enumerate(measured_modalities(cohort).items())
+    sizes = {
+        name: {"features": int((cohort.modality == c).sum()), "samples": int(has.sum())}
+        for c, (name, has) in each
+    }
+    return {"modalities": sizes}
 
 
 def _finished(validation: Validation, summary: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +92,7 @@ def summarize(
                 "slot": step.kind,
                 "name": str(step),
                 "summary": step.declaration.summary,
-                "phrase": step.declaration.phrase,
+                "phrase": step.declaration.for_target(found.target.kind).phrase,
                 "citation": step.declaration.citation,
             }
             for step in recipe.steps

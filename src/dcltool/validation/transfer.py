@@ -8,21 +8,24 @@ import numpy as np
 from dcltool.engine.notes import Notes
 from dcltool.engine.workers import run_one
 from dcltool.validation import protocols
+from dcltool.validation.baseline import add_baseline
 from dcltool.validation.checks import Check
 from dcltool.validation.classes.clinical import add_clinical
 from dcltool.validation.classes.findings import finding
-from dcltool.validation.classes.recalibration import add_recalibration
 from dcltool.validation.folds import Extra
 from dcltool.validation.ledger import Sharing
 from dcltool.validation.markers import describe_markers, usual_features
+from dcltool.validation.modalities import add_modalities
+from dcltool.validation.ordered import findings as ordered
 from dcltool.validation.protocols import Validation
+from dcltool.validation.recalibration import add_recalibration
 from dcltool.validation.scoring import Score, score
 from dcltool.validation.summary import summarize
 
 
 def with_measures(validation: Validation) -> Validation:
     """With all that its options and its way of splitting ask of each fold's model."""
-    return add_recalibration(add_clinical(validation))
+    return add_modalities(add_recalibration(add_baseline(add_clinical(validation))))
 
 
 def within_cohorts(validation: Validation, found: Score, **extras: Extra) -> Score:
@@ -43,7 +46,7 @@ def explain(
     validation: Validation, found: Score, within: Score, panel: np.ndarray | None = None
 ) -> dict[str, Any]:
     """Give each held-out cohort its `finding`. Returns the entry `markers`, if there is a panel."""
-    if not (validation.groups and found.target.fixed_strata):
+    if not validation.groups:
         return {}
     (codes, names), analysis = validation.groups, validation.analysis
     for result in (each for each in found.folds if not (each.used.size or analysis.include)):
@@ -56,7 +59,12 @@ def explain(
         markers = run_one(describe_markers, validation, found, panel, notes=Notes(quiet=True))
         more = {"markers": markers} if len(panel) else {}
     for metrics in found.metrics["by_cohort"].values():
-        metrics["finding"] = finding(metrics, None if within is found else within.metrics)
+        both = metrics, None if within is found else within.metrics
+        metrics["finding"] = (
+            finding(*both)
+            if found.target.fixed_strata
+            else ordered.finding(*both, ordered.ranking_of(found.target.stored()))
+        )
     return more
 
 

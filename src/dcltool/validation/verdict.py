@@ -5,10 +5,13 @@ from typing import Any
 from dcltool.engine.reliance import UNCALLED
 from dcltool.engine.targets import target_of
 from dcltool.errors import counted
-from dcltool.validation.classes.transfer_verdict import Transfer, external_transfer, transfer
+from dcltool.io.saved_model import ADDS, GOOD
+from dcltool.validation.classes import transfer_verdict
+from dcltool.validation.findings import EMPTY, Transfer, having
+from dcltool.validation.ordered import findings as ordered
 from dcltool.validation.permutation import as_well
 
-GOOD, CHANCE = "Better than chance", "Not distinguishable from chance"
+CHANCE = "Not distinguishable from chance"
 _NO_SIGNAL = "There is no evidence of a signal. "
 
 
@@ -36,7 +39,7 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
     With `calibrated`, it is the verdict for the model once `calibrate` has adapted it.
     """
     signal, headline, evidence = _against_chance(summary)
-    across, outside = transfer(summary, calibrated), external_transfer(summary, calibrated)
+    across, outside = _across(summary, calibrated), _outside(summary, calibrated)
     if shown := bool(across and across.replicates and not (signal or _unblind(summary))):
         headline = GOOD if calibrated else "The markers replicate"
     above, sure = headline != CHANCE, signal or shown
@@ -47,9 +50,10 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
         said += [across.score, across.reasons * (not (outside and outside.lost))]
         caveats += across.caveats
         headline += f" in new patients{across.why}" * (across.lost and not above)
-    if above and (unneeded := _beyond_clinical(summary)):
-        said.append(unneeded)
-        caveats.append("the measurements are not shown to add to the clinical columns")
+    adds, clinical = _beyond_clinical(summary)
+    if clinical and (above or not target_of(summary).fixed_strata):
+        said.append(clinical)
+        caveats += ["the measurements are not shown to add to the clinical columns"] * (not adds)
     if "discovery" in summary and not summary["discovery"]["panel"]:
         said.append("No feature has evidence enough to enter a panel.")
         caveats = caveats or ["there is no panel"]
@@ -60,15 +64,57 @@ def verdict(summary: dict[str, Any], calibrated: bool = False) -> dict[str, Any]
             ending = _not_held(summary, signal, shown) + outside.why
     elif above and not (summary["test"] or summary["validation"]["scheme"] == "cohort"):
         said.append(_one_setting(summary))
+    said += _harmful(summary)
     if test := summary.get("external", summary)["test"]:
         said.append(_about_test(test).strip())
     return {
         "signal": signal,
         "doubts": above and bool(ending),
-        "headline": headline + ending * above,
+        "headline": ADDS if adds and headline + ending == GOOD else headline + ending * above,
         "evidence": " ".join(filter(None, said)),
         "cause": (outside or across or Transfer()).cause,
     }
+
+
+def _across(summary: dict[str, Any], calibrated: bool) -> Transfer | None:
+    """Of the score itself, if that is of whole cohorts or batches."""
+    metrics, kind = (
+        summary["metrics"],
+        transfer_verdict if target_of(summary).fixed_strata else ordered,
+    )
+    own = {key: each for key, each in metrics.get("by_cohort", {}).items() if "test" not in each}
+    return kind.transfer(summary, metrics | {"by_cohort": own}, calibrated) if own else None
+
+
+def _outside(summary: dict[str, Any], calibrated: bool) -> Transfer | None:
+    """Of the final model in a separate cohort."""
+    if not (external := summary.get("external")):
+        return None
+    metrics, metric = external["metrics"], (target := target_of(summary)).primary
+    score = target.phrases["external"].format(**metrics[metric.name])
+    score = f"In the separate cohort, the final model {score}."
+    if summary["validation"]["scheme"] != "cohort":
+        score += " That is the score to expect elsewhere."
+    both = metrics, summary["metrics"]
+    theirs, own = (
+        (each.get("calibrated", each) if calibrated else each)[metric.name] for each in both
+    )
+    lost = metric.falls_short(theirs, own["value"]) or not metric.beats(theirs, theirs["chance"])
+    if having(metrics, EMPTY):
+        return Transfer(score, lost=lost)
+    kind = transfer_verdict if target.fixed_strata else ordered
+    return kind.external_transfer(summary, score, lost, calibrated)
+
+
+def _harmful(summary: dict[str, Any]) -> list[str]:
+    """Each modality without which the model does clearly better, in any test cohort."""
+    found, metric = summary.get("external", summary)["metrics"], target_of(summary).primary
+    return [
+        f"Without the modality {name}, the {'score there' if 'external' in summary else 'score'} "
+        f"would have been {own['without'][metric.name]['value']:z.2f}."
+        for name, own in found.get("by_modality", {}).items()
+        if own["added"][metric.name]["ci"][1] < 0
+    ]
 
 
 def _not_held(summary: dict[str, Any], signal: bool, replicates: bool) -> str:
@@ -93,18 +139,25 @@ def _unblind(summary: dict[str, Any]) -> bool:
     return bool(summary["panel"] and not summary["panel"]["blind"])
 
 
-def _beyond_clinical(summary: dict[str, Any]) -> str:
-    """A model with clinical columns can beat chance by those alone."""
-    found = summary["metrics"].get("covariates")
-    if not summary.get("include") or not found or found["added"]["auc"]["ci"][0] > 0:
-        return ""
-    alone, together = (found[part]["auc"]["value"] for part in ("alone", "together"))
-    return (
-        f"The clinical columns alone ({', '.join(found['columns'])}) give an AUC of {alone:.2f}, "
-        f"and {together:.2f} with the measurements. That gain could be chance."
-        if together > alone
-        else f"The clinical columns alone ({', '.join(found['columns'])}) do as well, with an AUC "
-        f"of {alone:.2f} against {together:.2f}."
+def _beyond_clinical(summary: dict[str, Any]) -> tuple[bool, str]:
+    """Whether the verdict is that the measurements add to clinical columns, and what it says of
+    those. For classes, it speaks of them only where a model may beat chance by them alone."""
+    found, metric = summary["metrics"].get("covariates"), (target := target_of(summary)).primary
+    name, called = ("auc", "an AUC") if target.fixed_strata else (metric.name, metric.called)
+    adds = bool(found and found["added"][name]["ci"][0] > 0)
+    if not found or (target.fixed_strata and (adds or not summary.get("include"))):
+        return False, ""
+    alone, together = (found[part][name]["value"] for part in ("alone", "together"))
+    columns = f"The clinical columns alone ({', '.join(found['columns'])})"
+    if together <= alone:
+        return (
+            False,
+            f"{columns} do as well, with {called} of {alone:z.2f} against {together:z.2f}.",
+        )
+    gain = "The gain is {value:.2f} ({ci[0]:.2f} to {ci[1]:.2f}).".format(**found["added"][name])
+    return adds, (
+        f"{columns} give {called} of {alone:z.2f}, and {together:z.2f} with the measurements. "
+        + (gain if adds else "That gain could be chance.")
     )
 
 
@@ -132,8 +185,8 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
     else:
         luckier = sum(as_well(score["value"], each, metric.direction) for each in score["null"])
         evidence += (
-            f"With the labels shuffled, {luckier} of {counted(shuffles, 'run')} did as well "
-            f"(p = {score['p_value']:.2g})."
+            f"With the {'labels' if target.fixed_strata else 'outcomes'} shuffled, {luckier} of "
+            f"{counted(shuffles, 'run')} did as well (p = {score['p_value']:.2g})."
         )
         if shuffles >= 19 or score.get("sequential"):
             # Where most shuffles select nothing and score exactly chance, a hair above it wins.

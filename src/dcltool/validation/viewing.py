@@ -114,7 +114,9 @@ def held_out_points(analysis: Analysis, model: Model) -> tuple[np.ndarray, np.nd
 
     def refit() -> tuple[np.ndarray, np.ndarray]:
         fold = subject_folds(samples.strata, samples.subjects, 4, seed)[0]
-        fitted, training = model.fit(samples.take(fold.train), seed, spare=True)
+        fitted, training = model.changed(outlook=None).fit(
+            samples.take(fold.train), seed, spare=True
+        )
         points, held = np.empty((len(samples.X), training.shape[1])), np.ones(len(samples.X), bool)
         points[fold.train], held[fold.train] = training, False
         points[fold.test] = fitted.embed(**samples.take(fold.test).inputs)

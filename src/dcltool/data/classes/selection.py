@@ -7,6 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data.cohort import Cohort
+from dcltool.data.omics import takes_mudata
 from dcltool.data.selection import current_selection, finished
 from dcltool.engine.model import Model
 from dcltool.errors import DclError
@@ -22,6 +23,7 @@ def pair_sets(adata: AnnData, method: str | None = None) -> dict[tuple[str, str]
     return {pair: list(adata.var_names[mask]) for pair, mask in zip(pairs, sets.T, strict=True)}
 
 
+@takes_mudata
 def feature_groups(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     """The features that are up and down in each class, against the rest and each other class.
 

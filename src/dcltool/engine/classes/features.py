@@ -34,6 +34,7 @@ def class_evidence(
     given: np.ndarray,
     spread: np.ndarray | None,
     cohort: np.ndarray | None = None,
+    modality: np.ndarray | None = None,
 ) -> Evidence:
     """That the classes differ in each column, with one value for each subject and class."""
     codes = np.unique(() if cohort is None else cohort)
@@ -41,7 +42,7 @@ def class_evidence(
     if np.bincount(subjects).max() > 1:
         cohorts = None if cohorts is None else per_subject(cohorts, y, subjects)[0]
         (X, *_), (given, y, _) = (per_subject(values, y, subjects) for values in (X, given))
-    return weigh_evidence(X, np.eye(y.max() + 1)[y], given, spread, cohorts)
+    return weigh_evidence(X, np.eye(y.max() + 1)[y], given, spread, cohorts, modality)
 
 
 def effect_sizes(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

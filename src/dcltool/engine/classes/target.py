@@ -20,8 +20,9 @@ from dcltool.engine.samples import membership, per_subject
 from dcltool.engine.target import Target
 from dcltool.errors import DclError, listing
 from dcltool.limits import MAX_CLASSES
-from dcltool.plugin.calls import class_scores
+from dcltool.plugin.calls import call, class_scores
 from dcltool.plugin.held_out import HeldOut
+from dcltool.plugin.registry import registry
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Classes(Target):
 
     kind, noun, stratum, strata_noun = "classes", "class", "class", "classes"
     primary, metrics, model, fixed_strata = BSR, (BSR, AUC), "logistic", True
+    described, checked_by = "classes", BSR
     search: ClassVar = {"selector": "forward", "reducer": "none", "classifier": "lda"}
     common_recipes = (
         *("classifier=logistic", "classifier=rf"),
@@ -85,7 +87,8 @@ class Classes(Target):
 
     def shortage(self, subjects: np.ndarray) -> str:
         label, names = self.label, self.names
-        cut = " If the label is a measurement, cut it into classes with --bins." * (not self.bins)
+        cut = " If it is a measurement, name it with --outcome, or cut it into classes with --bins."
+        cut *= not self.bins
         if len(names) < 2:
             return (
                 f"The label {label!r} has only one class, {names[0]!r}, among the samples used. At "
@@ -106,9 +109,13 @@ class Classes(Target):
 
     scores = staticmethod(class_scores)
 
+    @classmethod
+    def predict(cls, estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
+        return np.asarray(call(estimator.predict, X, batch=batch)).astype(int)
+
     @staticmethod
-    def predict(estimator: Any, X: np.ndarray, batch: np.ndarray | None) -> np.ndarray:
-        return Target.predict(estimator, X, batch).astype(int)
+    def decided(scores: np.ndarray) -> np.ndarray:
+        return scores.argmax(axis=-1)
 
     def guess(self) -> _Guess:
         return _Guess(len(self.names))
@@ -130,12 +137,36 @@ class Classes(Target):
         found[kept] |= copies_of_classes(prepared, self.y, subjects)
         return found
 
-    def evidence(
-        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, cohort: np.ndarray
-    ) -> Evidence:
-        return class_evidence(X, self.y, subjects, given, spread, cohort)
+    def association(self, batches: np.ndarray, subjects: np.ndarray) -> tuple[float, float]:
+        """Cramér's V."""
+        from scipy.stats import contingency  # Slow to load.
 
-    def effects(self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray) -> dict[str, Any]:
+        units = np.unique(np.column_stack([subjects, batches, self.y]), axis=0)
+        if min((counts := contingency.crosstab(*units[:, 1:].T).count).shape) < 2:
+            return 0.0, 1.0
+        return contingency.association(counts), contingency.chi2_contingency(counts).pvalue
+
+    def plain_scores(self, X: np.ndarray, new: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+        if not X.shape[1]:
+            return self.guess().predict_proba(new)
+        return registry().build("classifier", self.model, {}).fit(X, self.y).predict_proba(new)
+
+    def evidence(
+        self, X: np.ndarray, subjects: np.ndarray, given: Any, spread: Any, **where: Any
+    ) -> Evidence:
+        return class_evidence(X, self.y, subjects, given, spread, **where)
+
+    def marker_effects(self, X: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+        parts = np.nan_to_num(X), ~np.isnan(X)
+        (sums, y, _), (shares, *_) = (per_subject(v, self.y, subjects) for v in parts)
+        effects = np.full((len(self.names), X.shape[1]), np.nan)
+        if np.ptp(y):
+            effects[np.unique(y)] = effect_sizes(sums / np.where(shares, shares, np.nan), y)[1]
+        return effects
+
+    def effects(
+        self, X: np.ndarray, idle: np.ndarray, subjects: np.ndarray, cohort: np.ndarray
+    ) -> dict[str, Any]:
         plain, robust = (self._effects(v, idle, subjects) for v in (X, np.clip(X, *fences(X))))
         # The evidence is that of clipped values, and an outlier can hide or reverse what it shows.
         hidden = np.abs(plain["effect_size"]) < np.abs(robust["effect_size"]) / 2
@@ -245,6 +276,19 @@ class Classes(Target):
             raise ValueError("its classes do not fit the rest")
         if not all(isinstance(rate["value"], float) for rate in rates):
             raise ValueError("its claims are no numbers")
+
+    def shuffled(self, subjects: np.ndarray, cohort: np.ndarray, rng: np.random.Generator) -> Self:
+        """In each cohort, swap outcomes between the subjects that have one, and within each
+        subject that has several."""
+        order = np.arange(len(self.y))
+        for rows in (np.flatnonzero(cohort == each) for each in np.unique(cohort)):
+            _, first, codes = np.unique(subjects[rows], return_index=True, return_inverse=True)
+            varies = np.bincount(codes, self.y[rows] != self.y[rows[first[codes]]]) > 0
+            first[~varies] = rng.permutation(first[~varies])
+            order[rows] = rows[first[codes]]
+            for subject in np.flatnonzero(varies):
+                order[rows[codes == subject]] = rng.permutation(rows[codes == subject])
+        return self.take(order)
 
     def held_out(
         self, subjects: np.ndarray, seed: int, predicted: np.ndarray, **parts: Any

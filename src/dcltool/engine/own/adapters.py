@@ -139,3 +139,13 @@ class Classifier(_Adapter):
             if scores.shape != (len(X), len(self.classes_)):
                 raise ValueError("it does not give one score for each class.")
         return scores
+
+
+class Regressor(_Adapter):
+    """Predicts a number, or a risk that is higher for an earlier event."""
+
+    def predict(self, X: np.ndarray, batch: np.ndarray | None = None) -> np.ndarray:
+        with self._running():
+            return np.asarray(call(self.fitted_.predict, X.copy(), batch=batch), float).reshape(
+                len(X)
+            )

@@ -9,6 +9,7 @@ from sklearn.utils import get_tags
 
 from dcltool.engine.own.text import is_estimator, short_text
 from dcltool.errors import DclError, short
+from dcltool.plugin.declaration import ORDERED
 
 _NEEDS = {"selector": "get_support", "reducer": "transform", "classifier": "predict"}
 
@@ -66,17 +67,24 @@ def _selects(estimator: Any) -> bool:
     return _selects(estimator.estimator) if searches else hasattr(estimator, "get_support")
 
 
+def _kind(estimator: Any) -> str | None:
+    return get_tags(estimator).estimator_type if hasattr(estimator, "__sklearn_tags__") else None
+
+
+def targets_of(estimator: Any) -> tuple[str, ...]:
+    """Those that it may predict. scikit-learn has no tag for a model of survival."""
+    kinds = {"classifier": ("classes",), "regressor": ("continuous",)}
+    return kinds.get(_kind(estimator) or "", ("classes", *ORDERED))
+
+
 def _misfit(slot: str, estimator: Any) -> str:
-    kind = get_tags(estimator).estimator_type if hasattr(estimator, "__sklearn_tags__") else None
-    selects = _selects(estimator)
+    kind, selects = _kind(estimator), _selects(estimator)
     # An ensemble may have no `predict` until it is fitted.
-    classifies = kind == "classifier" or (kind is None and hasattr(estimator, "predict"))
+    classifies = kind in ("classifier", "regressor") or (not kind and hasattr(estimator, "predict"))
     reduces = hasattr(estimator, "transform") and not selects
     suits = {"selector": selects, "classifier": classifies, "reducer": reduces}
     if suits[slot]:
         return ""
-    if kind == "regressor" and slot == "classifier":
-        return "is a regressor, which predicts numbers and not classes. Give a classifier."
     if other := next((name for name, suited in suits.items() if suited), None):
         return f"is in the wrong slot: it is a {other}. Give it as the {other}."
     if slot == "classifier" and kind:

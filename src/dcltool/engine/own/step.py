@@ -8,11 +8,11 @@ from typing import Any, Self
 from sklearn.base import clone
 
 from dcltool.engine.own import adapters
-from dcltool.engine.own.refusals import unfitted_copy
+from dcltool.engine.own.refusals import targets_of, unfitted_copy
 from dcltool.engine.own.text import full_text, origin, short_text
 from dcltool.engine.recipe import Step
 from dcltool.errors import DclError
-from dcltool.plugin.declaration import Method, Slot
+from dcltool.plugin.declaration import ORDERED, Method, Slot, Variant
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,12 @@ class OwnStep(Step):
         release = "" if version.startswith("#") else f", version {version}"
         summary = f"An estimator of the class {name}{release}."
         adapter = f"{adapters.__name__}:{self.kind.capitalize()}"
-        return Method("estimator", summary, adapter, phrase=f"the estimator {name}{release}")
+        method = Method("estimator", summary, adapter, phrase=f"the estimator {name}{release}")
+        if self.kind != "classifier":
+            return replace(method, targets=("classes", *ORDERED))
+        kinds, scorer = targets_of(self.estimator), f"{adapters.__name__}:Regressor"
+        variants = (Variant(tuple(k for k in kinds if k in ORDERED), scorer, method.phrase),)
+        return replace(method, targets=("classes",) * ("classes" in kinds), variants=variants)
 
     @property
     def settable(self) -> Collection[str]:
@@ -58,8 +63,8 @@ class OwnStep(Step):
         changed = self.holding(self.kind, clone(self.estimator).set_params(**params))
         return replace(changed, candidates=candidates)
 
-    def build(self) -> Any:
-        return self.declaration.load()(partial(clone, self.estimator))
+    def build(self, target: str = "") -> Any:
+        return self.declaration.for_target(target).load()(partial(clone, self.estimator))
 
     def to_dict(self) -> dict[str, Any]:
         candidates = {name: [*map(full_text, each)] for name, each in self.candidates.items()}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dcltool.methods import built_in
+from dcltool.methods.ordered import variants
 from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
 
 PENALTY = Param(
@@ -28,17 +29,23 @@ def dcltool_classifiers() -> list[Method]:
         built_in(
             "lasso",
             "Lasso",
-            f"Logistic regression with an L1 penalty, whose strength is {chosen}",
+            f"Logistic, linear or Cox regression with an L1 penalty, whose strength is {chosen}",
             PENALTY,
             phrase="lasso logistic regression, with equal weight for each class",
+            variants=variants("LassoRegressor", "lasso regression", "lasso Cox regression"),
+            sparse=True,
         ),
         built_in(
             "elastic-net",
             "ElasticNet",
-            f"Logistic regression with L1 and L2 penalties, whose strength is {chosen}",
+            f"The lasso with an L2 penalty too. The strength of both is {chosen}",
             PENALTY,
             L1_RATIO,
             phrase="elastic-net logistic regression, with equal weight for each class",
+            variants=variants(
+                "ElasticNetRegressor", "elastic-net regression", "elastic-net Cox regression"
+            ),
+            sparse=True,
         ),
         built_in(
             "pls-da",
@@ -60,6 +67,7 @@ def dcltool_selectors() -> list[Method]:
             MOST_KEPT,
             PENALTY,
             phrase="lasso logistic regression",
+            variants=variants("OrderedLassoSelector", "lasso regression", "lasso Cox regression"),
         ),
         built_in(
             "elastic-net",
@@ -69,5 +77,8 @@ def dcltool_selectors() -> list[Method]:
             PENALTY,
             L1_RATIO,
             phrase="elastic-net logistic regression",
+            variants=variants(
+                "OrderedElasticNetSelector", "elastic-net regression", "elastic-net Cox regression"
+            ),
         ),
     ]

@@ -19,27 +19,30 @@ from dcltool.plugin.validation import Supervised, labelled, seed_of, subject_cod
 # The candidates, as shares of the penalty that leaves no feature, go down as far as glmnet's do.
 _WIDE, _TALL = np.geomspace(1, 1e-2, 21), np.geomspace(1, 1e-4, 41)
 # Candidates are only ranked, so they need less precision than the model that is kept.
-_ROUGH, _FINE = 1e-2, 1e-4
+ROUGH, FINE = 1e-2, 1e-4
 # Where the subjects are too few to split, a tenth of the highest penalty is taken.
 _TENTH = 10
+
+
+def candidates(X: np.ndarray, highest: float) -> np.ndarray:
+    return (highest if highest > 1e-12 else 1) * (_WIDE if X.shape[1] > len(X) else _TALL)
 
 
 def _solve(estimator: Any, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> Solution:
     """Also sets the estimator's `penalty_`."""
     penalty, l1_ratio = PENALTY.parse(estimator.penalty), L1_RATIO.parse(estimator.l1_ratio)
-    highest = emptying_penalty(X, y, l1_ratio)
-    candidates = (highest if highest > 1e-12 else 1) * (_WIDE if X.shape[1] > len(X) else _TALL)
+    strengths = candidates(X, emptying_penalty(X, y, l1_ratio))
 
     def logits(train: np.ndarray, test: np.ndarray) -> list[np.ndarray]:
-        path, new = solve_path(X[train], y[train], candidates, l1_ratio, _ROUGH), X[test].T
+        path, new = solve_path(X[train], y[train], strengths, l1_ratio, ROUGH), X[test].T
         return [each.coef @ new + each.intercept[:, None] for each in path]
 
     if not penalty:
         subjects = subject_codes(groups, len(y))
-        penalty = candidates[best_candidate(logits, y, subjects, seed_of(estimator), _TENTH)]
+        penalty = strengths[best_candidate(logits, y, subjects, seed_of(estimator), _TENTH)]
     estimator.penalty_ = float(penalty)
-    steps = np.append(candidates[candidates > penalty], penalty)
-    return deque(solve_path(X, y, steps, l1_ratio, _FINE), maxlen=1).pop()
+    steps = np.append(strengths[strengths > penalty], penalty)
+    return deque(solve_path(X, y, steps, l1_ratio, FINE), maxlen=1).pop()
 
 
 class _Classifier(LinearLogits):
@@ -50,21 +53,27 @@ class _Classifier(LinearLogits):
         return self
 
 
-class _Selector(SelectorMixin, Supervised):
+class SparseSelector(SelectorMixin, Supervised):
     n_features: int
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def _keep(self, X: np.ndarray, coef: np.ndarray, pull: np.ndarray) -> Self:
         """Features without a weight are ranked by how near they are to getting one."""
-        most, (data, codes) = MOST_KEPT.parse(self.n_features), labelled(self, X, y)
-        found = _solve(self, data, codes, groups)
-        self.scores_ = np.abs(found.coef).max(axis=0) * data.std(axis=0)
-        self.ranking_ = np.argsort(best_first(self.scores_, np.abs(found.pull).max(axis=0))) + 1
-        self.support_ = (self.scores_ > 0) & (self.ranking_ <= (most or data.shape[1]))
+        most = MOST_KEPT.parse(self.n_features) or X.shape[1]
+        self.scores_ = np.abs(coef).max(axis=0) * X.std(axis=0)
+        self.ranking_ = np.argsort(best_first(self.scores_, np.abs(pull).max(axis=0))) + 1
+        self.support_ = (self.scores_ > 0) & (self.ranking_ <= most)
         return self
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
         return self.support_
+
+
+class _ClassSelector(SparseSelector):
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        data, codes = labelled(self, X, y)
+        found = _solve(self, data, codes, groups)
+        return self._keep(data, found.coef, found.pull)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -100,7 +109,7 @@ class ElasticNet(_Classifier):
 
 
 @dataclass(repr=False, eq=False)
-class LassoSelector(_Selector):
+class LassoSelector(_ClassSelector):
     """Keeps the features to which `Lasso` gives a weight, or the `n_features` heaviest of them.
 
     Examples
@@ -117,7 +126,7 @@ class LassoSelector(_Selector):
 
 
 @dataclass(repr=False, eq=False)
-class ElasticNetSelector(_Selector):
+class ElasticNetSelector(_ClassSelector):
     """As `LassoSelector`, with the weights of `ElasticNet`."""
 
     n_features: int = 0

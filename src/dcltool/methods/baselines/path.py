@@ -17,6 +17,8 @@ from sklearn.linear_model import enet_path
 from dcltool.methods.baselines.deviance import class_weights, log_probabilities
 
 _MOST_ROUNDS = 2000
+# The descent is cyclic and draws nothing, but making a generator for each step would be slow.
+_UNUSED = np.random.RandomState(0)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def solve_path(
     members, weights = _members(y), class_weights(y)
     X = X - (mean := weights @ X)
     coef, intercept = np.zeros((len(members), X.shape[1])), np.zeros(len(members))
-    logits, state = np.zeros(members.shape), np.random.RandomState(0)
+    logits = np.zeros(members.shape)
 
     def residuals() -> np.ndarray:
         return (members - np.exp(log_probabilities(logits))[-len(members) :]) * weights
@@ -70,7 +72,7 @@ def solve_path(
                 # The other classes' logits stay as they are, which leaves a problem of two classes.
                 rest = np.logaddexp.reduce(np.delete(logits, k, axis=0)) if len(logits) > 1 else 0
                 block = _Block(X[:, own], members[k], weights, rest, l1, l2)
-                coef[k, own], intercept[k] = block.step(coef[k, own], intercept[k], state)
+                coef[k, own], intercept[k] = block.step(coef[k, own], intercept[k])
                 logits[k] = block.X @ coef[k, own] + intercept[k]
             pull = residuals() @ X
         else:
@@ -94,35 +96,40 @@ class _Block:
         loss = self.weights @ (np.logaddexp(0, odds) - self.member * odds)
         return loss + self.l1 * np.abs(w).sum() + self.l2 * (w @ w) / 2
 
-    def step(
-        self, w: np.ndarray, b: float, state: np.random.RandomState
-    ) -> tuple[np.ndarray, float]:
+    def step(self, w: np.ndarray, b: float) -> tuple[np.ndarray, float]:
         """One of Newton's, which is halved until it does no harm."""
         logit = self.X @ w + b
         p = np.exp(-np.logaddexp(0, self.rest - logit))
         variance = np.maximum(p * (1 - p), 1e-6)
         z, weights = logit + (self.member - p) / variance, self.weights * variance
-        shares, root = weights / weights.sum(), np.sqrt(len(z) * weights)
-        mean, level, new = shares @ self.X, shares @ z, w.copy()
-        if len(w):
-            # A step need not be exact, since `solve_path` tests the optimum itself.
-            with config_context(skip_parameter_validation=True), warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                new = enet_path(
-                    np.asfortranarray((self.X - mean) * root[:, None]),
-                    (z - level) * root,
-                    l1_ratio=self.l1 / (self.l1 + self.l2),
-                    alphas=np.array([self.l1 + self.l2]),
-                    precompute=False,
-                    coef_init=new,
-                    check_input=False,
-                    tol=1e-12,
-                    max_iter=100,
-                    random_state=state,
-                )[1][:, 0]
-        new_b, before = level - mean @ new, self.value(w, b)
+        (new, new_b), before = descend(self.X, z, weights, self.l1, self.l2, w), self.value(w, b)
         for _ in range(30):
             if self.value(new, new_b) <= before + 1e-14:
                 break
             new, new_b = (new + w) / 2, (new_b + b) / 2
         return new, new_b
+
+
+def descend(
+    X: np.ndarray, z: np.ndarray, weights: np.ndarray, l1: float, l2: float, start: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The slopes and intercept of a weighted elastic net of `z`. They need not be exact, since the
+    callers test the optimum themselves."""
+    shares, root = weights / weights.sum(), np.sqrt(len(z) * weights)
+    mean, level, new = shares @ X, shares @ z, start.copy()
+    if len(new):
+        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            new = enet_path(
+                np.asfortranarray((X - mean) * root[:, None]),
+                (z - level) * root,
+                l1_ratio=l1 / (l1 + l2),
+                alphas=np.array([l1 + l2]),
+                precompute=False,
+                coef_init=new,
+                check_input=False,
+                tol=1e-12,
+                max_iter=100,
+                random_state=_UNUSED,
+            )[1][:, 0]
+    return new, level - mean @ new

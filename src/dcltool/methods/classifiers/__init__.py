@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dcltool.methods import built_in, dcldl, networks
-from dcltool.plugin import Method, Param, hookimpl
+from dcltool.plugin import Method, Param, Variant, hookimpl
 from dcltool.plugin.declaration import choice
 
 SVM_C = Param("C", "float", 1.0, "Cost of a margin violation.", positive=True)
@@ -61,6 +61,9 @@ def dcltool_classifiers() -> list[Method]:
             TREES,
             citation=FOREST_CITATION,
             phrase="a random forest, with equal weight for each class",
+            variants=(
+                Variant(("continuous",), "dcltool:RandomForestRegressor", "a random forest"),
+            ),
         ),
         built_in(
             "ssvm",
@@ -71,6 +74,7 @@ def dcltool_classifiers() -> list[Method]:
             citation=networks.SHARMA,
             max_samples=10_000,
             phrase="a sparse (L1) linear support vector machine",
+            sparse=True,
         ),
         built_in(
             "ann",

@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
-from dcltool.engine.evidence import fences
+from dcltool.engine.evidence import WIDE, fences
 from dcltool.methods.classifiers.linear import LinearLogits
 from dcltool.methods.discriminant.moments import RIDGE, Moments, even_weights
 from dcltool.methods.search import trust
 from dcltool.plugin.validation import labelled, subject_codes, unseen
-
-WIDE = 3.0  # Interquartile ranges to the fences of a model for other cohorts.
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from dcltool.limits import MAX_PANEL
 from dcltool.methods import built_in, dcldl, networks
 from dcltool.methods.classifiers import CLASS_WEIGHT, FOREST_CITATION, SVM_C, TREES
+from dcltool.methods.ordered import variants
 from dcltool.plugin import N_FEATURES, Method, Param, hookimpl
 
 _STEP = Param(
@@ -15,6 +16,12 @@ _STEP = Param(
     positive=True,
     advanced=True,
 )
+_SEARCH = (
+    "a forward search. Candidates had to correlate with the {} in a moderated F test that allowed "
+    "for repeated samples, after Benjamini and Hochberg's correction. They were added one at a "
+    "time, each for what it explained beyond those before it"
+)
+_DECOYS = "stability selection with shuffled decoy features"
 IFR_PARAMS = (
     Param("n_features", "int", 0, "Size of the whole panel; 0 searches for each pair's.", low=0),
     SVM_C,
@@ -32,7 +39,7 @@ def dcltool_selectors() -> list[Method]:
         built_in(
             "forward",
             "Forward",
-            "Among the features that differ between the classes, add one at a time the one that "
+            "Among the features that are related to the outcome, add one at a time the one that "
             "adds most to those before it. It may keep nothing.",
             Param("n_features", "int", 0, "Size of the panel; 0 chooses it.", 0, MAX_PANEL),
             Param("max_features", "int", 20, "Largest size to choose.", 1, MAX_PANEL),
@@ -48,6 +55,9 @@ def dcltool_selectors() -> list[Method]:
             "moderated F test, with one value for each subject and class, after Benjamini "
             "and Hochberg's correction. They were added one at a time, each for what it "
             "added to the separation of the classes by those before it",
+            variants=variants(
+                "OrderedForward", _SEARCH.format("outcome"), _SEARCH.format("martingale residuals")
+            ),
         ),
         built_in(
             "ifr-ssvm",
@@ -75,7 +85,8 @@ def dcltool_selectors() -> list[Method]:
             Param("subsamples", "int", 20, "Halves fitted for each set.", low=5, high=1000),
             citation="Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x; "
             "Hédou et al. 2024, doi:10.1038/s41587-023-02033-x",
-            phrase="stability selection with shuffled decoy features",
+            phrase=_DECOYS,
+            variants=variants("OrderedStability", _DECOYS),
         ),
         built_in(
             "svm-rfe",

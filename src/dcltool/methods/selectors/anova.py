@@ -1,11 +1,16 @@
 """Univariate selection."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import fdtrc
 
 from dcltool.engine.classes.features import f_statistic
-from dcltool.methods.selectors.base import RankingSelector, best_first
+from dcltool.methods.selectors.base import RankingSelector, best_first, handicapped
+from dcltool.plugin import N_FEATURES
+from dcltool.plugin.validation import labelled
 
 
 @dataclass(repr=False, eq=False)
@@ -21,6 +26,12 @@ class ANOVA(RankingSelector):
 
     n_features: int = 20
 
-    def _rank(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = f_statistic(X, y)
-        return best_first(scores), scores
+    def fit(self, X: ArrayLike, y: ArrayLike, modality: np.ndarray | None = None) -> Self:
+        data, codes = labelled(self, X, y)
+        keys = [scores := f_statistic(data, codes)]
+        if modality is not None:
+            p = fdtrc(codes.max(), max(len(codes) - codes.max() - 1, 1), scores)
+            keys.insert(0, -handicapped(p, modality))
+        self.scores_, self.ranking_ = scores, np.argsort(best_first(*keys)) + 1
+        self.support_ = self.ranking_ <= N_FEATURES.parse(self.n_features)
+        return self

@@ -47,6 +47,11 @@ def best_first(*keys: np.ndarray) -> np.ndarray:
     return np.lexsort([-key for key in reversed(keys)])
 
 
+def handicapped(p: np.ndarray, modality: np.ndarray | None) -> np.ndarray:
+    """P-values times the width of their modality, since a wide one has more lucky features."""
+    return p if modality is None else p * np.bincount(modality)[modality]
+
+
 def take_turns(orders: Sequence[np.ndarray]) -> np.ndarray:
     """Merge rankings of the same features: each in turn adds its best one not yet taken.
 

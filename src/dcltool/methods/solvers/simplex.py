@@ -10,7 +10,7 @@ falls (Barrodale and Roberts 1973, doi:10.1137/0710069), along the steepest edge
 
 import numpy as np
 
-from dcltool.methods.solvers.compilation import compiled
+from dcltool.engine.compilation import compiled
 
 _SMALLEST_PIVOT = 1e-9
 _FLAT = 1e-11

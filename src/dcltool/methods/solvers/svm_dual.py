@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from dcltool.methods.solvers.compilation import compiled
+from dcltool.engine.compilation import compiled
 
 _TOLERANCE = 1e-9
 # A minute or two. Compiled code cannot be interrupted.

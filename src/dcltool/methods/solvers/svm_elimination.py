@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dcltool.methods.solvers.compilation import compiled
+from dcltool.engine.compilation import compiled
 from dcltool.methods.solvers.svm_dual import PairwiseSVMs, check_error, solve_pairs
 
 # Compiled code cannot be interrupted, so it returns after about this many multiplications.

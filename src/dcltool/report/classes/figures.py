@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from dcltool.errors import short
-from dcltool.report.classes.cohort_figures import cohort_figures
+from dcltool.report.classes.cohort_figures import class_cohort_figures
 from dcltool.report.style import ACCENT, GREY, colors, strata_colors
 
 ALWAYS = ("bsr", "confusion", "roc")
@@ -117,7 +117,7 @@ def _decision(use: dict[str, Any]) -> Figure:
     return figure
 
 
-def figures(summary: dict[str, Any]) -> dict[str, Figure]:
+def figures(summary: dict[str, Any], tables: dict[str, Any]) -> dict[str, Figure]:
     metrics, names = summary["metrics"], summary["classes"]
     roc = partial(_roc, palette=dict(zip(names, strata_colors(names), strict=True)))
     drawers: dict[str, Callable[..., Figure]] = {"bsr": _rates, "confusion": _confusion}
@@ -127,7 +127,7 @@ def figures(summary: dict[str, Any]) -> dict[str, Figure]:
         drawn["decision"] = _decision(use)
     if "confusion" in (theirs := summary.get("external", {}).get("metrics", {})):
         drawn["test_confusion"] = _confusion(theirs)
-    return drawn | cohort_figures(summary)
+    return drawn | class_cohort_figures(summary)
 
 
 def draw_curves(column: np.ndarray, curves: dict[str, np.ndarray]) -> None:

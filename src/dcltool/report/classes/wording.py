@@ -8,10 +8,13 @@ from scipy.special import expit, logit, softmax
 
 from dcltool.errors import and_list, counted, listing, short
 from dcltool.io.saved_model import SavedModel
-from dcltool.report.phrases import percent, share, signed, with_interval
+from dcltool.report.classes.clinical import clinical_lines
+from dcltool.report.classes.cohorts import account
+from dcltool.report.phrases import percent, signed
 from dcltool.validation.prediction_score import PredictionScore
-from dcltool.validation.verdict import gain_verdict
 
+__all__ = ["account", "clinical_lines"]
+EFFECT = "effect size"
 _METRICS = {
     "bsr": "Balanced accuracy (BSR)",
     "auc": "Area under the ROC curve (AUC)",
@@ -35,6 +38,15 @@ def metric_names(summary: dict[str, Any]) -> dict[str, str]:
     return names
 
 
+def cohort_measures(summary: dict[str, Any]) -> dict[str, str]:
+    rates = {} if summary["positive"] is None else {"tpr": "Sensitivity", "tnr": "Specificity"}
+    return {"auc": "AUC", "bsr": "BSR"} | rates
+
+
+def direction(summary: dict[str, Any], row: dict[str, Any]) -> str:
+    return f"{row['direction']} in {short(row['class'])}"
+
+
 def detail_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     return [
         (f"Correct in {name}", f"{rate['value']:.2f}", "{:.2f}–{:.2f}".format(*rate["ci"]), "", "")
@@ -48,76 +60,6 @@ def setting_lines(summary: dict[str, Any]) -> list[str]:
     if "early_late" in summary["metrics"]:
         lines.append(f"Early: up to {summary['roles']['cut']:g}, by the predicted bin")
     return lines
-
-
-def clinical_lines(summary: dict[str, Any]) -> list[str]:
-    metrics, lines = summary["metrics"], []
-    if found := metrics.get("clinical_use"):
-        theirs = summary.get("external", {}).get("metrics")
-        turns = summary["validation"]["scheme"] == "cohort"
-        where = "Across held-out cohorts" if turns else "In cross-validation" * bool(theirs)
-        lines.append(_use(found, metrics, summary["positive"], where))
-        if theirs:
-            lines.append(
-                _use(theirs["clinical_use"], theirs, summary["positive"], "In the separate cohort")
-                + f" The AUC there was {with_interval(theirs['auc'])}. These are the figures to "
-                "expect elsewhere."
-            )
-    lines += threshold_lines(metrics)
-    return lines + ([added_value(metrics["covariates"])] if "covariates" in metrics else [])
-
-
-def threshold_lines(metrics: dict[str, Any]) -> list[str]:
-    found = metrics.get("at_specificity", {"per_class": {}})
-    return [
-        f"With the threshold for {name} set to a specificity of {100 * found['target']:g}% in "
-        f"the training samples, held-out sensitivity was {share(rates['sensitivity'])}, at a "
-        f"specificity of {share(rates['specificity'])}.{_values(rates)}"
-        for name, rates in found["per_class"].items()
-    ]
-
-
-def _use(found: dict[str, Any], metrics: dict[str, Any], case: str, where: str) -> str:
-    said = (
-        f"{f'{where}, at' if where else 'At'} the model's cut-off, sensitivity for {case} was "
-        f"{share(metrics['tpr'])} and specificity {share(metrics['tnr'])}."
-    )
-    cases = f"{100 * found['prevalence']:.3g}%"
-    if found["stated"]:
-        return f"{said} Suppose that {cases} of the people tested are {case}.{_values(found)}"
-    return (
-        f"{said} Here, {cases} of the samples are {case}.{_values(found)} These "
-        "change where cases are rarer or commoner: give their share with --prevalence."
-    )
-
-
-def _values(found: dict[str, Any]) -> str:
-    return "".join(
-        f" Then {share(found[key])} of {kind} results are right, which is the {kind} predictive "
-        "value."
-        for key, kind in (("ppv", "positive"), ("npv", "negative"))
-        if key in found
-    ).replace("value. Then", "value. And")
-
-
-def added_value(found: dict[str, Any]) -> str:
-    names, added = and_list(found["columns"]), found["added"]
-    alone, together = (
-        f"a balanced accuracy of {found[part]['bsr']['value']:.2f} and an AUC of "
-        f"{found[part]['auc']['value']:.2f}"
-        for part in ("alone", "together")
-    )
-    among = (
-        f" That is among the {counted(found['subjects'], 'subject')} "
-        f"({counted(found['samples'], 'sample')}) with a value for each covariate. The "
-        f"comparison leaves out {counted(found['left_out'], 'sample')} with a gap."
-    ) * bool(found["left_out"])
-    return (
-        f"The measurements {gain_verdict(added['auc'])} what is known from {names}.{among} A model "
-        f"of {names} alone gave {alone}. With the measurements, it gave {together}. The gain in "
-        f"balanced accuracy is {with_interval(added['bsr'])}, and that in AUC "
-        f"{with_interval(added['auc'])}."
-    )
 
 
 def formula_heads(summary: dict[str, Any]) -> list[str]:

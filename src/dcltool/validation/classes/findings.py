@@ -3,17 +3,24 @@
 from typing import Any
 
 from dcltool.engine.classes.metrics import AUC, BSR
+from dcltool.validation.findings import (
+    EMPTY,
+    FAILED,
+    HELD,
+    LACKING,
+    MOVED,
+    REVERSED,
+    UNCLEAR,
+    WEAKER,
+    Metrics,
+    affected,
+    having,
+)
 
-HELD, MOVED, WEAKER = "held", "cut-off moved", "markers weaker"
-FAILED, UNCLEAR = "markers did not replicate", "too few to tell"
-REVERSED, EMPTY = "classes reversed", "no markers from the others"
-LACKING = "markers not measured"
 # A marker that cannot reach this AUC is of no use, whatever it promised.
 _USEFUL = 0.7
 # The smallest losses that are worth a reader's attention: in a class's rate, and in the AUC.
 _RATE, _AREA = 0.1, 0.05
-
-Metrics = dict[str, Any]
 
 
 def best_area(metrics: Metrics) -> dict[str, Any]:
@@ -65,16 +72,6 @@ def _moved(metrics: Metrics) -> bool:
 
 def _lost(frozen: dict[str, Any], local: dict[str, Any]) -> bool:
     return BSR.falls_short(frozen, local["value"]) and local["value"] - frozen["value"] >= _RATE
-
-
-def having(metrics: Metrics, what: str) -> list[str]:
-    return [name for name, each in metrics["by_cohort"].items() if each.get("finding") == what]
-
-
-def affected(metrics: Metrics, what: str) -> list[str]:
-    """The cohorts with this finding, unless they are so few among many that it may be luck."""
-    names = having(metrics, what)
-    return names if 10 * len(names) >= len(metrics["by_cohort"]) else []
 
 
 def cause(metrics: Metrics, within: Metrics | None) -> str:

@@ -11,21 +11,23 @@ from anndata import AnnData
 
 from dcltool.data import matrix
 from dcltool.data.classes.local import basis_of, control_class, local_classes, stated_mix
+from dcltool.data.cohort import READERS
 from dcltool.data.known_names import advised, own_names, under_model_names
 from dcltool.data.new_people import cohort_column, panel_digests, subjects_of, trained_on
 from dcltool.data.new_samples import new_samples
+from dcltool.data.ordered.local import local_roles
 from dcltool.data.roles import Roles, kept_by, texts
 from dcltool.engine import portable
-from dcltool.engine.classes.metrics import BSR, success_rates
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.notes import Notes
-from dcltool.engine.profile import Profile, mix_of
+from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import UNCALLED, Reliance, gap_rates, unseen
-from dcltool.engine.samples import Samples
+from dcltool.engine.samples import Samples, mix_of
+from dcltool.engine.target import Target
 from dcltool.errors import DclError, counted, listing
 from dcltool.io.saved_model import SavedModel
 from dcltool.preprocessing.calibration import FEWEST, calibrated, unmeasured
-from dcltool.validation.classes.recalibration import in_turn
+from dcltool.validation.recalibration import adapted, in_turn
 
 _CHECK = "local_samples"
 
@@ -50,9 +52,12 @@ def local_model(
     profile, reliance = _profile(saved), saved.reliance()
     local = _local(saved, reliance, profile, adata, options, notes)
     new, header = local.samples, dict(saved.header)
-    fitted = calibrated(
-        reliance.fitted, profile, new.X, new.subjects, local.mix, "thresholds" in saved.arrays
-    )
+    if new.outcome:
+        fitted = adapted(reliance.fitted, profile, new, new.target.y, "thresholds" in saved.arrays)
+    else:
+        fitted = calibrated(
+            reliance.fitted, profile, new.X, new.subjects, local.mix, "thresholds" in saved.arrays
+        )
 
     panel, shares = saved.arrays["panel"], reliance.gap_share.copy()
     shares[panel] = np.maximum(shares[panel], unseen(new.X[:, panel]).mean(axis=0))
@@ -65,7 +70,7 @@ def local_model(
         "basis": local.basis,
         "samples": len(new.X),
         "subjects": int(new.subjects.max()) + 1,
-        "mix": dict(zip(saved.classes, local.mix.tolist(), strict=True)),
+        "mix": dict(zip(saved.classes, local.mix.tolist(), strict=False)),
         "log": fitted.preprocessor.describe_log(),
         "not_measured": np.array(local.names, dtype=object)[panel[fitted.ignored]].tolist(),
     }
@@ -73,7 +78,9 @@ def local_model(
     failed = [check for check in header.get("failed_checks", ()) if check["name"] != _CHECK]
     if local.basis == "label":
         found |= _local_score(saved, reliance, profile, local)
-    if (score := found.get("bsr")) and not BSR.beats(score, score["chance"]):
+    if (score := found.get((metric := saved.target.primary).name)) and not metric.beats(
+        score, score["chance"]
+    ):
         failed.append({"name": _CHECK, "text": _failure(saved, score)})
     header |= {"calibration": found, "failed_checks": failed, "features": local.names}
     if local.names != saved.header["features"]:
@@ -82,8 +89,10 @@ def local_model(
 
 
 def _failure(saved: SavedModel, score: dict[str, Any]) -> str:
-    said = saved.target.phrases["check"].format(**score)
-    if BSR.falls_short(score, score["chance"]):
+    target, said = saved.target, saved.target.phrases["check"].format(**score)
+    if not target.fixed_strata:
+        said = f"its {target.primary.label} is {score['value']:z.2f}"
+    elif target.primary.falls_short(score, score["chance"]):
         return (
             f"On the local samples, the model does worse than guessing: {said}. Check whether "
             "their classes are coded the other way round."
@@ -92,8 +101,6 @@ def _failure(saved: SavedModel, score: dict[str, Any]) -> str:
 
 
 def _profile(saved: SavedModel) -> Profile:
-    if not isinstance(saved.target, Classes):
-        raise DclError("calibrate needs a model whose outcome is a class.")
     if saved.recipe.correction is not None:
         raise DclError(
             "This model centres each new batch on its own samples, which calibration replaces. "
@@ -118,30 +125,37 @@ def _local(
     notes: Notes,
 ) -> _Local:
     model, roles = saved.target, Roles().updated({k: options[k] for k in ("subject", "only")})
-    assert isinstance(model, Classes)
-    basis, count = basis_of(options, model), len(model.names)
+    basis, named = _basis(saved, options)
     matrix.check_matrix(adata)
     by_name = matrix.name_order(adata.obs_names)
     adata = adata[by_name[kept_by(adata.obs, roles.only, strict=True)[by_name]]]
     _check_one_site(saved, adata)
     target = None
     if basis == "label":
-        target = local_classes(model, adata.obs, options["label"])
+        assert named is not None
+        target = _local_outcome(model, adata, named)
         if unlabelled := int((~target.known).sum()):
-            notes.add(f"Left out {counted(unlabelled, 'sample')} with no label.")
+            notes.add(
+                f"Left out {counted(unlabelled, 'sample')} with no "
+                f"{'label' if named.label else 'outcome'}."
+            )
         adata, target = adata[target.known], target.take(np.flatnonzero(target.known))
     _check_enough(adata.n_obs)
     rows = np.arange(adata.n_obs)
-    subjects = subjects_of(saved, adata, rows, target, replace(roles, label=options["label"]))
-    if target:
-        mix = mix_of(target.y, subjects, count)
-    elif basis == "controls":
-        mix = np.eye(count)[
-            control_class(model, adata, saved.header.get("positive_guessed", False))
-        ]
-    else:
-        mix = stated_mix(model, options["mix"])
+    roles = replace(named, subject=roles.subject) if named else roles
+    subjects, outlook = subjects_of(saved, adata, rows, target, roles), reliance.fitted.outlook
 
+    def mix_in(target: Target | None, subjects: np.ndarray) -> np.ndarray:
+        if not isinstance(model, Classes):
+            return outlook.local_mix(target.y, subjects) if target else outlook.mix_
+        if target:
+            return mix_of(target.y, subjects, len(model.names))
+        if basis == "mix":
+            return stated_mix(model, options["mix"])
+        guessed = saved.header.get("positive_guessed", False)
+        return np.eye(len(model.names))[control_class(model, adata, guessed)]
+
+    mix = mix_in(target, subjects)
     stand_in = under_model_names(adata, saved, options["by_symbol"])
     new = new_samples(saved, reliance, stand_in)
     failed = unmeasured(reliance.fitted, profile, new.X, subjects, mix)
@@ -153,9 +167,26 @@ def _local(
     new = replace(new, outcome=target, subjects=subjects).take(rows := rows[~uncalled])
     new = replace(new, subjects=np.unique(new.subjects, return_inverse=True)[1])
     _check_enough(len(set(new.subjects)))
-    mix = mix_of(new.strata, new.subjects, count) if target else mix
+    mix = mix_in(new.outcome, new.subjects)
     names = own_names(stand_in, saved.header["features"])
     return _Local(basis, new, mix, panel_digests(saved, adata, rows), names)
+
+
+def _basis(saved: SavedModel, options: Mapping[str, Any]) -> tuple[str, Roles | None]:
+    """`label`, `controls` or `mix`, and for the first the roles that name the local outcome."""
+    if not isinstance(model := saved.target, Classes):
+        return "label" if (named := local_roles(saved, options)) else "mix", named
+    for name in (name for name in ("outcome", "time", "event") if options[name]):
+        raise DclError(f"This model predicts classes. Use --label in place of --{name}.")
+    return basis_of(options, model), Roles(options["label"]) if options["label"] else None
+
+
+def _local_outcome(model: Target, adata: AnnData, roles: Roles) -> Target:
+    if isinstance(model, Classes):
+        return local_classes(model, adata.obs, str(roles.label))
+    target = READERS[model.kind].read(adata.obs, roles)[0]
+    READERS[model.kind].settled(target.take(np.flatnonzero(target.known)), adata, roles)
+    return target
 
 
 def _check_enough(subjects: int) -> None:
@@ -180,13 +211,17 @@ def _check_one_site(saved: SavedModel, adata: AnnData) -> None:
 def _local_score(
     saved: SavedModel, reliance: Reliance, profile: Profile, local: _Local
 ) -> dict[str, Any]:
-    """The `bsr` of labelled samples, each calibrated on the others, or why they are `unscored`."""
+    """The score of labelled samples, each calibrated on the others, or why they are `unscored`."""
     new, seed = local.samples, saved.header["seed"]
-    if not np.ptp(new.strata):
-        return {"unscored": "are all of one class"}
+    if not new.target.scorable:
+        return {
+            "unscored": "are all of one class" if saved.classes else "all have the same outcome"
+        }
     if trained_on(saved, local.digests):
         return {"unscored": "include some that trained the model"}
-    if np.isnan(predicted := in_turn(reliance.fitted, profile, new, new.strata, seed)[:, 0]).any():
+    if np.isnan(
+        predicted := in_turn(reliance.fitted, profile, new, new.target.y, seed)[:, 0]
+    ).any():
         return {"unscored": "are too few"}
-    held_out = new.target.held_out(new.subjects, seed, predicted[None].astype(int))
-    return {"bsr": success_rates(held_out)}
+    held_out = new.target.held_out(new.subjects, seed, predicted[None])
+    return {new.target.primary.name: new.target.primary.against_chance(held_out)}

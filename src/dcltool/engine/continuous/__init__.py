@@ -1,0 +1,1 @@
+"""The continuous target, with its metrics and its prediction intervals."""

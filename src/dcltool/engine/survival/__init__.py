@@ -1,0 +1,1 @@
+"""The survival target, with its metrics, its curves and the mathematics of Cox models."""

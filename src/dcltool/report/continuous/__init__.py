@@ -1,0 +1,1 @@
+"""The words and figures for an outcome that is a number."""

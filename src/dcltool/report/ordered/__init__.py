@@ -1,0 +1,1 @@
+"""What the reports of a number and of a time to an event share."""

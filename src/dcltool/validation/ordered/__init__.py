@@ -1,0 +1,1 @@
+"""What is measured only where the outcome is a number or a time to an event."""
