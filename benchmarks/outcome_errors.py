@@ -17,7 +17,7 @@ from outcomes import EVENT, NUMBER, heading, row
 from real_data import validation_of
 
 import dcltool
-from dcltool.data.cohort import READERS
+from dcltool.data.outcomes import READERS
 from dcltool.plugin.registry import registry
 from dcltool.validation.folds import pool, run_fold
 

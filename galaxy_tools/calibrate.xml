@@ -18,6 +18,7 @@ dcltool calibrate trained/* input/*
         <param name="trained" type="data" format="npz" label="Model" help="From dcltool discover or fit."/>
         <param name="input" type="data" format="h5ad" label="Local samples" help="From dcltool import: ten or more people, measured in the new laboratory. Say what they are in one of the next three fields."/>
         <expand macro="calibrate_fields"/>
+        <expand macro="calibrate_outcome"/>
         <expand macro="calibrate_samples"/>
     </inputs>
     <outputs>

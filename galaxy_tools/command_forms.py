@@ -35,20 +35,25 @@ _SPLITTING = ("cv", "folds", "repeats")
 _READER = ("format", "params", "quantity", *(param.name for param in TABLE.params))
 _PREPARING = ("correct", "covariates", *_STEP, *(param.name for param in PREPROCESS.params))
 FORMS = {
-    "import": Form(("more", "text"), _READER, ("samples", "label")),
-    "discover": Form(("samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")),
+    "import": Form(("outcome", "more", "text"), (*_READER, "modality"), ("samples", "label")),
+    "discover": Form(
+        ("outcome", "samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")
+    ),
     "predict": Form(),
-    "calibrate": Form(("samples",)),
-    "preprocess": Form(("samples",), _PREPARING),
-    "select": Form(("samples",), _STEP),
-    "reduce": Form(("samples",), _STEP),
-    "evaluate": Form(("samples", "extras"), (*_RECIPE, *_SPLITTING, "recipe", "test", "retrain")),
-    "compare": Form(("samples",), (*_SPLITTING, "recipes")),
-    "fit": Form(("samples",), _RECIPE),
+    "calibrate": Form(("outcome", "samples")),
+    "preprocess": Form(("outcome", "samples"), _PREPARING),
+    "select": Form(("outcome", "samples"), _STEP),
+    "reduce": Form(("outcome", "samples"), _STEP),
+    "evaluate": Form(
+        ("outcome", "samples", "extras"), (*_RECIPE, *_SPLITTING, "recipe", "test", "retrain")
+    ),
+    "compare": Form(("outcome", "samples"), (*_SPLITTING, "recipes")),
+    "fit": Form(("outcome", "samples"), _RECIPE),
     "pathways": Form(),
     "export": Form(own=("format",)),
 }
 _TITLES = {
+    "outcome": "A number or survival, in place of a class",
     "samples": "Patients, batches and subsets",
     "extras": "Permutation test and clinical use",
     "more": "Matching names",

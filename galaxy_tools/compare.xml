@@ -49,6 +49,7 @@ $splitting($split)
             </when>
         </conditional>
         <expand macro="splitting"/>
+        <expand macro="compare_outcome"/>
         <expand macro="compare_samples"/>
         <expand macro="figure_format"/>
     </inputs>

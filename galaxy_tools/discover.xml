@@ -22,6 +22,7 @@ $option('--selector', $selector)
             </param>
         </expand>
         <expand macro="splitting"/>
+        <expand macro="discover_outcome"/>
         <expand macro="discover_samples"/>
         <expand macro="discover_extras"/>
         <expand macro="figure_format"/>

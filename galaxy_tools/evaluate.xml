@@ -44,6 +44,7 @@ $linked('--test', 'test', $test)
                 <expand macro="splitting" default="loso"/>
             </when>
         </conditional>
+        <expand macro="evaluate_outcome"/>
         <expand macro="evaluate_samples"/>
         <expand macro="evaluate_extras"/>
         <expand macro="figure_format"/>

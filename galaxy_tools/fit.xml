@@ -19,6 +19,7 @@ dcltool fit input/*
         <expand macro="fit_fields">
             <expand macro="recipe"/>
         </expand>
+        <expand macro="fit_outcome"/>
         <expand macro="fit_samples"/>
     </inputs>
     <outputs>

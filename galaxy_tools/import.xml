@@ -40,6 +40,7 @@ dcltool import file/*/*
                 </when>
             </token>
         </expand>
+        <expand macro="import_outcome"/>
         <expand macro="import_more"/>
         <expand macro="import_text"/>
     </inputs>

@@ -959,21 +959,20 @@
         <param name="sheet" type="data" label="Sample sheet" help="A table or workbook with a row for each sample: its name, diagnosis, patient and so on." optional="true" argument="--samples" format="data" />
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
         <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
         <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
         <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
         <param type="boolean" label="Zero means not detected" help="For a plain table from label-free mass spectrometry, where a gap is a low value. Vendors' files are recognised as such." checked="false" argument="--label-free" truevalue="--label-free" falsevalue="" />
     </xml>
+    <xml name="import_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        </section>
+    </xml>
     <xml name="import_more">
         <section name="more" title="Matching names" expanded="false">
-            <repeat name="modality_list" title="Name of each file's modality">
-                <param type="text" label="Name of each file's modality" help="For several omics of the same patients, such as rna,protein for two files. The result is a MuData file." value="" optional="false" argument="--modality">
-                    <validator type="empty_field" />
-                </param>
-            </repeat>
             <param type="text" label="The sheet's column of sample names" help="By default, the one that matches the most." value="" optional="true" argument="--sample-column" />
             <param type="text" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient." value="" optional="true" argument="--match" />
             <param type="text" label="Of several tables in the sheet, the one to take" help="Its number or title." value="" optional="true" argument="--samples-table" />
@@ -1022,15 +1021,12 @@ $link('gene_map', $more.gene_map)
     <token name="@IMPORT_OPTIONS@">
 $linked('--samples', 'samples', $sheet)
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $subject)
 $option('--batch', $batch)
 $option('--cohort', $cohort)
-#for $row in $more.modality_list
-$option('--modality', $row.modality)
-#end for
 $label_free
 $option('--sample-column', $more.sample_column)
 $option('--match', $more.match)
@@ -1049,12 +1045,16 @@ $option('--map-encoding', $text.map_encoding)
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <param type="integer" label="Largest panel" help="The search takes fewer if there is no evidence for more." value="20" min="1" max="500" argument="--max-features" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="data" label="Second cohort" help="Other patients on whom the final model is scored, with the same names for features, columns and classes." optional="true" argument="--test" format="h5ad" />
         <param type="data" label="Choose only among these features" help="One on each line, such as those that both cohorts measure." optional="true" argument="--features" format="txt" />
+    </xml>
+    <xml name="discover_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="discover_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1101,14 +1101,14 @@ $link('features', $features)
     <token name="@DISCOVER_OPTIONS@">
 $option('--label', $label)
 $option('--max-features', $max_features)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1150,9 +1150,6 @@ $by_symbol
     <xml name="calibrate_fields">
         <param type="text" label="Column with each local sample's class" help="If the classes are known." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
         <param type="boolean" label="All local samples are controls" help="Such as ten or more healthy donors." checked="false" argument="--controls" truevalue="--controls" falsevalue="" />
         <repeat name="mix_list" title="Share of a class among the local samples">
             <param type="text" label="Share of a class among the local samples" help="If only the shares are known. Give one for each class, such as AD=0.3 and control=0.7. For a number or for survival, the word training says that the patients are like those who trained the model." value="" optional="false" argument="--mix">
@@ -1161,6 +1158,13 @@ $by_symbol
         </repeat>
         <param type="float" label="Share of the model's weight that new samples may lack" help="A feature that was not measured gets its training median. Samples are refused if such features carry more of the model than this." value="0.4" min="0.0" max="1.0" argument="--max-absent" />
         <param type="boolean" label="Match features by gene symbol" help="For files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
+    </xml>
+    <xml name="calibrate_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        </section>
     </xml>
     <xml name="calibrate_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1176,9 +1180,9 @@ $by_symbol
 </token>
     <token name="@CALIBRATE_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $controls
 #for $row in $mix_list
 $option('--mix', $row.mix)
@@ -1193,10 +1197,14 @@ $by_symbol
     <xml name="preprocess_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+    </xml>
+    <xml name="preprocess_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="preprocess_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1218,14 +1226,14 @@ $by_symbol
 </token>
     <token name="@PREPROCESS_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1236,10 +1244,14 @@ $option('--seed', $samples.seed)
     <xml name="select_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+    </xml>
+    <xml name="select_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="select_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1261,14 +1273,14 @@ $option('--seed', $samples.seed)
 </token>
     <token name="@SELECT_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1279,10 +1291,14 @@ $option('--seed', $samples.seed)
     <xml name="reduce_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+    </xml>
+    <xml name="reduce_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="reduce_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1304,14 +1320,14 @@ $option('--seed', $samples.seed)
 </token>
     <token name="@REDUCE_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1322,11 +1338,15 @@ $option('--seed', $samples.seed)
     <xml name="evaluate_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
+    </xml>
+    <xml name="evaluate_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="evaluate_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1365,14 +1385,14 @@ $link('features', $features)
 </token>
     <token name="@EVALUATE_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1394,11 +1414,15 @@ $extras.by_symbol
     <xml name="compare_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
+    </xml>
+    <xml name="compare_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="compare_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1420,14 +1444,14 @@ $extras.by_symbol
 </token>
     <token name="@COMPARE_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for
@@ -1439,14 +1463,18 @@ $option('--include', $include)
     <xml name="fit_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
-        <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
-        <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
-        <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
-        <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
         <param type="text" label="Clinical columns to put into the model" help="Such as age,sex. The panel is chosen for what it adds to them, and new samples need them too." value="" optional="true" argument="--include" />
         <param type="data" label="A panel that was chosen elsewhere" help="The panel from discover or select, or one feature on each line. It takes the place of the file's feature selection, and cannot be scored on the patients that chose it." optional="true" argument="--features" format="txt" />
         <param type="float" label="Specificity to aim for" help="Such as 0.9. A threshold is set for it, which takes six times as long." optional="true" min="0.01" max="0.999" argument="--specificity" />
         <param type="boolean" label="Save the model even if it holds patients' values" help="That is so with mds, isomap, lle, tsne or umap, and with batch correction where a batch holds one patient. Anyone who gets such a model can read those values." checked="false" argument="--allow-patient-data" truevalue="--allow-patient-data" falsevalue="" />
+    </xml>
+    <xml name="fit_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+            <param type="text" label="Times at which to predict survival" help="Such as 1,3,5, in the units of the time column. By default, round times by which a quarter, half and three quarters of the events had happened." value="" optional="true" argument="--horizons" />
+        </section>
     </xml>
     <xml name="fit_samples">
         <section name="samples" title="Patients, batches and subsets" expanded="false">
@@ -1469,14 +1497,14 @@ $link('features', $features)
 </token>
     <token name="@FIT_OPTIONS@">
 $option('--label', $label)
-$option('--outcome', $outcome)
-$option('--time', $time)
-$option('--event', $event)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
 $option('--subject', $samples.subject)
 $option('--batch', $samples.batch)
 $option('--cohort', $samples.cohort)
 $option('--positive', $samples.positive)
-$option('--horizons', $horizons)
+$option('--horizons', $outcome.horizons)
 #for $row in $samples.subsets
 $option('--only', $row.only)
 #end for

@@ -22,6 +22,7 @@ $step('--correct', 'correction', $correction)
             <expand macro="preparing_fields"/>
         </section>
         <expand macro="optional_method" kind="correction" title="@LABEL_CORRECT@"/>
+        <expand macro="preprocess_outcome"/>
         <expand macro="preprocess_samples"/>
     </inputs>
     <outputs>

@@ -20,6 +20,7 @@ $step('--method', 'reducer', $reducer)
         <expand macro="cohort_input"/>
         <expand macro="reduce_fields"/>
         <expand macro="method" kind="reducer" title="Method"/>
+        <expand macro="reduce_outcome"/>
         <expand macro="reduce_samples"/>
         <expand macro="figure_format"/>
     </inputs>

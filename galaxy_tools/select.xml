@@ -20,6 +20,7 @@ $step('--method', 'selector', $selector)
         <expand macro="cohort_input"/>
         <expand macro="select_fields"/>
         <expand macro="method" kind="selector" title="Method"/>
+        <expand macro="select_outcome"/>
         <expand macro="select_samples"/>
         <param name="with_groups" argument="--groups" type="boolean" truevalue="--groups groups.tsv" falsevalue="" checked="false" label="Also list the features that are up and down in each class" help="Only for methods with signed scores, such as dcldl and ifr-ssvm."/>
         <expand macro="figure_format"/>

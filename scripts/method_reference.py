@@ -32,6 +32,8 @@ def main() -> None:
         lines += [f"## {kind.capitalize()}s", ""]
         for method in (entry.method for entry in built_in if entry.kind == kind):
             about = [method.summary]
+            if method.supervised and kind in ("selector", "reducer", "classifier", "evaluator"):
+                about += [f"Targets: {', '.join(method.all_targets)}."]
             about += [f"At most {method.max_samples:,} samples."] if method.max_samples else []
             about += ["Its model holds the training samples."] if method.keeps_samples else []
             about += [f"{method.citation}."] if method.citation else []

@@ -33,12 +33,31 @@ def noise(seed, subjects=40, visits=3, features=300):
     return table(X, label=labels[who], subject=[f"p{seed}-{i}" for i in who])
 
 
-def methods(*kinds, supervised=False):
+ROLES = {"continuous": {"outcome": "outcome"}, "survival": {"time": "time", "event": "event"}}
+
+
+def graded(target, seed=0, subjects=60, visits=1, signal=1.0, features=40, name=""):
+    """Log2 values with strong subject effects. The first three features set the outcome."""
+    rng, who = np.random.default_rng([seed, *name.encode()]), np.repeat(np.arange(subjects), visits)
+    own = rng.normal(size=(subjects, features))
+    score = signal * own[:, :3].sum(axis=1)
+    X = 20 + own[who] + rng.normal(0, 0.3, (len(who), features))
+    if target == "continuous":
+        obs = {"outcome": (50 + 10 * (score + rng.normal(size=subjects)))[who]}
+    else:
+        time, lost = rng.exponential(np.exp(-score)), rng.exponential(3, subjects)
+        obs = {"time": np.minimum(time, lost)[who], "event": 1 * (time < lost)[who]}
+    adata = table(X, **obs, subject=[f"{name}{seed}-{n}" for n in who])
+    adata.obs_names = f"{name}{seed}-" + adata.obs_names
+    return adata
+
+
+def methods(*kinds, supervised=False, target="classes"):
     return [
         (kind, method.name)
         for kind in kinds
         for method in registry().methods(kind)
-        if method.supervised or not supervised
+        if method.takes(target) and (method.supervised or not supervised)
     ]
 
 

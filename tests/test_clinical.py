@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dcltool
-from dcltool.validation.classes.clinical import AtSpecificity, Baseline
+from dcltool.validation.baseline import Baseline
+from dcltool.validation.classes.clinical import AtSpecificity
 from dcltool.validation.folds import run_fold
 from dcltool.validation.ladder import BySize
 from dcltool.validation.protocols import cross_validation

@@ -293,8 +293,12 @@ def test_a_classifier_without_scores_is_scored_by_its_calls(cohort):
     [
         ("classifier", KNN, r"is a class.*KNeighborsClassifier\(\)"),
         ("classifier", 3, "neither a method's name nor"),
-        ("classifier", LinearRegression(), "is a regressor"),
-        ("classifier", make_pipeline(PCA(), LinearRegression()), "is a regressor"),
+        ("classifier", LinearRegression(), "is for a continuous outcome only"),
+        (
+            "classifier",
+            make_pipeline(PCA(), LinearRegression()),
+            "is for a continuous outcome only",
+        ),
         ("classifier", DBSCAN(), "calls it a clusterer"),
         ("classifier", SelectKBest(), "wrong slot: it is a selector"),
         ("selector", PCA(), "wrong slot: it is a reducer"),

@@ -4,14 +4,16 @@ from cohorts import noise
 from numpy.testing import assert_array_equal
 
 import dcltool
-from dcltool.methods.selectors.stability import _boosted
+from dcltool.methods.selectors.stability import Units, _boosted
 
 
 def test_boosting_on_all_halves_at_once_matches_one_at_a_time():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(45, 80)), np.repeat([0, 1, 2], [10, 15, 20])
     halves = rng.random((6, 45)) < 0.6
-    for half, used in zip(halves, _boosted(X, y, halves), strict=True):
+    for half, used in zip(
+        halves, _boosted(X, Units(np.eye(3)[y], y, y, None, None), halves), strict=True
+    ):
         root = np.sqrt(1 / np.bincount(y[half])[y[half]])[:, None]
         columns, targets = (
             root * (a - np.average(a, 0, root[:, 0] ** 2)) for a in (X[half], np.eye(3)[y[half]])

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from cohorts import methods
+from cohorts import ROLES, methods
 from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
 
 import dcltool
 from dcltool.plugin.registry import registry
 
 STORED = Path(__file__).with_name("stored")
 EXPECTED = pd.read_table(STORED / "predictions.tsv")
+ORDERED = pd.read_table(STORED / "ordered-predictions.tsv")
 
 
 @pytest.mark.parametrize("name", EXPECTED["model"].unique())
@@ -25,14 +27,23 @@ def test_a_stored_model_predicts_as_it_did(name):
     assert_allclose(found.filter(like="score_"), expected.filter(like="score_"), atol=1e-5)
 
 
+@pytest.mark.parametrize("name", ORDERED["model"].unique())
+def test_a_stored_model_of_a_number_or_a_risk_predicts_as_it_did(name):
+    file = "omics.h5mu" if "omics" in name else "recipe.h5ad"
+    found = dcltool.predict(STORED / name, dcltool.read(STORED / file))[:4]
+    expected = ORDERED.query("model == @name").drop(columns="model").dropna(axis=1)
+    assert_frame_equal(found[expected.columns], expected.reset_index(drop=True), check_dtype=False)
+
+
 def test_every_built_in_method_that_a_model_can_hold_has_a_stored_one():
     held = {
-        (s.kind, s.method)
-        for file in STORED.glob("*.dcl")
-        for s in dcltool.load_model(file).recipe.steps
+        (s.kind, s.method, model.target.kind)
+        for model in map(dcltool.load_model, STORED.glob("*.dcl"))
+        for s in model.recipe.steps
     }
-    needed = methods("correction", "reducer", "classifier")
-    assert {each for each in needed if registry().entries[each].package == "dcltool"} <= held
+    needed = {(*each, "classes") for each in methods("correction", "reducer", "classifier")}
+    needed |= {(*each, kind) for kind in ROLES for each in methods("classifier", target=kind)}
+    assert {each for each in needed if registry().entries[each[:2]].package == "dcltool"} <= held
 
 
 def test_a_stored_recipe_is_replayed():

@@ -52,8 +52,8 @@ def test_layer_sizes_can_be_tuned_from_a_file(cli, cohort):
 
 
 def test_earlier_steps_are_fitted_once_for_all_later_candidates(cohort, monkeypatch):
-    rank, fits = dcltool.ANOVA._rank, []
-    monkeypatch.setattr(dcltool.ANOVA, "_rank", lambda *args: fits.append(1) or rank(*args))
+    fit, fits = dcltool.ANOVA.fit, []
+    monkeypatch.setattr(dcltool.ANOVA, "fit", lambda *args: fits.append(1) or fit(*args))
     tune = {"n_features": [2, 5], "C": [0.1, 1, 10]}
     dcltool.evaluate(cohort, label="label", selector="anova", tune=tune, folds=2, repeats=1)
     assert len(fits) == 2 * (5 * 2 + 1)

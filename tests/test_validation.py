@@ -10,9 +10,9 @@ from hypothesis import given, strategies as st
 from scipy import sparse
 
 import dcltool
+from dcltool.engine.classes.target import Classes
 from dcltool.engine.model import Model
 from dcltool.engine.splits import Splitter, matched_folds, subject_folds
-from dcltool.engine.target import Target
 
 
 @st.composite
@@ -82,8 +82,8 @@ def test_shuffles_move_whole_subjects_or_stay_within_one():
 
 
 def test_a_shuffle_is_scored_as_if_it_were_the_true_labels(cohort, monkeypatch):
-    drawn, shuffled = [], Target.shuffled
-    monkeypatch.setattr(Target, "shuffled", lambda *a: drawn.append(shuffled(*a)) or drawn[-1])
+    drawn, shuffled = [], Classes.shuffled
+    monkeypatch.setattr(Classes, "shuffled", lambda *a: drawn.append(shuffled(*a)) or drawn[-1])
     dcltool.select(cohort, "rf-mdg", label="label", n_features=5, n_trees=10)
     result = dcltool.evaluate(cohort, permutations=2, repeats=1)
     assert len(drawn) == 2

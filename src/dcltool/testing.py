@@ -20,8 +20,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from dcltool.api.example import example
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.samples import Samples
+from dcltool.engine.survival.curves import survival_y
 from dcltool.plugin.calls import call, class_scores, configured, get_state, set_state
-from dcltool.plugin.declaration import KINDS
+from dcltool.plugin.declaration import KINDS, ORDERED
 from dcltool.plugin.registry import Entry, registry
 
 _MARKERS = 6
@@ -50,9 +51,14 @@ def contract(package: str | None = None) -> list[Check]:
 
 
 def rules(entry: Entry) -> list[Callable[[Entry], None]]:
-    """Those that fit a method do so on classes, and apply only if it takes those."""
+    """Most of those that fit a method do so on classes, and apply only if it takes those."""
+    graded = entry.kind in ("selector", "classifier") and {*ORDERED} & {*entry.method.all_targets}
+    first: list[Callable[[Entry], None]] = [
+        matches_its_declaration,
+        *[learns_an_order] * bool(graded),
+    ]
     if not entry.method.takes(Classes.kind):
-        return [matches_its_declaration]
+        return first
     own: dict[str, list[Callable[[Entry], None]]] = {
         "selector": [ranks_markers_first],
         "reducer": [rows_are_independent, embeds_new_samples],
@@ -62,7 +68,7 @@ def rules(entry: Entry) -> list[Callable[[Entry], None]]:
         "reader": [declines_other_files],
         "writer": [writes_a_file],
     }
-    found = [matches_its_declaration, *own[entry.kind]]
+    found = [*first, *own[entry.kind]]
     if entry.kind in ("selector", "reducer", "classifier", "correction"):
         found += [is_reproducible_and_leaves_input_alone, takes_a_tiny_wide_matrix]
         found += [state_is_plain_arrays, declares_kept_samples] if entry.method.portable else []
@@ -82,8 +88,8 @@ def _samples(seed: int, classes: int = 3, subjects: int = 24, features: int = 30
     return Samples(X, target, subject, np.zeros_like(y), batch, covariates)
 
 
-def _new(entry: Entry) -> Any:
-    return registry().build(entry.kind, entry.method.name, {})
+def _new(entry: Entry, target: str = "") -> Any:
+    return registry().build(entry.kind, entry.method.name, {}, target)
 
 
 def _fitted(entry: Entry, train: Samples) -> Any:
@@ -110,14 +116,39 @@ def _output(entry: Entry, estimator: Any, new: Samples) -> np.ndarray:
 def matches_its_declaration(entry: Entry) -> None:
     """Each declared parameter has help, and is a constructor argument with the same default."""
     assert entry.method.summary, "the summary is empty"
-    arguments = inspect.signature(entry.method.load()).parameters
-    for param in entry.method.params:
-        assert param.help, f"{param.name} has no help"
-        assert param.name in arguments, f"the constructor does not take {param.name}"
-        if param.type not in KINDS:
-            default = arguments[param.name].default
-            assert param.parse(default) == param.default, f"{param.name}'s defaults differ"
-    _new(entry)
+    for kind in ("", *entry.method.all_targets):
+        arguments = inspect.signature(entry.method.for_target(kind).load()).parameters
+        for param in entry.method.params:
+            assert param.help, f"{param.name} has no help"
+            assert param.name in arguments, f"the constructor does not take {param.name}"
+            if param.type not in KINDS:
+                default = arguments[param.name].default
+                assert param.parse(default) == param.default, f"{param.name}'s defaults differ"
+        _new(entry, kind)
+
+
+def learns_an_order(entry: Entry) -> None:
+    """For a number and for a time to an event: it finds a clear signal, the same each time. A
+    model's prediction rises with the number or the risk, row by row, and survives saving."""
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(60), 2)
+    X, new = rng.normal(size=(2, len(subjects), 12))
+    X[:, -1], number = 1, X[:, :2].sum(axis=1)
+    outcomes = {"continuous": number, "survival": survival_y(np.exp(-number), subjects % 5 > 0)}
+    for kind in (kind for kind in ORDERED if entry.method.takes(kind)):
+        first, second = (configured(_new(entry, kind), random_state=1) for _ in range(2))
+        for estimator in (first, second):
+            call(estimator.fit, given := X.copy(), outcomes[kind], groups=subjects)
+            assert_array_equal(given, X, "fit changed its input")
+        if entry.kind == "selector":
+            assert_array_equal(first.ranking_, second.ranking_, "the same seed gave another result")
+            assert {*first.ranking_[:2]} == {1, 2} and first.get_support()[:2].all()
+            continue
+        predicted = first.predict(new)
+        assert np.corrcoef(predicted, new[:, :2].sum(axis=1))[0, 1] > 0.8, "it missed the signal"
+        second = (
+            set_state(configured(second), get_state(second)) if entry.method.portable else second
+        )
+        assert_allclose(second.predict(new[::-3]), predicted[::-3], 1e-6, 1e-6)
 
 
 def is_reproducible_and_leaves_input_alone(entry: Entry) -> None:

@@ -38,3 +38,16 @@ def test_every_type_of_column_keeps_its_values(seen, place):
 
 def test_dates_in_uns_are_iso_text(seen):
     assert seen["day"] == DAYS[:1] and seen["days"] == DAYS
+
+
+@pytest.mark.parametrize("modalities", [1, 2])
+@pytest.mark.parametrize(
+    ("target", "roles"),
+    [("continuous", {"outcome": "outcome"}), ("survival", {"time": "time", "event": "event"})],
+)
+def test_numbers_survival_and_modalities_come_back_from_r(target, roles, modalities, tmp_path):
+    data = dcltool.example("simulated", target=target, modalities=modalities, features=100)
+    dcltool.select(data, "univariate", n_features=5, **roles)
+    dcltool.write(data, tmp_path / "x.rds", "rds")
+    before, after = (dcltool.fit(each) for each in (data, dcltool.read(tmp_path / "x.rds")))
+    assert after.target.kind == target and after.formula.equals(before.formula)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from dcltool.data import cohort_column, imported, sample_sheet
 from dcltool.data.classes.labels import check_known
-from dcltool.data.cohort import READERS
 from dcltool.data.file_parts import formats_of, read_parts
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.joining import cohort_of, join_modalities, join_parts
 from dcltool.data.matrix import measured
 from dcltool.data.omics import flat, store_back
+from dcltool.data.outcomes import checked_outcome
 from dcltool.data.record import Record
 from dcltool.data.roles import COLUMN_ROLES, Roles, texts
 from dcltool.errors import DclError, listing
@@ -102,9 +102,7 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     if (label := options["label"]) and not pd.api.types.is_numeric_dtype(adata.obs[label]):
         check_known(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
     if (named := Record.read(adata).roles).predicted and not named.label:
-        reader = READERS[named.target.kind]
-        target = reader.read(adata.obs, named)[0]
-        reader.settled(target.take(np.flatnonzero(target.known)), adata, named)
+        checked_outcome(adata, named)
     return adata if omics is None else store_back(adata, omics, whole_obs=True)
 
 

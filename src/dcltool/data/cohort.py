@@ -5,7 +5,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,9 @@ from anndata import AnnData
 from natsort import natsorted
 
 from dcltool.data import matrix, roles as columns
-from dcltool.data.classes import labels
 from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
-from dcltool.data.ordered import events, numbers
+from dcltool.data.outcomes import READERS
 from dcltool.data.roles import Roles
 from dcltool.data.subjects import named_subject, subject_columns, unnamed_subject
 from dcltool.data.twins import merge_twins, on_one_scale
@@ -26,9 +24,6 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.io.modalities import modality_codes, modality_names
 from dcltool.io.uns import is_label_free
 from dcltool.limits import MAX_COHORTS
-
-# For each kind of outcome, the module with its `read` and `settled`.
-READERS: dict[str, ModuleType] = {"classes": labels, "continuous": numbers, "survival": events}
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from dcltool.plugin.held_out import HeldOut
 Estimate = dict[str, Any]
 # These were fitted to simulated cohorts, and benchmarks/intervals.py checks them on others.
 _LUCK, _GROWTH, _CROSSING = 0.04, 1.75, (11.5, 1.9)
+_STEADY = 0.75  # The same, by benchmarks/outcome_errors.py.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Metric:
     1 if higher is better, and -1 if lower is. `sides` masks the groups of samples that count
     equally in it. One that `ranks` compares the samples' scores with each other. Where it has
     no bound, `worst` says how bad one subject may be beside a value. `symbol` is its short name.
+    A `steady` one gains from more subjects even near chance, and never in a leap.
     """
 
     name: str
@@ -36,6 +38,7 @@ class Metric:
     ranks: bool = False
     worst: Callable[[float], float] | None = None
     symbol: str = ""
+    steady: bool = False
 
     def _repeats(self, held_out: HeldOut) -> int:
         return len(held_out.ranking_scores if self.ranks else held_out.predicted)
@@ -80,10 +83,12 @@ class Metric:
         signal, width = max(own, 0), better - worse
         luck, room = _LUCK * width * (1 - signal) ** 4, held_out.shortfall * width * (1 - signal)
         worse, better = worse - luck, better + luck
-        worse += min(
+        worse += (not self.steady) * min(
             np.clip(worse, 0, room * _CROSSING[0] * held_out.unsettled**2), max(own - worse, 0)
         )
-        better += room * (_GROWTH * signal**0.5 + _CROSSING[1] * held_out.unsettled)
+        better += room * (
+            _GROWTH * signal**0.5 + _CROSSING[1] * held_out.unsettled + _STEADY * self.steady
+        )
         moved = np.clip(chance + np.array([worse, better]) * (best - chance), *self.bounds)
         return sorted(moved.round(12).tolist())
 

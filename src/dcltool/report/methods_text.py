@@ -29,7 +29,7 @@ _IMPUTATION = {
 _WARNINGS = {
     "missingness": "The pattern of missing or zero values alone also predicted the {noun}.",
     "batch": "{noun} was confounded with batch.",
-    "label_copy": "At least one feature followed the label almost exactly.",
+    "label_copy": "At least one feature followed the outcome almost exactly.",
     "duplicates": "Near-duplicate samples were treated as one subject.",
 }
 _CHECKED = {
@@ -191,14 +191,15 @@ def _validation(summary: dict[str, Any]) -> list[str]:
             else "."
         )
     )
+    what = "labels" if summary["roles"]["label"] else "outcomes"
     if shuffles := validation["permutations"]:
         sentences.append(
-            f"The whole procedure was repeated on {counted(shuffles, 'permutation')} of the labels."
+            f"The whole procedure was repeated on {counted(shuffles, 'permutation')} of the {what}."
         )
         if summary["metrics"][target_of(summary).primary.name].get("sequential"):
             sentences.append(
                 f"This exact sequential test was set to stop once {ENOUGH} permutations had scored "
-                f"as well as the true labels, after {CLEAR} if none had, or else after {MOST}."
+                f"as well as the true {what}, after {CLEAR} if none had, or else after {MOST}."
             )
     sentences.append(
         f"The analysis used dcltool {versions['dcltool']} (Python {versions['python']}, "

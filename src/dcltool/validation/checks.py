@@ -135,6 +135,8 @@ def _missingness(cohort: Cohort, linear: _LinearModel) -> Check:
         f"Missingness alone predicts the {noun}: knowing only which values are missing gives "
         f"{linear.words(score)}. {cause}. A model can learn the run instead of the disease, and "
         "then fails on a new cohort."
+    ) + " Zeros and values that recur like a filled gap count as missing here." * bool(
+        gaps.sum() > 2 * np.isnan(X).sum()
     )
     return _check("missingness", "warning", text, **{metric: score}, patterns=groups)
 

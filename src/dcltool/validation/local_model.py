@@ -11,11 +11,11 @@ from anndata import AnnData
 
 from dcltool.data import matrix
 from dcltool.data.classes.local import basis_of, control_class, local_classes, stated_mix
-from dcltool.data.cohort import READERS
 from dcltool.data.known_names import advised, own_names, under_model_names
 from dcltool.data.new_people import cohort_column, panel_digests, subjects_of, trained_on
 from dcltool.data.new_samples import new_samples
 from dcltool.data.ordered.local import local_roles
+from dcltool.data.outcomes import checked_outcome
 from dcltool.data.roles import Roles, kept_by, texts
 from dcltool.engine import portable
 from dcltool.engine.classes.target import Classes
@@ -184,9 +184,7 @@ def _basis(saved: SavedModel, options: Mapping[str, Any]) -> tuple[str, Roles | 
 def _local_outcome(model: Target, adata: AnnData, roles: Roles) -> Target:
     if isinstance(model, Classes):
         return local_classes(model, adata.obs, str(roles.label))
-    target = READERS[model.kind].read(adata.obs, roles)[0]
-    READERS[model.kind].settled(target.take(np.flatnonzero(target.known)), adata, roles)
-    return target
+    return checked_outcome(adata, roles)
 
 
 def _check_enough(subjects: int) -> None:

@@ -7,8 +7,8 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.data import matrix
-from dcltool.data.cohort import READERS
 from dcltool.data.new_people import panel_digests, subjects_of, trained_on
+from dcltool.data.outcomes import READERS
 from dcltool.data.roles import Roles
 from dcltool.engine.metric import Estimate
 from dcltool.engine.target import Target

@@ -63,6 +63,7 @@ R2 = Metric(
     (-np.inf, 1),
     worst=lambda value: 1 - FAR**2 * (1 - value),
     symbol="R²",
+    steady=True,
 )
 RMSE = _error(
     "rmse",
@@ -83,4 +84,5 @@ SPEARMAN = Metric(
     lambda _: 0.0,
     (-1, 1),
     symbol="Spearman",
+    steady=True,
 )

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
-from sklearn.base import BaseEstimator
 
 from dcltool.blocks import column_blocks
 from dcltool.engine.evidence import Evidence
@@ -21,7 +20,7 @@ from dcltool.plugin.calls import call
 _COPY = 0.99
 
 
-class Level(BaseEstimator):
+class Level:
     """Predicts the same for everyone."""
 
     intercept_ = 0.0

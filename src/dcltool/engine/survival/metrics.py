@@ -32,6 +32,7 @@ C_INDEX = Metric(
     lambda _: 0.5,
     sides=lambda held: [held.y["event"]],
     symbol="C-index",
+    steady=True,
 )
 
 
@@ -69,6 +70,7 @@ def auc_at(horizon: float) -> Metric:
         _at(horizon, area),
         lambda _: 0.5,
         sides=lambda held: [had_event(held.y, horizon), held.y["time"] > horizon],
+        steady=True,
     )
 
 

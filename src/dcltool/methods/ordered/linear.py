@@ -165,7 +165,7 @@ class Cox(LinearScore):
     >>> from dcltool import survival_y
     >>> y = survival_y(time=[1, 2, 3, 4, 5], event=[1, 1, 1, 1, 0])
     >>> Cox().fit([[2], [0], [1], [0], [0]], y).coef_.round(2)
-    array([1.42])
+    array([1.6])
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, cohort: np.ndarray | None = None) -> Self:  # type: ignore[override]

@@ -63,7 +63,8 @@ def finding(metrics: Metrics, within: Metrics | None, ranking: Metric) -> str:
 def _off_level(metrics: Metrics) -> bool:
     """Whether survival is clearly not as predicted, or calibration clearly raises R²."""
     if "r2" not in metrics:
-        points = ((p["predicted"], p["observed"], *p["ci"]) for p in metrics.get("calibration", ()))
+        last = metrics.get("calibration", [])[-1:]
+        points = ((point["predicted"], point["observed"], *point["ci"]) for point in last)
         return any(abs(a - b) >= _LEVEL and not low <= a <= high for a, b, low, high in points)
     if not (local := metrics.get("calibrated")):
         return bool(metrics["r2"]["value"] < 0)
