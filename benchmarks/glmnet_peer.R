@@ -10,8 +10,10 @@ for (stem in sub("\\.rows$", "", list.files(args[1], "\\.rows$", full.names = TR
   several <- rows$kind[1] == "classes" && length(unique(rows$y[train])) > 2
   model <- switch(rows$kind[1],
     continuous = list(y = rows$y[train], family = "gaussian"),
-    # glmnet takes no time of zero.
-    survival = list(y = survival::Surv(pmax(rows$time, 1e-6), rows$event)[train], family = "cox"),
+    # glmnet takes no time of zero. Its path is slow beyond the sizes that can be chosen.
+    survival = list(
+      y = survival::Surv(pmax(rows$time, 1e-6), rows$event)[train], family = "cox", dfmax = 3 * most
+    ),
     classes = list(
       y = y <- factor(rows$y[train]), weights = 1 / as.vector(table(y)[y]),
       family = if (several) "multinomial" else "binomial", type.multinomial = "grouped"
