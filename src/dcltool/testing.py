@@ -132,7 +132,7 @@ def learns_an_order(entry: Entry) -> None:
     model's prediction rises with the number or the risk, row by row, and survives saving."""
     rng, subjects = np.random.default_rng(0), np.repeat(np.arange(60), 2)
     X, new = rng.normal(size=(2, len(subjects), 12))
-    X[:, -1], number = 1, X[:, :2].sum(axis=1)
+    X[:, -1], number = 1, X[:, :2].sum(axis=1) + rng.normal(0, 0.5, len(X))
     outcomes = {"continuous": number, "survival": survival_y(np.exp(-number), subjects % 5 > 0)}
     for kind in (kind for kind in ORDERED if entry.method.takes(kind)):
         first, second = (configured(_new(entry, kind), random_state=1) for _ in range(2))
