@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,7 @@ def mudata_library() -> Iterator[Any]:
         with warnings.catch_warnings(action="ignore"):
             import mudata
 
-            older = hasattr(mudata, "set_options") and not hasattr(mudata, "settings")
-            with mudata.set_options(pull_on_update=False) if older else nullcontext():
+            with mudata.set_options(pull_on_update=False):
                 yield mudata
     finally:
         logging.root.removeHandler(quiet)
@@ -46,7 +45,7 @@ class H5mu:
             return start.read(8) == b"MuData ("
 
     def read(self, path: Path) -> Any:
-        with reading(path), mudata_library() as mudata:
+        with mudata_library() as mudata, reading(path):
             with h5py.File(path) as file:
                 shapes = [checked_shape(part, f"{path} ({n})") for n, part in file["mod"].items()]
                 check_shape(max(rows for rows, _ in shapes), sum(width for _, width in shapes))
