@@ -150,3 +150,14 @@ def test_a_regressor_of_ones_own_is_scored():
     )
     with pytest.raises(dcltool.DclError, match="LogisticRegression is for classes only"):
         dcltool.evaluate(adata, **NUMBER, classifier=linear_model.LogisticRegression())
+
+
+@pytest.mark.parametrize(("permutations", "signal"), [(0, False), (39, True)])
+def test_a_clear_order_with_an_uncertain_r2_is_not_called_chance(permutations, signal, real):
+    adata = dcltool.read(real("flu_h3n2"))
+    found = dcltool.discover(
+        adata, outcome="hours", repeats=1 if signal else 3, permutations=permutations
+    )
+    assert found.metrics["r2"]["ci"][0] < 0
+    assert found.summary["verdict"]["signal"] == signal
+    assert "chance" in (said := found.summary["verdict"]["headline"]) and "Not" not in said

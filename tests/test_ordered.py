@@ -42,7 +42,8 @@ def test_noise_with_strong_subject_effects_scores_at_chance(target, kind, name):
         return samples.target.primary.value(held_out)
 
     assert (
-        np.mean([score(seed) for seed in range(5)]) < {"continuous": 0.05, "survival": 0.57}[target]
+        np.mean([score(seed) for seed in range(12)])
+        < {"continuous": 0.05, "survival": 0.57}[target]
     )
 
 

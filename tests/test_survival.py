@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from cohorts import ROLES, graded
 from numpy.testing import assert_allclose
+from scipy.stats import binomtest
 
 import dcltool
 from dcltool.engine.survival.curves import KaplanMeier
@@ -43,6 +44,7 @@ def test_a_clear_event_column_is_read(name, no, yes, weights):
     ("name", "no", "yes"),
     [
         *(("status", 1, 2), ("status", 2, 1), ("censored", 1, 0), ("CNSR", 1, 0)),
+        *(("no_event", 1, 0), ("NED", 1, 0), ("ongoing", 1, 0), ("in_remission", "Yes", "No")),
         *(("alive", "yes", "no"), ("status", "A", "D"), ("state", "in remission", "came back")),
     ],
 )
@@ -168,14 +170,51 @@ def test_import_takes_the_outcome_out_of_a_table(cli):
     adata = graded("survival")
     pd.concat([adata.obs[["time", "event"]] + [0, 1], adata.to_df()], axis=1).to_csv("t.csv")
     assert (
-        "event column"
-        in cli(
-            "import t.csv --samples-in rows --time time --event event -o in.h5ad", ok=False
-        ).output
+        "event column" in cli("import t.csv --time time --event event -o in.h5ad", ok=False).output
     )
-    cli("import t.csv --samples-in rows --time time --event event=2 -o in.h5ad")
+    cli("import t.csv --time time --event event=2 -o in.h5ad")
     imported = dcltool.read("in.h5ad")
     assert list(imported.var_names) == list(adata.var_names)
     assert_allclose(
         *(m.formula["weight"] for m in (dcltool.fit(imported), dcltool.fit(adata, **SURVIVAL)))
     )
+
+
+def test_the_advice_for_a_code_among_the_times_works(cli):
+    adata = graded("survival")
+    adata.obs.iloc[:3, 0] = 999
+    dcltool.write(adata, "in.h5ad")
+    said = " ".join(cli("fit in.h5ad --time time --event event -o m", ok=False).output.split())
+    cli("import in.h5ad", re.search(r"with (--time .*--missing=999)", said)[1], "-o new.h5ad")
+    assert dcltool.fit(dcltool.read("new.h5ad")).header["samples"] == 57
+
+
+def test_the_summary_says_how_the_events_were_read():
+    adata = coded("status", "Alive", "Dead")
+    adata.obs.iloc[:4, -1] = "DOD"
+    result = dcltool.evaluate(adata, time="time", event="status=dead", repeats=1)
+    assert "'Dead' means an event, and 'Alive', 'DOD' none" in repr(result)
+
+
+def test_other_units_of_time_are_noticed():
+    train, local = graded("survival"), graded("survival", 1)
+    local.obs["time"] *= 12
+    with pytest.raises(dcltool.DclError, match="other units"):
+        dcltool.calibrate(dcltool.fit(train, **SURVIVAL), local, **SURVIVAL)
+    assert "other units" in " ".join(
+        dcltool.evaluate(train, test=local, **SURVIVAL).summary["notes"]
+    )
+
+
+def test_no_event_in_a_few_patients_is_no_certainty():
+    curve = KaplanMeier.of(dcltool.survival_y(np.arange(27) + 5, np.ones(27)))
+    assert_allclose(curve.interval(2), binomtest(27, 27).proportion_ci())
+
+
+def test_predict_scores_by_the_coding_that_the_file_remembers():
+    model, new = dcltool.fit(graded("survival"), **SURVIVAL), graded("survival", 1)
+    new.obs["event"] += 1
+    rows = dcltool.predict(model, new)
+    assert "import_data" in dcltool.describe_predictions(model, new, rows)
+    dcltool.preprocess(new, time="time", event="event=2")
+    assert "the C-index is" in dcltool.describe_predictions(model, new, rows)

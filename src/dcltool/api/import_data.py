@@ -15,7 +15,7 @@ from dcltool.data.matrix import measured
 from dcltool.data.omics import flat, store_back
 from dcltool.data.outcomes import checked_outcome
 from dcltool.data.record import Record
-from dcltool.data.roles import COLUMN_ROLES, Roles, texts
+from dcltool.data.roles import COLUMN_ROLES, texts
 from dcltool.errors import DclError, listing
 from dcltool.io.atomic import PathLike
 from dcltool.io.formats import reads_text
@@ -59,13 +59,17 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     methods = formats_of(paths, options, given)
     sheets = read_sheets(sheet, of_sheet) if sheet and sheet not in paths else []
     listed = {cell for each in sheets for row in each.rows for cell in row.cells}
-    parts = read_parts(paths, methods, given, listed, options["duplicates"] == "mean", notes)
+    outcome = [
+        str(roles[k]).partition("=")[0] for k in ("label", "outcome", "time", "event") if roles[k]
+    ]
+    known: dict[str, Any] = {"listed": listed, "outcome": outcome}
+    parts = read_parts(paths, methods, given, known, options["duplicates"] == "mean", notes)
     typed = bool(sheet) or any(map(reads_text, methods)) or any(map(is_from_text, parts))
     for part, method in zip(parts, methods, strict=False):
         for each in part.mod.values() if is_mudata(part) else [part]:
             if "missing" not in method.resolve({}):
                 imported.mark_gaps(each, missing)
-            imported.take_outcome(each, Roles().updated(roles).outcome_columns, notes)
+            imported.take_outcome(each, outcome, notes)
         if options["literal"]:
             real = {*literals(part), *_listed(options["literal"])}
             remember(part, literal=np.array(sorted(real), dtype=object))
@@ -88,7 +92,8 @@ def import_data(*files: PathLike, **options: Any) -> Any:
         adata.obs = sample_sheet.join(adata.obs, sheet, notes, match=match, **keys)
     if genes and not by_symbol:
         imported.add_symbols(adata, genes, of_map, notes)
-    adata.obs = imported.without_codes(adata.obs, missing)
+    named = Record.read(adata).roles.updated(roles)
+    adata.obs = imported.without_codes(adata.obs, missing, named.outcome_columns)
     if (cohort := cohort_of(adata, roles)) and len(parts) == len(paths) and sources:
         cohort_column.fill_cohorts(adata, sources, cohort, notes)
     imported.remember_roles(adata, notes, roles)
@@ -101,7 +106,7 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     imported.remember_import(adata, formats, paths, notes, typed)
     if (label := options["label"]) and not pd.api.types.is_numeric_dtype(adata.obs[label]):
         check_known(adata, list(dict.fromkeys(texts(adata.obs, label))), label, [])
-    if (named := Record.read(adata).roles).predicted and not named.label:
+    if named.predicted and not named.label:
         checked_outcome(adata, named)
     return adata if omics is None else store_back(adata, omics, whole_obs=True)
 

@@ -1,5 +1,6 @@
 """Reads each of the files that `import` is given."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,14 @@ def read_parts(
     paths: list[Path],
     methods: list[Method],
     given: dict[str, Any],
-    listed: set[str],
+    known: dict[str, Collection[str]],
     average: bool,
     notes: list[str],
 ) -> list[AnnData]:
-    """An AnnData for each file, or one for all if their format is read that way."""
+    """An AnnData for each file, or one for all if their format is read that way.
+
+    A reader may take what is `known`: the cells `listed` in a sheet, and the `outcome`'s columns.
+    """
     declared, parts = {param.name for method in methods for param in method.params}, []
     for path, method in zip(paths, methods, strict=True):
         foreign = declared - {param.name for param in method.params}
@@ -39,7 +43,7 @@ def read_parts(
         if together := hasattr(reader, "read_many"):
             part = call(reader.read_many, paths, notes=notes)
         else:
-            part = call(reader.read, path, notes=notes, listed=listed)
+            part = call(reader.read, path, notes=notes, **known)
         if is_mudata(part):
             parts.append(part)
             continue

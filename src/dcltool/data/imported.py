@@ -49,10 +49,12 @@ def take_outcome(adata: AnnData, names: Sequence[str], notes: list[str]) -> None
         notes.append(f"{name!r} is part of the outcome, so it is not among the features.")
 
 
-def without_codes(obs: pd.DataFrame, missing: list[str]) -> pd.DataFrame:
-    """A word or a negative number is a gap in the samples' columns too. 0 may be a class there."""
-    gaps = {cell.casefold() for cell in missing if cell.startswith("-") or not is_number(cell)}
-    for name in readable_columns(obs) if gaps else ():
+def without_codes(obs: pd.DataFrame, missing: list[str], outcome: Sequence[str]) -> pd.DataFrame:
+    """A word or a negative number is a gap in the samples' columns too. In those of the `outcome`,
+    so is any number but 0 and 1, which may be classes, events or real values."""
+    anywhere = {cell.casefold() for cell in missing if cell.startswith("-") or not is_number(cell)}
+    for name in readable_columns(obs) if missing else ():
+        gaps = anywhere | ({*missing} - {"0", "1"} if name in outcome else set())
         if (coded := np.array([cell.casefold() in gaps for cell in texts(obs, name)])).any():
             obs[name] = obs[name].mask(coded)
             if obs[name].dtype == "category":

@@ -103,8 +103,10 @@ class Metric:
             return self.direction * (own - other)
 
         # The interval's imagined subject is one that only one of the two gets right.
-        most = self.bounds[1] - self.bounds[0]
-        ends = first.interval(gap, self._repeats(first), self.sides(first), -most, (-most, most))
+        # Where it has many pairs or values, the other still gets half of those right by guessing.
+        most = (self.bounds[1] - self.bounds[0]) / (1 + self.steady)
+        low, high = first.draws(gap, self._repeats(first), self.sides(first), -most, (-most, most))
+        ends = np.round([np.quantile(low, 0.025), np.quantile(high, 0.975)], 12).tolist()
         gaps = np.subtract(self.per_repeat(first), self.per_repeat(second))
         return {"value": self.direction * float(gaps.mean()), "ci": ends}
 

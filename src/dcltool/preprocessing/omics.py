@@ -158,7 +158,7 @@ class OmicsPreprocessor(Prepared, BaseEstimator):
         logs = {code: part.describe_log() for code, part in self.parts.items()}
         if len({*logs.values()}) == 1:
             return next(iter(logs.values()))
-        named = (f"{log} of {self.names[c]}" for c, log in logs.items())
+        named = (f"{log} for {self.names[c]}" for c, log in logs.items())
         return and_list([*named])
 
 

@@ -21,7 +21,7 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
         [f"{head} = {signed(intercept)}", *(_product(term, i) for term in terms)]
         for i, (head, intercept) in enumerate(zip(heads, formula["intercepts"], strict=True))
     ]
-    whom = "" if "classes" in summary else "the patients with the outcome "
+    whom = "" if "classes" in summary else "the patients in the outcome group "
     units = "the adjusted values" if formula["adjusted"] else "the units of the input file"
     return {
         "note": formula["note"],

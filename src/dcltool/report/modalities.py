@@ -24,7 +24,7 @@ def _view(
     metric, found = target_of(summary).primary, metrics["by_modality"]
     panel = summary.get("discovery", {}).get("modalities")
     heads = [
-        "Modality",
+        f"Modality{where}",
         "Samples",
         "Features",
         *["In the panel", "Share of the score"] * bool(panel),

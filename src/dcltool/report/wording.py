@@ -128,7 +128,7 @@ def effect(row: dict[str, Any]) -> str:
     if "hazard_ratio" not in row:
         return f"{row['effect_size']:+.2f}"
     interval = [row["hazard_ratio_low"], row["hazard_ratio_high"]]
-    return with_interval({"value": row["hazard_ratio"], "ci": interval})
+    return with_interval({"value": row["hazard_ratio"], "ci": interval}, row["hazard_ratio"])
 
 
 def _panel_lines(summary: dict[str, Any]) -> list[str]:

@@ -20,6 +20,7 @@ from dcltool.data.roles import Roles, kept_by, texts
 from dcltool.engine import portable
 from dcltool.engine.classes.target import Classes
 from dcltool.engine.notes import Notes
+from dcltool.engine.ordered.target import Ordered
 from dcltool.engine.profile import Profile
 from dcltool.engine.reliance import UNCALLED, Reliance, gap_rates, unseen
 from dcltool.engine.samples import Samples, mix_of
@@ -133,7 +134,7 @@ def _local(
     target = None
     if basis == "label":
         assert named is not None
-        target = _local_outcome(model, adata, named)
+        target = _local_outcome(saved, adata, named)
         if unlabelled := int((~target.known).sum()):
             notes.add(
                 f"Left out {counted(unlabelled, 'sample')} with no "
@@ -181,18 +182,22 @@ def _basis(saved: SavedModel, options: Mapping[str, Any]) -> tuple[str, Roles | 
     return basis_of(options, model), Roles(options["label"]) if options["label"] else None
 
 
-def _local_outcome(model: Target, adata: AnnData, roles: Roles) -> Target:
-    if isinstance(model, Classes):
+def _local_outcome(saved: SavedModel, adata: AnnData, roles: Roles) -> Target:
+    if isinstance(model := saved.target, Classes):
         return local_classes(model, adata.obs, str(roles.label))
-    return checked_outcome(adata, roles)
+    target = checked_outcome(adata, roles)
+    assert isinstance(target, Ordered)
+    if why := target.take(np.flatnonzero(target.known)).other_units(saved.header["typical"]):
+        raise DclError(f"{why} Convert them. If the patients do differ that much, fit a new model.")
+    return target
 
 
 def _check_enough(subjects: int) -> None:
     if subjects < FEWEST:
         raise DclError(
             f"There {'is' if subjects == 1 else 'are'} {counted(subjects, 'subject')} to calibrate "
-            f"on, and it takes at least {FEWEST}. With fewer, chance would decide the cut-off. "
-            "Measure more: 20 controls do well."
+            f"on, and it takes at least {FEWEST}. With fewer, chance would decide the result. "
+            "Measure more: 20 do well."
         )
 
 

@@ -1,6 +1,6 @@
 """How a saved model did on new samples whose outcome is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,11 @@ from anndata import AnnData
 from dcltool.data import matrix
 from dcltool.data.new_people import panel_digests, subjects_of, trained_on
 from dcltool.data.outcomes import READERS
+from dcltool.data.record import Record
 from dcltool.data.roles import Roles
 from dcltool.engine.metric import Estimate
 from dcltool.engine.target import Target
-from dcltool.errors import counted
+from dcltool.errors import DclError, counted
 from dcltool.io.saved_model import SavedModel
 
 
@@ -51,7 +52,13 @@ def score_predictions(
     roles = Roles.of_model(header)
     if not all(name in adata.obs for name in roles.outcome_columns):
         return None, []
-    theirs = READERS[own.kind].read(adata.obs, roles)[0]
+    if (remembered := Record.read(adata).roles).event == roles.event and remembered.event_values:
+        roles = replace(roles, event_values=remembered.event_values)
+    try:
+        theirs = READERS[own.kind].read(adata.obs, roles)[0]
+    except DclError as error:
+        how = " Give that to dcltool import, with --time, and predict on the result."
+        raise DclError(f"{error}{how * ('--event' in str(error))}") from error
     target, rows = own.aligned(theirs), matrix.name_order(adata.obs_names)
     rows = rows[(target.known & table[own.prediction].notna().to_numpy())[rows]]
     strangers = counted(count := int((theirs.known & ~target.known).sum()), "sample")

@@ -154,10 +154,15 @@ def _beyond_clinical(summary: dict[str, Any]) -> tuple[bool, str]:
             False,
             f"{columns} do as well, with {called} of {alone:z.2f} against {together:z.2f}.",
         )
+    few = summary["validation"]["scheme"] == "kfold" and summary["validation"]["repeats"] < 3
     gain = "The gain is {value:.2f} ({ci[0]:.2f} to {ci[1]:.2f}).".format(**found["added"][name])
     return adds, (
         f"{columns} give {called} of {alone:z.2f}, and {together:z.2f} with the measurements. "
-        + (gain if adds else "That gain could be chance.")
+        + (
+            gain
+            if adds
+            else "That gain could be chance." + " Three repeats would tell it better." * few
+        )
     )
 
 
@@ -178,6 +183,8 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
     metric, validation = (target := target_of(summary)).primary, summary["validation"]
     score, shuffles = summary["metrics"][metric.name], validation["permutations"]
     frozen, above = validation["scheme"] in ("test", "cohort"), metric.beats(score, score["chance"])
+    order = summary["metrics"][target.checked_by.name]
+    ranks = target.checked_by is not metric and target.checked_by.beats(order, order["chance"])
     where = "With each cohort held out in turn, the" if validation["scheme"] == "cohort" else "The"
     evidence = f"{where} model {target.phrases['held_out'].format(**score)}. "
     if not shuffles:
@@ -190,12 +197,23 @@ def _against_chance(summary: dict[str, Any]) -> tuple[bool, str, str]:
         )
         if shuffles >= 19 or score.get("sequential"):
             # Where most shuffles select nothing and score exactly chance, a hair above it wins.
-            above = score["p_value"] <= 0.05 and metric.clears(score, score["chance"])
+            # One wild prediction can widen the interval of R², but not that of the order.
+            ordering = target.checked_by.clears(order, order["chance"])
+            clear = metric.clears(score, score["chance"]) or (
+                ordering and score["value"] > score["chance"]
+            )
+            above = score["p_value"] <= 0.05 and clear
             if score["p_value"] <= 0.05 and not above:
                 evidence += " But the score is within its own error of guessing."
         else:
             above = above and not luckier
             evidence += " It takes 19 or more shuffles to reach p = 0.05."
+    if not above and ranks and not frozen and (score.get("p_value") or 0) <= 0.05:
+        evidence += (
+            " The patients are put in order better than by chance (rank correlation {value:.2f}, "
+            "{ci[0]:.2f} to {ci[1]:.2f}), but the values are not shown to beat the mean."
+        ).format(**order)
+        return False, "Above chance in the order of the patients, but not in their values", evidence
     if not above:
         return False, CHANCE, evidence
     if _unblind(summary):

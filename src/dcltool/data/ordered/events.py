@@ -30,7 +30,10 @@ _NONE = re.compile(
     r"relapse) ?free)"
 )
 # In a column with such a name, yes may mean that the event did not happen.
-_REVERSED = re.compile(r"\b(cens\w*|cnsr|alive|living|survived|survivors?|free)\b|^survival$|vital")
+_REVERSED = re.compile(
+    r"\b(cens\w*|cnsr|alive|living|survived|surviving|survivors?|free|no|non|not|without|ned|"
+    r"ongoing|active|remission|stable|cured|well|healthy|lost|at risk)\b|^survival$|vital"
+)
 
 
 def read(obs: pd.DataFrame, roles: Roles) -> tuple[Survival, dict[str, np.ndarray]]:
@@ -43,7 +46,12 @@ def read(obs: pd.DataFrame, roles: Roles) -> tuple[Survival, dict[str, np.ndarra
         [f"{n:g}" if n == n else v for v, n in zip(values, numbers(values), strict=True)]
     )
     y = survival_y(np.where(values == "", np.nan, time), _events(values, roles))
-    target = Survival(y, roles.time, roles.event, roles.event_values, roles.horizons)
+    coding = {
+        str(value): bool(y["event"][first])
+        for value, first in zip(*np.unique(values, return_index=True), strict=True)
+        if value
+    }
+    target = Survival(y, roles.time, roles.event, roles.event_values, roles.horizons, coding)
     return target, {"with no time": np.isnan(time), "with no event status": values == ""}
 
 
@@ -57,11 +65,13 @@ def _events(values: np.ndarray, roles: Roles) -> np.ndarray:
         why = "do not say which one is the event"
         if all(value.casefold() in _ANSWERS for value in seen):
             why = "could be read either way under that name"
-        choices = " or ".join(f"--event {shlex.quote(f'{name}={v}')}" for v in seen[::-1][:2])
+        named = (f"--event {shlex.quote(f'{name}={value}')}" for value in seen[::-1][:2])
+        several = " Join several with commas." * (len(seen) > 2)
+        choices = " or ".join(named)
         raise DclError(
             f"The meaning of the event column {name!r} is unclear: its values, {listing(seen)}, "
-            f"{why}. Name the value that means that the event happened, as in {choices}. All "
-            "others then count as censored."
+            f"{why}. Name the value that means that the event happened, as in {choices}."
+            f"{several} All others then count as censored."
         )
     return np.array([bool(meanings.get(value)) for value in values], dtype=bool)
 
@@ -75,7 +85,8 @@ def _meaning(value: str, doubted: bool) -> bool | None:
 def settled(target: Survival, adata: AnnData, roles: Roles) -> Survival:
     """Check the samples that take part, and find horizons for them unless those were given."""
     time, seen = target.y["time"], natsorted(set(known_texts(adata.obs, target.event)) - {""})
-    check_codes(time, adata, target.label)
+    event = target.event + f"={','.join(target.event_values)}" * bool(target.event_values)
+    check_codes(time, adata, target.label, shlex.join(["--time", target.label, "--event", event]))
     if (negative := time[time < 0]).size:
         raise DclError(
             f"The time column {target.label!r} is negative for {counted(len(negative), 'sample')}, "

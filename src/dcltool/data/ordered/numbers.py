@@ -1,10 +1,12 @@
 """Reads each sample's outcome from a column of numbers."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dcltool.data.gap_codes import UNKNOWN, gap_code, literals, missing_or_literal
+from dcltool.data.gap_codes import UNKNOWN, gap_code, literals
 from dcltool.data.roles import Roles, texts
 from dcltool.engine.continuous.target import Continuous
 from dcltool.errors import DclError, counted, listing
@@ -28,11 +30,13 @@ def column_of_numbers(obs: pd.DataFrame, name: str, role: str, advice: str) -> n
     return found
 
 
-def check_codes(values: np.ndarray, adata: AnnData, name: str) -> None:
+def check_codes(values: np.ndarray, adata: AnnData, name: str, flags: str) -> None:
+    """`flags` are the options that name the outcome, which `import` needs to find the codes."""
     if found := gap_code(np.ascontiguousarray(values), literals(adata)):
         raise DclError(
             f"The column {name!r} holds {found[0]} in {counted(found[1], 'sample')}, which looks "
-            f"like a code for a missing value. {missing_or_literal(found[0], 'is a real value')}"
+            f"like a code for a missing value. If so, run dcltool import on the file with {flags} "
+            f"--missing={found[0]}. If it is a real value, use --literal={found[0]} instead."
         )
 
 
@@ -44,5 +48,5 @@ def read(obs: pd.DataFrame, roles: Roles) -> tuple[Continuous, dict[str, np.ndar
 
 
 def settled(target: Continuous, adata: AnnData, roles: Roles) -> Continuous:
-    check_codes(target.y, adata, target.label)
+    check_codes(target.y, adata, target.label, f"--outcome {shlex.quote(target.label)}")
     return target

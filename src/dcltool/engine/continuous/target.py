@@ -51,6 +51,10 @@ class Continuous(Ordered):
     def scorable(self) -> bool:
         return len(self.y) > 2 and bool(np.ptp(self.y))
 
+    @property
+    def typical(self) -> float:
+        return float(np.abs(self.y).mean()) if len(self.y) else 0.0
+
     def measured(self) -> list[np.ndarray]:
         return [self.y]
 

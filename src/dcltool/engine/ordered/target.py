@@ -18,6 +18,7 @@ from dcltool.plugin.calls import call
 
 # No real marker's ranks, or a clinical column's, correlate this well with those of an outcome.
 _COPY = 0.99
+_UNITS = 5  # Days and weeks differ by more than this factor, and cohorts' prognoses hardly do.
 
 
 class Level:
@@ -45,6 +46,23 @@ class Ordered(Target):
     @abstractmethod
     def measured(self) -> list[np.ndarray]:
         """The outcome's own columns, as numbers."""
+
+    @property
+    @abstractmethod
+    def typical(self) -> float:
+        """The size of its values, or of the times of its events. It is 0 if there are none."""
+
+    def other_units(self, typical: float) -> str:
+        """Why these seem to be in other units than training's, which were `typical`, if they do."""
+        if not (typical and self.typical) or 1 / _UNITS < self.typical / typical < _UNITS:
+            return ""
+        return (
+            f"The values of {self.label!r} are typically {self.typical:.3g} here, and were "
+            f"{typical:.3g} in training. They seem to be in other units."
+        )
+
+    def stored(self) -> dict[str, Any]:
+        return super().stored() | {"typical": self.typical}
 
     @property
     def groups(self) -> np.ndarray:
@@ -111,7 +129,7 @@ class Ordered(Target):
                 f"Its values of {other.label!r} do not put any patient before another, so there is "
                 "nothing to score. `dcltool predict` gives the predictions."
             )
-        return []
+        return [f"In the test cohort: {why}"] if (why := other.other_units(self.typical)) else []
 
     def check_model(
         self, estimator: Any, predicted: np.ndarray, scores: np.ndarray, claim: Estimate | None

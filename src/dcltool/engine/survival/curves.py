@@ -53,12 +53,22 @@ class KaplanMeier:
         return self._steps(np.cumprod(1 - hazards), 1, at, before)
 
     def interval(self, at: ArrayLike) -> np.ndarray:
-        """Both ends of the 95% interval, by Greenwood's variance on the log-log scale."""
+        """Both ends of the 95% interval, by Greenwood's variance on the log-log scale.
+
+        Before the first event that has none, so the lower end is Clopper and Pearson's.
+        """
         terms = self.events / np.maximum(self.at_risk * (self.at_risk - self.events), 1e-12)
         error, share = np.sqrt(self._steps(terms.cumsum(), 0, at, False)), self.survival(at)
         inside = (share > 0) & (share < 1)
         reach = ndtri(0.975) * error / -np.log(np.where(inside, share, 0.5))
-        return share ** np.exp(np.array([reach, -reach]) * inside)
+        low, high = share ** np.exp(np.array([reach, -reach]) * inside)
+        exact = 0.025 ** (1 / np.maximum(self.remaining(at), 1e-9))
+        return np.array(
+            [
+                np.where(share == 1, exact, low),
+                np.where(share, high, 1 - 0.025 ** (1 / self.at_risk[0])),
+            ]
+        )
 
     def remaining(self, at: ArrayLike) -> np.ndarray:
         """The weight that is at risk at those times."""

@@ -27,11 +27,13 @@ class Survival(Ordered):
 
     `label` is the column of times. `event` is that of events, in which `event_values` mean one, if
     the user has said so. `horizons` are the times at which survival is predicted.
+    `coding` says of each value in the column whether it was read as an event.
     """
 
     event: str = ""
     event_values: list[str] = field(default_factory=list)
     horizons: list[float] = field(default_factory=list)
+    coding: dict[str, bool] = field(default_factory=dict)
 
     kind, described, prediction = "survival", "a time to an event", "risk"
     primary, metrics, ranking, checked_by = C_INDEX, (C_INDEX,), C_INDEX, C_INDEX
@@ -70,6 +72,10 @@ class Survival(Ordered):
     @property
     def scorable(self) -> bool:
         return has_pairs(self.y)
+
+    @property
+    def typical(self) -> float:
+        return float(np.median(times)) if (times := self.y["time"][self.y["event"]]).size else 0.0
 
     def measured(self) -> list[np.ndarray]:
         return [self.y["time"], self.y["event"].astype(float)]
@@ -126,6 +132,7 @@ class Survival(Ordered):
         halved = curve.times[curve.survival(curve.times) <= 0.5]
         return {
             "events": len(np.unique(subjects[self.y["event"]])),
+            "coding": self.coding,
             "median_follow_up": float(halved[0]) if halved.size else None,
         }
 

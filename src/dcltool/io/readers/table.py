@@ -25,8 +25,15 @@ class PlainTable(TableReader):
     annotations: str = ""
     values: str = ""
 
-    def read(self, path: Path, notes: list[str], listed: Collection[str] = ()) -> AnnData:
-        """`listed` holds the sample sheet's cells, which show where the samples are."""
+    def read(
+        self,
+        path: Path,
+        notes: list[str],
+        listed: Collection[str] = (),
+        outcome: Collection[str] = (),
+    ) -> AnnData:
+        """`listed` holds the sample sheet's cells, which show where the samples are. A column
+        with a name in `outcome` shows that too, and is no measurement."""
         table = _names_on_top(read_table(path, self.encoding, self.table, _has_numbers, notes))
         header, notation = table.header, table.notation(self.decimal, self.missing)
         check_shape(*sorted((len(table.rows), len(header))))
@@ -41,9 +48,12 @@ class PlainTable(TableReader):
         _check_one_table(table, values, columns)
 
         settled = self._apply_options(rows, columns, key)
+        columns.measured &= ~(named := np.array([name in outcome for name in header]))
         _check_left(table, rows, columns, settled)
         in_rows, why = self.samples_in == "rows", "as asked"
-        if self.samples_in == "auto":
+        if self.samples_in == "auto" and named.any():
+            in_rows, why = True, "since the outcome is a column"
+        elif self.samples_in == "auto":
             corner = "" if key is None else header[key]
             in_rows, why = samples_in_rows(rows, columns, corner, listed, path)
             why = f"since {why}"

@@ -19,6 +19,8 @@ class Errors:
     def evaluate(self, held_out: HeldOut) -> dict[str, Any]:
         metrics = {metric.name: metric.against_chance(held_out) for metric in Continuous.metrics}
         metrics["r2"]["per_repeat"] = Continuous.primary.per_repeat(held_out)
+        errors = held_out.predicted.mean(axis=0) - held_out.y
+        metrics["mae"]["bias"] = float(np.average(errors, weights=held_out.weights))
         if held_out.scores.shape[2] > 1:
             _, low, high = np.moveaxis(held_out.scores, 2, 0)
             inside = (low <= held_out.y) & (held_out.y <= high)

@@ -40,7 +40,7 @@ def describe_calibration(saved: SavedModel) -> list[str]:
         what = "taken to be like the training patients. If they are not, the predictions are off"
     lines = [
         f"Calibrated on {counted(found['subjects'], 'subject')}, {what}. The model is now for that "
-        f"laboratory alone, with {found['log']} taken of its values."
+        f"laboratory alone. Its preprocessing takes {found['log']}."
     ]
     if lacking := found["not_measured"]:
         lines.append(f"Left out, as missing or constant in the local samples: {listing(lacking)}.")

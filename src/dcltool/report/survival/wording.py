@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from dcltool.engine.survival.outlook import GROUPS
-from dcltool.errors import and_list, counted
+from dcltool.errors import and_list, counted, listing
 from dcltool.io.saved_model import SavedModel
 from dcltool.report.ordered.cohorts import account
 from dcltool.report.ordered.wording import baseline_lines, describe_calibration, detail_rows
@@ -23,24 +23,25 @@ def metric_names(summary: dict[str, Any]) -> dict[str, str]:
 
 
 def cohort_measures(summary: dict[str, Any]) -> dict[str, str]:
-    middle = f"{summary['horizons'][len(summary['horizons']) // 2]:.10g}"
-    return {
-        "c_index": "C-index",
-        f"auc_at_{middle}": f"AUC at {middle}",
-        f"brier_at_{middle}": f"Brier at {middle}",
-    }
+    last = f"{summary['horizons'][-1]:.10g}"
+    at = {f"brier_at_{last}": f"Brier at {last}", f"auc_at_{last}": f"AUC at {last}"}
+    return {"c_index": "C-index"} | at
 
 
 def direction(summary: dict[str, Any], row: dict[str, Any]) -> str:
     return f"high is {'worse' if row['direction'] == 'up' else 'better'}"
 
 
+def coding(column: str, size: dict[str, Any]) -> str:
+    yes, no = ([value for value, event in size["coding"].items() if event == own] for own in (1, 0))
+    return f"In {column!r}, {listing(yes)} means an event" + f", and {listing(no)} none" * bool(no)
+
+
 def setting_lines(summary: dict[str, Any]) -> list[str]:
-    size, values = summary["input"], summary["event_values"]
+    size = summary["input"]
     lines = [
-        f"Events: {size['events']:,} of {counted(size['subjects'], 'subject')}, by the column "
-        + summary["event"]
-        + f" = {' or '.join(values)}" * bool(values)
+        f"Events: {size['events']:,} of {counted(size['subjects'], 'subject')}. "
+        f"{coding(summary['event'], size)}"
     ]
     scored = [point["horizon"] for point in summary["metrics"]["calibration"]]
     if unscored := [f"{each:g}" for each in summary["horizons"] if each not in scored]:

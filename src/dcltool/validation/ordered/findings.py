@@ -121,6 +121,17 @@ def external_transfer(
     return Transfer(score, reasons(summary, metrics, within, "cohort"), why, lost)
 
 
+def _how_far(metrics: Metrics, where: str) -> str:
+    if bias := metrics.get("mae", {}).get("bias"):
+        side = "high" if bias > 0 else "low"
+        return f"In {where}, the predictions ran {abs(bias):.3g} too {side} on average."
+    return "".join(
+        f"In {where}, it predicted {point['predicted']:.0%} without the event at time "
+        f"{point['horizon']:g}, and there were {point['observed']:.0%}."
+        for point in metrics.get("calibration", [])[-1:]
+    )
+
+
 def reasons(summary: dict[str, Any], metrics: Metrics, within: Metrics | None, unit: str) -> str:
     """What became of the order and of the level, and what to do."""
     primary, ranking = target_of(summary).primary, ranking_of(summary)
@@ -145,7 +156,8 @@ def reasons(summary: dict[str, Any], metrics: Metrics, within: Metrics | None, u
     for what in (OPPOSITE, LACKING, EMPTY, FAILED, LEVEL):
         if (names := having(metrics, what)) and (what != overall or what not in openings):
             where = some(names, unit) if len(metrics["by_cohort"]) > 1 else f"that {unit}"
-            said.append(WHY[what][1].format(where))
+            one = metrics["by_cohort"][names[0]] if what == LEVEL and len(names) == 1 else {}
+            said.append(_how_far(one, where) or WHY[what][1].format(where))
     if why == LEVEL and primary is not ranking and (local := metrics.get("calibrated")):
         score = "{value:z.2f} ({ci[0]:z.2f} to {ci[1]:z.2f})".format(**local[primary.name])
         said.append(
