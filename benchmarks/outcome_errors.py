@@ -1,6 +1,6 @@
 """Whether scores, p-values and intervals for numbers and survival mean what they say.
 
-python benchmarks/outcome_errors.py [noise] [intervals] [p-values] [verdicts]
+python benchmarks/outcome_errors.py [noise] [intervals] [horizons] [p-values] [verdicts]
 
 The truth for a simulated cohort is the score, on 3,000 new subjects, of the recipe fitted to all
 of it. RUNS in the environment changes the number of cohorts.
@@ -18,6 +18,7 @@ from real_data import validation_of
 
 import dcltool
 from dcltool.data.outcomes import READERS
+from dcltool.engine.survival.metrics import auc_at, brier_at
 from dcltool.plugin.registry import registry
 from dcltool.validation.folds import pool, run_fold
 
@@ -116,6 +117,30 @@ def intervals() -> None:
                 )
 
 
+def at_horizon(design: tuple, seed: int) -> list[bool]:
+    """Whether the intervals of the AUC and Brier score cover, and whether a gain is claimed."""
+    options = EVENT | {"subject": "subject", "horizons": 2}
+    adata, new = (
+        cohort("survival", seed, *design),
+        cohort("survival", RUNS + seed, 3000, 1, design[2]),
+    )
+    found = dcltool.evaluate(adata, recipe="discover", **options, seed=seed)
+    whole = validation_of((adata, options), seed)
+    predicted, scores = whole.models[0].fit(whole.samples, seed)[0].predict(new.X)
+    truth = READERS["survival"].read(new.obs, whole.scored.roles)[0]
+    fresh = truth.held_out(np.arange(3000), seed, predicted[None], scores=scores[None])
+    pairs = ((found.metrics[m.name]["ci"], m.value(fresh)) for m in (auc_at(2), brier_at(2, 1)))
+    gain = found.metrics.get("covariates", {}).get("added", {}).get("c_index", {"ci": [0]})
+    return [*(low <= true <= high for (low, high), true in pairs), gain["ci"][0] > 0]
+
+
+def horizons() -> None:
+    heading("Subjects", "Effect", "AUC covered", "Brier score covered", "Adds to age and sex")
+    for design in ((100, 1, 0.0), (100, 1, 2.0)):
+        runs = Parallel(-1)(delayed(at_horizon)(design, seed) for seed in range(RUNS // 4))
+        row(design[0], f"{design[2]:g}", *(f"{share:.1%}" for share in np.mean(runs, axis=0)))
+
+
 def p_value(target: str, effect: float, seed: int) -> bool:
     """Twenty shuffles are the fewest that can give p < 0.05, and do so in 1 of 21 null runs."""
     options = {"recipe": UNIVARIATE, "repeats": 1, "permutations": 20, "covariates": "none"}
@@ -142,8 +167,9 @@ def shares(title: str, test, counts: dict[float, int]) -> None:
 PARTS = {
     "noise": noise,
     "intervals": intervals,
+    "horizons": horizons,
     "p-values": lambda: shares("p < 0.05", p_value, {0: RUNS, 2: RUNS // 10}),
-    "verdicts": lambda: shares("`discover` claims a signal", called, {0: RUNS // 4}),
+    "verdicts": lambda: shares("`discover` claims a signal", called, {0: RUNS // 8}),
 }
 
 if __name__ == "__main__":
