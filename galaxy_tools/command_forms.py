@@ -35,7 +35,7 @@ _SPLITTING = ("cv", "folds", "repeats")
 _READER = ("format", "params", "quantity", *(param.name for param in TABLE.params))
 _PREPARING = ("correct", "covariates", *_STEP, *(param.name for param in PREPROCESS.params))
 FORMS = {
-    "import": Form(("outcome", "more", "text"), (*_READER, "modality"), ("samples", "label")),
+    "import": Form(("outcome", "more", "text"), _READER, ("samples", "label")),
     "discover": Form(
         ("outcome", "samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")
     ),

@@ -973,6 +973,11 @@
     </xml>
     <xml name="import_more">
         <section name="more" title="Matching names" expanded="false">
+            <repeat name="modality_list" title="Name of each file's modality">
+                <param type="text" label="Name of each file's modality" help="For several omics of the same patients, such as rna,protein for two files. The result is a MuData file." value="" optional="false" argument="--modality">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
             <param type="text" label="The sheet's column of sample names" help="By default, the one that matches the most." value="" optional="true" argument="--sample-column" />
             <param type="text" label="Join the sheet on this column, not on the samples' names" help="Such as subject, for a sheet with a row for each patient." value="" optional="true" argument="--match" />
             <param type="text" label="Of several tables in the sheet, the one to take" help="Its number or title." value="" optional="true" argument="--samples-table" />
@@ -1027,6 +1032,9 @@ $option('--event', $outcome.event)
 $option('--subject', $subject)
 $option('--batch', $batch)
 $option('--cohort', $cohort)
+#for $row in $more.modality_list
+$option('--modality', $row.modality)
+#end for
 $label_free
 $option('--sample-column', $more.sample_column)
 $option('--match', $more.match)

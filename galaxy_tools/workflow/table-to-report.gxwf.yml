@@ -49,7 +49,9 @@ steps:
           missing: ""
           decimal: auto
           encoding: utf-8
+      outcome: {outcome: null, time: null, event: null}
       more:
+        modality_list: []
         sample_column: null
         match: null
         samples_table: null
@@ -73,6 +75,7 @@ steps:
       test: null
       features: null
       split: {cv: kfold, folds: 5, repeats: 3}
+      outcome: {outcome: null, time: null, event: null, horizons: null}
       samples:
         subject: null
         batch: null
