@@ -11,6 +11,8 @@ import pandas as pd
 import psutil
 import pytest
 
+import dcltool
+
 pytestmark = pytest.mark.xdist_group("galaxy")
 
 
@@ -71,6 +73,26 @@ def test_a_mistake_shows_the_message_of_dcltool(history, selected):
     assert shown.startswith("Error: ")
     assert "'$(id)'" in shown
     assert "discover chooses its own methods" in failed["job"]["stderr"]
+
+
+def test_survival_from_two_omics(history, tmp_path):
+    data = dcltool.example("simulated", target="survival", modalities=2, features=60, effect=3)
+    for name, part in data.mod.items():
+        dcltool.write(part, tmp_path / f"{name}.h5ad")
+    imported = history.run(
+        "import",
+        files=history.upload(*(tmp_path / f"{name}.h5ad" for name in data.mod)),
+        outcome={"time": "time", "event": "event"},
+        more={"modality_list": [{"modality": name} for name in data.mod]},
+    )
+    found = history.run(
+        "discover",
+        input=imported["output"],
+        outcome={"horizons": "1,2"},
+        extras={"permutations": 0},
+    )
+    metrics = json.loads(history.text(found["metrics"]))["metrics"]
+    assert [*metrics["by_modality"]] == [*data.mod] and metrics["auc_at_2"]["value"] > 0.6
 
 
 def test_a_job_is_given_its_slots(history, server, selected):
