@@ -75,15 +75,15 @@ class H5ad:
             h5py.File(image := io.BytesIO(), "w") as file,
         ):
             anndata.io.write_elem(file, "/", storable(adata))
-            _remove_nulls(file)
+            remove_nulls(file)
         path.write_bytes(image.getbuffer())
 
 
-def _remove_nulls(group: h5py.Group) -> None:
+def remove_nulls(group: h5py.Group) -> None:
     """anndata 0.10 cannot read the stand-in for `None`, and itself leaves such entries out."""
     for key, item in list(group.items()):
         encoding = item.attrs.get("encoding-type")
         if encoding == "null":
             del group[key]
         elif isinstance(item, h5py.Group) and encoding != "dataframe":
-            _remove_nulls(item)
+            remove_nulls(item)

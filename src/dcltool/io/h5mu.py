@@ -1,5 +1,6 @@
 """Reading and writing MuData's .h5mu files."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ import anndata
 import h5py
 
 from dcltool.errors import DclError
-from dcltool.io.h5ad import checked_shape, reading, writing
+from dcltool.io.h5ad import checked_shape, reading, remove_nulls, writing
 from dcltool.io.modalities import is_mudata
 from dcltool.io.storable import storable
 from dcltool.limits import check_shape
@@ -73,4 +74,24 @@ class H5mu:
                 }
                 getattr(stand_in, part).update(storable(own))
             stand_in.var = storable(data.var)
-            mudata.write_h5mu(path, stand_in)
+            image = _image(stand_in, mudata)
+        path.write_bytes(image)
+
+
+def _image(data: Any, mudata: Any) -> memoryview:
+    """The file's bytes. mudata's own writer fails with anndata 0.14, and writes straight to disk,
+    where HDF5 crashes the process if that fills up."""
+    with h5py.File(image := io.BytesIO(), "w", userblock_size=512) as file:
+        for name in ("obs", "var"):
+            anndata.io.write_elem(file, name, storable(getattr(data, name)))
+        for name in ("obsm", "varm", "obsp", "varp", "uns", "obsmap", "varmap"):
+            anndata.io.write_elem(file, name, dict(getattr(data, name)))
+        for name, part in data.mod.items():
+            anndata.io.write_elem(file.require_group("mod"), name, part)
+        file["mod"].attrs["mod-order"] = [*data.mod]
+        version = mudata.__mudataversion__
+        file.attrs.update({"encoding-type": "MuData", "encoding-version": version, "axis": 0})
+        remove_nulls(file)
+    image.seek(0)
+    image.write(f"MuData (format-version={version};creator=dcltool)".encode())
+    return image.getbuffer()
