@@ -43,7 +43,7 @@ def noise_score(target: str, recipe: str, seed: int) -> list[float]:
     )
     results = [run_fold(whole.models[0].uncalibrated(), whole.samples, f) for f in whole.folds]
     held = pool(whole.samples, whole.splitter, results)
-    return [whole.samples.target.primary.value(held), whole.samples.target.ranking.value(held)]
+    return [whole.samples.target.primary.value(held), whole.samples.target.checked_by.value(held)]
 
 
 def noise() -> None:

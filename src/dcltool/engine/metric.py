@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dcltool.plugin.held_out import HeldOut
+from dcltool.plugin.held_out import HeldOut, central
 
 # A `value` and its interval `ci`, as metrics.json holds them.
 Estimate = dict[str, Any]
@@ -58,9 +58,8 @@ class Metric:
             bounds = (
                 (self.worst(value), bounds[1]) if self.direction > 0 else (0, self.worst(value))
             )
-        low, high = held_out.draws(statistic, repeats, sides, chance, bounds)
-        ends = [np.quantile(low, 0.025), np.quantile(high, 0.975)]
-        ends = np.clip(np.round(ends, 12), *self.bounds).tolist()
+        drawn = held_out.draws(statistic, repeats, sides, chance, bounds)
+        ends = np.clip(central(*drawn), *self.bounds).tolist()
         return {"value": value, "ci": self._for_whole_cohort(value, ends, chance, held_out)}
 
     def _for_whole_cohort(
@@ -105,8 +104,8 @@ class Metric:
         # The interval's imagined subject is one that only one of the two gets right.
         # Where it has many pairs or values, the other still gets half of those right by guessing.
         most = (self.bounds[1] - self.bounds[0]) / (1 + self.steady)
-        low, high = first.draws(gap, self._repeats(first), self.sides(first), -most, (-most, most))
-        ends = np.round([np.quantile(low, 0.025), np.quantile(high, 0.975)], 12).tolist()
+        drawn = first.draws(gap, self._repeats(first), self.sides(first), -most, (-most, most))
+        ends = central(*drawn).tolist()
         gaps = np.subtract(self.per_repeat(first), self.per_repeat(second))
         return {"value": self.direction * float(gaps.mean()), "ci": ends}
 

@@ -30,7 +30,9 @@ class Target(ABC):
     # The verdict rests on the `primary` metric. A comparison shows all `metrics`, that one first.
     primary: ClassVar[Metric]
     metrics: ClassVar[tuple[Metric, ...]]
-    checked_by: ClassVar[Metric]  # What says whether a batch or the gaps predict it.
+    # What says whether a batch or the gaps predict it. For a number or survival it goes by the
+    # patients' order alone, so it also says whether the markers hold in another cohort.
+    checked_by: ClassVar[Metric]
     # Whether its strata are the outcome itself, and so mean the same in every cohort.
     fixed_strata: ClassVar[bool] = False
     # The methods and recipes that a command takes if it is given none.

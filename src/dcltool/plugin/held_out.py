@@ -22,6 +22,11 @@ def evidence(scores: np.ndarray) -> np.ndarray:
     return logs - logs.mean(axis=1, keepdims=True)
 
 
+def central(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The ends of a 95% interval, from the `draws` behind each."""
+    return np.round([np.quantile(low, 0.025, axis=0), np.quantile(high, 0.975, axis=0)], 12)
+
+
 @dataclass(frozen=True)
 class HeldOut:
     """Every sample's held-out prediction in every repeat.
@@ -132,9 +137,8 @@ class HeldOut:
         Clopper-Pearson interval, so a perfect score on few subjects still has a wide one. Where
         there is no bound, the farthest draw stands for it.
         """
-        low, high = self.draws(statistic, repeats, sides, chance, bounds, draws)
-        ends = [np.quantile(low, 0.025, axis=0), np.quantile(high, 0.975, axis=0)]
-        return list(np.clip(np.round(ends, 12), *bounds).tolist())
+        ends = central(*self.draws(statistic, repeats, sides, chance, bounds, draws))
+        return list(np.clip(ends, *bounds).tolist())
 
     def draws(
         self,

@@ -63,7 +63,7 @@ def explain(
         metrics["finding"] = (
             finding(*both)
             if found.target.fixed_strata
-            else ordered.finding(*both, ordered.ranking_of(found.target.stored()))
+            else ordered.finding(*both, found.target.checked_by)
         )
     return more
 

@@ -23,8 +23,7 @@ class Continuous(Ordered):
     """`y` has NaN for a sample without an outcome. The strata are its thirds."""
 
     kind, described = "continuous", "a continuous outcome"
-    primary, metrics, ranking = R2, (R2, RMSE, MAE, SPEARMAN), SPEARMAN
-    checked_by = SPEARMAN
+    primary, metrics, checked_by = R2, (R2, RMSE, MAE, SPEARMAN), SPEARMAN
     common_recipes = ("discover", "classifier=ridge", "classifier=lasso", "classifier=rf")
     phrases: ClassVar = {
         "check": "a rank correlation of {value:z.2f}, where guessing gives 0",

@@ -10,7 +10,7 @@ from scipy.special import fdtrc
 
 from dcltool.blocks import column_blocks
 from dcltool.engine.evidence import Evidence
-from dcltool.engine.metric import Estimate, Metric
+from dcltool.engine.metric import Estimate
 from dcltool.engine.ordered.response import Response
 from dcltool.engine.target import Target
 from dcltool.errors import DclError
@@ -40,8 +40,6 @@ class Ordered(Target):
     noun, stratum, strata_noun = "outcome", "outcome group", "outcome groups"
     model = "ridge"
     search: ClassVar = {"selector": "forward", "reducer": "none", "classifier": "robust-ridge"}
-    # How well the patients are put in order, whatever the level of their predictions.
-    ranking: ClassVar[Metric]
 
     @abstractmethod
     def measured(self) -> list[np.ndarray]:
@@ -93,13 +91,13 @@ class Ordered(Target):
     def copies(
         self, X: np.ndarray, prepared: np.ndarray, kept: np.ndarray, subjects: np.ndarray
     ) -> np.ndarray:
-        found = np.zeros(len(kept), dtype=bool)
-        for own in (each for each in self.measured() if np.ptp(each) and len(each) >= 12):
-            follows = Response(pd.Series(own).rank().to_numpy()).correlations
-            ranks = (
-                pd.DataFrame(prepared[:, b]).rank().to_numpy() for b in column_blocks(prepared)
-            )
-            found[kept] |= np.abs(np.concatenate([*map(follows, ranks)])) >= _COPY
+        found, places = np.zeros(len(kept), dtype=bool), np.flatnonzero(kept)
+        telling = (each for each in self.measured() if np.ptp(each) and len(each) >= 12)
+        responses = [Response(pd.Series(each).rank().to_numpy()) for each in telling]
+        for block in column_blocks(prepared):
+            ranks = pd.DataFrame(prepared[:, block]).rank().to_numpy()
+            for response in responses:
+                found[places[block]] |= np.abs(response.correlations(ranks)) >= _COPY
         return found
 
     def is_copied_by(self, values: np.ndarray) -> bool:

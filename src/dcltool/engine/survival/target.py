@@ -36,7 +36,7 @@ class Survival(Ordered):
     coding: dict[str, bool] = field(default_factory=dict)
 
     kind, described, prediction = "survival", "a time to an event", "risk"
-    primary, metrics, ranking, checked_by = C_INDEX, (C_INDEX,), C_INDEX, C_INDEX
+    primary, metrics, checked_by = C_INDEX, (C_INDEX,), C_INDEX
     common_recipes = (
         *("discover", "classifier=ridge"),
         *("classifier=lasso", "selector=univariate"),

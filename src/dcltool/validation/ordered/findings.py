@@ -3,7 +3,6 @@
 from typing import Any
 
 from dcltool.engine.metric import Estimate, Metric
-from dcltool.engine.ordered.target import Ordered
 from dcltool.engine.targets import target_of
 from dcltool.validation.findings import (
     EMPTY,
@@ -26,12 +25,6 @@ from dcltool.validation.findings import (
 # The smallest losses that are worth a reader's attention: in the order, and in R² or in survival.
 _ORDER, _LEVEL = 0.05, 0.1
 _USEFUL = 0.2  # Of the way from guessing to perfection, the least that a marker must go.
-
-
-def ranking_of(entries: dict[str, Any]) -> Metric:
-    target = target_of(entries)
-    assert issubclass(target, Ordered)
-    return target.ranking
 
 
 def best_order(metrics: Metrics, ranking: Metric) -> Estimate:
@@ -83,7 +76,7 @@ def cause(metrics: Metrics, within: Metrics | None, ranking: Metric) -> str:
 
 def transfer(summary: dict[str, Any], metrics: Metrics, calibrated: bool) -> Transfer:
     """Of the score itself. `metrics` has only the cohorts that were held out for it."""
-    primary, ranking, said = target_of(summary).primary, ranking_of(summary), []
+    primary, ranking, said = target_of(summary).primary, target_of(summary).checked_by, []
     within, own = metrics.get("within_cohorts"), metrics["by_cohort"]
     unit = "batch" if summary["validation"]["scheme"] == "batch" else "cohort"
     scores = [each[primary.name]["value"] for each in own.values() if primary.name in each]
@@ -115,7 +108,9 @@ def external_transfer(
     summary: dict[str, Any], score: str, lost: bool, calibrated: bool
 ) -> Transfer:
     metrics, within = summary["external"]["metrics"], summary["metrics"]
-    why = cause(metrics, within := within.get("within_cohorts", within), ranking_of(summary))
+    why = cause(
+        metrics, within := within.get("within_cohorts", within), target_of(summary).checked_by
+    )
     why = WEAKER if why == LEVEL and calibrated else why
     lost = lost or why in (FAILED, LEVEL, OPPOSITE, LACKING)
     return Transfer(score, reasons(summary, metrics, within, "cohort"), why, lost)
@@ -134,7 +129,7 @@ def _how_far(metrics: Metrics, where: str) -> str:
 
 def reasons(summary: dict[str, Any], metrics: Metrics, within: Metrics | None, unit: str) -> str:
     """What became of the order and of the level, and what to do."""
-    primary, ranking = target_of(summary).primary, ranking_of(summary)
+    primary, ranking = target_of(summary).primary, target_of(summary).checked_by
     overall, why = finding(metrics, within, ranking), cause(metrics, within, ranking)
     numbers, order = (
         f"{ranking.label} {metrics[ranking.name]['value']:z.2f}",
