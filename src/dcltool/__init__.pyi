@@ -75,7 +75,8 @@ from .report.comparison import Comparison as Comparison
 from .report.evaluation import Discovery as Discovery, Evaluation as Evaluation
 from .report.imported import describe_import as describe_import
 from .report.predictions import describe_predictions as describe_predictions
-from .report.step_plots import plot_embedding as plot_embedding, plot_selection as plot_selection
+from .report.selection_plots import plot_selection as plot_selection
+from .report.step_plots import plot_embedding as plot_embedding
 from .validation.ledger import Progress as Progress
 from .validation.shards import Shard as Shard
 

@@ -3,6 +3,7 @@
 from dcltool.io.readers import TABLE
 from dcltool.options import keywords
 from dcltool.options.declaration import Command, Option, from_params, option
+from dcltool.options.import_keywords import Import
 from dcltool.options.simulation import NAMES
 from dcltool.plugin.declaration import SLOTS
 from dcltool.preprocessing import PREPROCESS
@@ -26,7 +27,7 @@ _FORMULA = {"formula": option(
 
 IMPORT = Command(
     "import", "Make an .h5ad file of tables or of a vendor's output, and say how they were read.",
-    {"files": "FILE..."}, keywords.Import, open=True, kinds=("reader",),
+    {"files": "FILE..."}, Import, open=True, kinds=("reader",),
     last={"quantity": option("Which of a vendor's quantities", "Such as ibaq.", metavar="NAME")}
     | from_params(*TABLE.params) | _COHORT)
 DISCOVER = Command(

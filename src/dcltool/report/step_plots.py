@@ -1,4 +1,4 @@
-"""The plots of `select` and `reduce`."""
+"""The plot of `reduce`."""
 
 import numpy as np
 from anndata import AnnData
@@ -6,32 +6,11 @@ from matplotlib.figure import Figure
 
 from dcltool.data.analysis import prepare, record_of
 from dcltool.data.omics import takes_mudata
-from dcltool.data.selection import current_selection, display_names, feature_table
 from dcltool.errors import DclError
-from dcltool.io.uns import stored
 from dcltool.options.commands import REDUCE
 from dcltool.options.spelling import worded
-from dcltool.report.views import embedding_figure, flat_map, selection_figure
+from dcltool.report.views import embedding_figure, flat_map
 from dcltool.validation.viewing import held_out_points
-
-_MOST_BARS = 40
-
-
-@takes_mudata
-def plot_selection(adata: AnnData, method: str | None = None) -> Figure:
-    """The scores of the panel's features, with signs and curves where the method has those."""
-    table = feature_table(adata, method)
-    chosen = table[table["selected"]]
-    shown = (chosen if len(chosen) else table).head(_MOST_BARS)
-    theirs = {"score_original", *adata.var}
-    signed = [c for c in table if c not in theirs and str(c).startswith("score_")]
-    scores = {c.removeprefix("score_"): shown[c].to_numpy() for c in signed}
-    part = f"The first {len(shown)} of " if len(chosen) > len(shown) else ""
-    title = f"{part}{len(chosen)} selected features, best first"
-    title = title if len(chosen) else "No feature was selected. These came closest"
-    curves = stored(adata).get("curves", {}).get(current_selection(adata, method)[0])
-    scores = scores or {"": shown["score"].to_numpy()}
-    return selection_figure(display_names(shown), scores, title, curves)
 
 
 @worded

@@ -1,4 +1,4 @@
-"""Figures of an embedding and of a selection."""
+"""Figures of an embedding and of gene sets."""
 
 from dataclasses import dataclass
 from textwrap import fill
@@ -9,7 +9,6 @@ from matplotlib.lines import Line2D
 
 from dcltool.errors import short
 from dcltool.plugin.registry import registry
-from dcltool.report.classes.figures import draw_curves
 from dcltool.report.style import GREY, colors, house_style, strata_colors
 
 
@@ -62,33 +61,6 @@ def embedding_figure(
         if keys:
             marks = [Line2D([], [], marker=mark, color=color, ls="") for _, mark, color in keys]
             figure.legend(marks, [name for name, _, _ in keys], loc="outside right center")
-    return figure
-
-
-def selection_figure(
-    names: list[str],
-    scores: dict[str, np.ndarray],
-    title: str,
-    curves: dict[str, np.ndarray] | None = None,
-) -> Figure:
-    """One column of bars for each entry of `scores`: a class's, or under "" the only one."""
-    with house_style():
-        width, height = 2.5 + max(4, 1.8 * len(scores)), 1.5 + 0.22 * len(names)
-        figure = Figure(figsize=(width + 5, max(height, 6)) if curves else (width, height))
-        panels = figure.subfigures(1, 2 if curves else 1, squeeze=False)[0]
-        if curves:
-            draw_curves(panels[1].subplots(2, 1), curves)
-        panels[0].suptitle(title)
-        row = panels[0].subplots(1, len(scores), sharex=True, sharey=True, squeeze=False)[0]
-        for axes, (name, values) in zip(row, scores.items(), strict=True):
-            down, up = colors(2)
-            axes.barh(
-                range(len(names)), values, color=np.where(values > 0, up if name else down, down)
-            )
-            axes.axvline(0, color=GREY, lw=0.8)
-            axes.set(title=short(name, 20), xlabel="down ← score → up" if name else "score")
-        row[0].set_yticks(range(len(names)), list(map(short, names)))
-        row[0].set_ylim(len(names) - 0.4, -0.6)
     return figure
 
 
