@@ -10,6 +10,7 @@ from .api.import_data import import_data as import_data
 from .api.pathways import pathways as pathways, plot_pathways as plot_pathways
 from .api.predict import predict as predict
 from .api.preprocess import get_recipe as get_recipe, preprocess as preprocess
+from .api.qc import qc as qc
 from .api.reduce import reduce as reduce
 from .api.select import select as select
 from .data.classes.selection import feature_groups as feature_groups
@@ -75,6 +76,7 @@ from .report.comparison import Comparison as Comparison
 from .report.evaluation import Discovery as Discovery, Evaluation as Evaluation
 from .report.imported import describe_import as describe_import
 from .report.predictions import describe_predictions as describe_predictions
+from .report.quality import QualityReport as QualityReport
 from .report.selection_plots import plot_selection as plot_selection
 from .report.step_plots import plot_embedding as plot_embedding
 from .validation.ledger import Progress as Progress

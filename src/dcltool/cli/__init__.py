@@ -82,7 +82,7 @@ class _Main(click.Group):
 def main() -> None:
     """Find biomarkers, and learn how well they diagnose new patients.
 
-    import, discover and predict do the whole job. To choose the methods yourself, preprocess,
+    import, qc, discover and predict do the whole job. To choose the methods yourself, preprocess,
     select and reduce write theirs into the file's recipe. evaluate replays that recipe inside each
     training fold, so no step sees the patients that it is scored on.
     """

@@ -65,10 +65,20 @@ def select(source: Path, output: Path, **options: Any) -> str:
     return "\n".join(filter(None, lines))
 
 
-def reduce(source: Path, output: Path, plot: Path | None = None, **options: Any) -> str:
-    dcltool.reduce(adata := dcltool.read(source), **options)
+def reduce(
+    source: Path, output: Path, plot: Path | None = None, color: str | None = None, **options: Any
+) -> str:
+    from dcltool.data.omics import flat
+    from dcltool.data.roles import column
+
+    if color and not plot:
+        raise DclError("--color is for the figure. Name its file with --plot.")
+    adata = dcltool.read(source)
+    if color:  # The fit may take long.
+        column(flat(adata).obs, color)
+    dcltool.reduce(adata, **options)
     if plot:
-        _save(dcltool.plot_embedding(adata, options.get("device", "auto")), plot)
+        _save(dcltool.plot_embedding(adata, options.get("device", "auto"), color=color), plot)
     dcltool.write(adata, output)
     key = f"X_{dcltool.get_recipe(adata)['reducer']['method']}"
     size = counted(adata.obsm[key].shape[1], "dimension")

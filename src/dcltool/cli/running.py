@@ -28,6 +28,8 @@ def run(command: Command, given: dict[str, Any]) -> str:
     if command.name in ("fit", "calibrate"):
         _check_not_input(inputs, *(given[name] for name in written))
         return make_and_save(command.name, inputs, **given)
+    if command.name == "qc":
+        return _inspect(inputs, **given)
     if command.name == "collect":
         return _report(given.pop("output"), dcltool.collect(**given))
     # Only an .h5ad file may be updated in place.
@@ -63,6 +65,12 @@ def _score(name: str, inputs: list[Path], source: Path, output: Path, **given: A
         if test or given.get("test_cohort"):
             found.summary.get("external", found.summary)["test"] |= _about(test or source)
         return _report(output, found)
+
+
+def _inspect(inputs: list[Path], source: Path, output: Path, **given: Any) -> str:
+    check_folder(output, dcltool.QualityReport.files(), inputs)
+    (found := dcltool.qc(dcltool.read(source), **given)).summary["input"] |= _about(source)
+    return _report(output, found)
 
 
 def _about(path: Path) -> dict[str, str]:

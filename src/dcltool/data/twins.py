@@ -1,6 +1,6 @@
 """Finds samples whose values are so alike that they must come from one person."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ _VERY_CLOSE = 0.2
 # With fewer features, strangers come that close by chance. More add nothing but time.
 _FEWEST, _MOST = 50, 2000
 _MOST_SAMPLES = 20_000
+# Among more samples than this, each is compared only with a short list of likely neighbours, which
+# are found in a random projection to a few dimensions.
+_ALL_PAIRS, _LISTED, _SKETCH = 2000, 24, 128
 
 
 def can_find_near(samples: int, features: int) -> bool:
@@ -47,7 +50,9 @@ def twins_among(known: np.ndarray, subjects: np.ndarray, new: np.ndarray) -> np.
     """Mask of the new samples that are far closer to one known subject than to any other."""
     found = np.zeros(len(new), dtype=bool)
     if can_find_near(len(known) + len(new), new.shape[1]):
-        for rows, apart in _distances(np.vstack([new, known]), len(new), slice(len(new), None)):
+        profiles = _Profiles(np.vstack([new, known]))
+        for rows in _blocks(len(new)):
+            apart = profiles.distances(rows, slice(len(new), None))
             nearest = apart.min(axis=1)
             others = np.where(subjects == subjects[apart.argmin(axis=1), None], np.inf, apart)
             second, usual = _finite(others.min(axis=1)), _finite(np.median(apart, axis=1))
@@ -87,14 +92,21 @@ def _finite(distances: np.ndarray) -> np.ndarray:
 
 
 def _near_pairs(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    nearest = np.empty((len(X), _NEIGHBOUR), dtype=int)
+    profiles, nearest = _Profiles(X), np.empty((len(X), _NEIGHBOUR), dtype=int)
     distances, (usual, widest) = np.empty(nearest.shape), np.empty((2, len(X)))
-    for rows, apart in _distances(X, len(X), slice(None)):
-        peers = np.ma.masked_where((y[rows, None] != y) | np.isinf(apart), apart)
+    large = len(X) > _ALL_PAIRS
+    others = _some_of_each(y) if large else np.arange(len(X))
+    for rows in _blocks(len(X)):
+        apart = profiles.distances(rows, others if large else slice(None))
+        peers = np.ma.masked_where((y[rows, None] != y[others]) | np.isinf(apart), apart)
         usual[rows], widest[rows] = np.ma.median(peers, 1).filled(0), peers.max(1).filled(0)
-        apart[subjects[rows, None] == subjects] = np.inf
-        nearest[rows] = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
-        distances[rows] = np.take_along_axis(apart, nearest[rows], axis=1)
+        listed = np.broadcast_to(others, apart.shape)
+        if large:
+            listed = profiles.short_lists(rows, subjects)
+            apart = np.vstack([*map(profiles.distances, rows[:, None], listed)])
+        apart[subjects[rows, None] == subjects[listed]] = np.inf
+        order = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
+        nearest[rows], distances[rows] = (np.take_along_axis(v, order, 1) for v in (listed, apart))
 
     def below(share: float, yardstick: np.ndarray) -> np.ndarray:
         return distances < share * np.minimum(yardstick[:, None], yardstick[nearest])
@@ -106,21 +118,50 @@ def _near_pairs(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarra
     return np.column_stack([row, nearest[row, rank]])
 
 
-def _distances(X: np.ndarray, first: int, others: slice) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From the `first` rows, a few at a time, to the `others`. Infinite where it cannot be told.
+def _blocks(count: int) -> list[np.ndarray]:
+    return np.array_split(np.arange(count), -(-count // 500))
 
-    They are over the features that both samples have, and ignore a sample's loading.
-    """
-    frame = _telling(X, np.ones(len(X), dtype=bool)).dropna(axis=1, how="all")
-    frame -= frame.mean()
-    frame = frame.sub(frame.median(axis=1), axis=0)
-    standard = (frame / frame.std()).to_numpy(np.float32)
-    seen = np.isfinite(standard).astype(np.float32)
-    values = np.where(seen, standard, 0)
-    squares = values**2
-    for rows in np.array_split(np.arange(first), -(-first // 500)):
-        shared = seen[rows] @ seen[others].T
-        total = squares[rows] @ seen[others].T + seen[rows] @ squares[others].T
-        total -= 2 * values[rows] @ values[others].T
+
+def _some_of_each(y: np.ndarray) -> np.ndarray:
+    """Enough rows of each stratum to tell the usual distance in it."""
+    rows = np.random.default_rng(0).permutation(len(y))
+    return rows[pd.Series(y[rows]).groupby(y[rows]).cumcount() < max(20, 200 // len(set(y)))]
+
+
+class _Profiles:
+    """The samples' values, standardised and without each sample's loading."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        frame = _telling(X, np.ones(len(X), dtype=bool)).dropna(axis=1, how="all")
+        frame -= frame.mean()
+        frame = frame.sub(frame.median(axis=1), axis=0)
+        standard = np.ascontiguousarray((frame / frame.std()).to_numpy(np.float32))
+        self.seen = np.isfinite(standard).astype(np.float32)
+        self.values = np.where(self.seen, standard, 0)
+        self.squares = self.values**2
+
+    def distances(self, rows: np.ndarray, others: np.ndarray | slice) -> np.ndarray:
+        """Over the features that both samples have. Infinite where those are too few."""
+        seen = self.seen[others].T
+        shared = self.seen[rows] @ seen
+        total = self.squares[rows] @ seen + self.seen[rows] @ self.squares[others].T
+        total -= 2 * self.values[rows] @ self.values[others].T
         mean = np.maximum(total, 0) / np.maximum(shared, 1)
-        yield rows, np.where(shared >= 0.6 * _FEWEST, np.sqrt(mean), np.inf)
+        return np.where(shared >= 0.6 * _FEWEST, np.sqrt(mean), np.inf)
+
+    @cached_property
+    def _sketch(self) -> np.ndarray:
+        """At unit length, since a sample with many gaps would otherwise be near to all."""
+        directions = np.random.default_rng(0).normal(size=(self.values.shape[1], _SKETCH))
+        sketch = self.values @ np.linalg.qr(directions)[0].astype(np.float32)
+        return sketch / np.linalg.norm(sketch, axis=1, keepdims=True).clip(1e-9)
+
+    def short_lists(self, rows: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+        """For each row, the likeliest neighbour of another subject in each of a few shares of the
+        samples. That is much quicker than the likeliest few of all, and nearly the same."""
+        dealt, found = np.random.default_rng(0).permutation(len(subjects)), []
+        for share in np.array_split(dealt, _LISTED):
+            alike = self._sketch[rows] @ self._sketch[share].T
+            alike[subjects[rows, None] == subjects[share]] = -1
+            found.append(share[alike.argmax(axis=1)])
+        return np.column_stack(found)

@@ -30,6 +30,9 @@ IMPORT = Command(
     {"files": "FILE..."}, Import, open=True, kinds=("reader",),
     last={"quantity": option("Which of a vendor's quantities", "Such as ibaq.", metavar="NAME")}
     | from_params(*TABLE.params) | _COHORT)
+QC = Command(
+    "qc", "Look for failed samples, duplicates, batch effects and confounding before modelling.",
+    _IN, keywords.Qc, last=_FOLDER)
 DISCOVER = Command(
     "discover", "Find a small panel and its formula, and say whether to believe them.",
     _IN, keywords.Discover, last=_SHARD | _FOLDER, kinds=("selector",))
@@ -58,7 +61,10 @@ SELECT = Command(
     } | _COHORT, open=True, kinds=("selector",))
 REDUCE = Command(
     "reduce", "Embed the samples in a few dimensions.",
-    _IN, keywords.Reduce, _METHOD, _PLOT | _COHORT, open=True, kinds=("reducer",))
+    _IN, keywords.Reduce, _METHOD,
+    _PLOT | {"color": option(
+        "Column to colour the figure by", "Such as the batch or the age. By default, the outcome.",
+        metavar="COL")} | _COHORT, open=True, kinds=("reducer",))
 EVALUATE = Command(
     "evaluate", "Score the file's recipe on subjects that it has not seen.",
     _IN, keywords.Evaluate, last=_SHARD | _FOLDER, kinds=SLOTS)

@@ -53,6 +53,9 @@ Event = Annotated[str | None, option(
     "Column that says whether the event happened", "With 1 and 0, yes and no, or dead and alive. "
     "For other codes, add the one that means an event, as in status=2.", metavar="COL[=VALUE]",
     section="outcome")]
+Bins = Annotated[Sequence[float] | str | None, option(
+    "Class edges, for a numeric class column", "0,8,16 gives the classes above 0 up to 8, and "
+    f"above 8 up to 16. {_FORGET}", metavar="0,8,16", section="samples")]
 Jobs = Annotated[int, option(
     "Cores to use", "-1 takes all. The result is the same.", "int", 1, low=-1, high=1024)]
 
@@ -85,9 +88,7 @@ class Columns(People, total=False):
         "default, round times by which a quarter, half and three quarters of the events had "
         "happened.", metavar="T1,T2", section="outcome")]
     only: Only
-    bins: Annotated[Sequence[float] | str | None, option(
-        "Class edges, for a numeric class column", "0,8,16 gives the classes above 0 up to 8, and "
-        f"above 8 up to 16. {_FORGET}", metavar="0,8,16", section="samples")]
+    bins: Bins
     cut: Annotated[float | str | None, option(
         "Edge between early and late", "One of the inner class edges. Early against late is then "
         f"scored too. {_FORGET}", metavar="EDGE", section="samples")]
@@ -233,6 +234,14 @@ class Calibrate(TypedDict, total=False):
     only: Only
     max_absent: MaxAbsent
     by_symbol: BySymbol
+
+
+class Qc(People, total=False):
+    only: Only
+    bins: Bins
+    color: Annotated[Names | None, option(
+        "Further columns to colour by", "Such as age,sex. The outcome, batch and cohort are always "
+        "shown.", "columns")]
 
 
 class Reduce(Fitting, Tuning, total=False):

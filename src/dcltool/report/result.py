@@ -1,4 +1,4 @@
-"""What `evaluate`, `discover`, `compare` and `collect` return."""
+"""What `evaluate`, `discover`, `compare`, `collect` and `qc` return."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

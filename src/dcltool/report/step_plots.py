@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from dcltool.data.analysis import prepare, record_of
 from dcltool.data.omics import takes_mudata
+from dcltool.data.shown_columns import shown
 from dcltool.errors import DclError
 from dcltool.options.commands import REDUCE
 from dcltool.options.spelling import worded
@@ -15,11 +16,12 @@ from dcltool.validation.viewing import held_out_points
 
 @worded
 @takes_mudata
-def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
+def plot_embedding(adata: AnnData, device: str = "auto", *, color: str | None = None) -> Figure:
     """The current embedding. If it saw labels, a second panel shows held-out subjects.
 
     A supervised embedding separates the samples that it was fitted on, whatever their labels. So
     the recipe is fitted again without a quarter of the subjects, who are then placed in it.
+    `color` names any column of `obs` to colour the samples by, in place of the outcome.
     """
     recipe = (record := record_of(adata, {})).recipe
     if recipe.reducer is None or (key := f"X_{recipe.reducer.method}") not in adata.obsm:
@@ -27,6 +29,7 @@ def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     options = REDUCE.parse({"device": device})
     analysis = prepare(adata, record, {"": recipe}, options, scored=recipe.supervised, quiet=True)
     samples, name = analysis.cohort.samples, recipe.reducer.method.upper()
+    column = None if color is None else shown(analysis.cohort.obs, color, analysis.cohort.roles)
     points = np.asarray(adata.obsm[key])[analysis.cohort.rows]
     names = samples.outcome.strata_names if samples.outcome else []
     # This method's dimensions have a meaning.
@@ -36,4 +39,4 @@ def plot_embedding(adata: AnnData, device: str = "auto") -> Figure:
     if recipe.supervised:
         refitted = held_out_points(analysis, analysis.model())
         maps.append(flat_map(*refitted, samples.strata, name, axes))
-    return embedding_figure(maps, names, str(recipe))
+    return embedding_figure(maps, names, str(recipe), column=column)

@@ -31,8 +31,9 @@ def house_style() -> Any:
     )
 
 
-def colors(count: int) -> list:
-    if count <= len(_PALETTE):
+def colors(count: int, grey: bool = True) -> list:
+    """The palette's last colour is `grey`."""
+    if count < len(_PALETTE) + grey:
         return list(_PALETTE[:count])
     return [matplotlib.colormaps["turbo"]((i + 0.5) / count) for i in range(count)]
 

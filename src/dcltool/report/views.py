@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from textwrap import fill
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dcltool.errors import short
 from dcltool.plugin.registry import registry
-from dcltool.report.style import GREY, colors, house_style, strata_colors
+from dcltool.report.coloring import Coloring, dot_size
+from dcltool.report.style import GREY, house_style
 
 
 @dataclass(frozen=True)
@@ -40,27 +42,27 @@ def flat_map(
 
 
 def embedding_figure(
-    maps: list[Map], names: list[str], title: str, positive: str | None = None
+    maps: list[Map],
+    names: list[str],
+    title: str,
+    positive: str | None = None,
+    column: pd.Series | None = None,
 ) -> Figure:
-    names = names if len(names) <= 20 else []
-    palette = strata_colors(names, positive) or colors(1)
+    """Coloured by the `column`, or else by the strata, which have these `names`."""
+    strata = pd.Series(pd.Categorical.from_codes(maps[0].strata, names or [""]))
+    coloring = Coloring.of(strata, positive) if column is None else Coloring.of(column)
     with house_style():
         figure = Figure(figsize=(4.8 * len(maps) + 1.8, 4.8))
         figure.suptitle(fill(title, 60 * len(maps)))
         for axes, view in zip(figure.subplots(1, len(maps), squeeze=False)[0], maps, strict=True):
-            codes = view.strata * bool(names)
-            held = view.held_out
-            for c, color in enumerate(palette):
-                fitted, new = view.points[(codes == c) & ~held], view.points[(codes == c) & held]
-                axes.scatter(*fitted.T, s=30, color=color, alpha=0.4 if held.any() else 0.8, lw=0)
-                axes.scatter(*new.T, s=75, color=color, marker="^", edgecolors="black", zorder=3)
+            held, size = view.held_out, dot_size(len(view.points))
+            coloring.scatter(axes, view.points, ~held, alpha=0.4 if held.any() else 0.8)
+            triangles = {"marker": "^", "edgecolors": "black", "lw": min(1, size / 20), "zorder": 3}
+            coloring.scatter(axes, view.points, held, s=2.5 * size, alpha=1, **triangles)
             axes.set(title=view.title, xlabel=short(view.axes[0]), ylabel=short(view.axes[1]))
-        keys = [(short(name), "o", color) for name, color in zip(names, palette, strict=False)]
-        if any(view.held_out.any() for view in maps):
-            keys += [("fitted sample", "o", GREY), ("held-out sample", "^", GREY)]
-        if keys:
-            marks = [Line2D([], [], marker=mark, color=color, ls="") for _, mark, color in keys]
-            figure.legend(marks, [name for name, _, _ in keys], loc="outside right center")
+        shapes = {"fitted sample": "o", "held-out sample": "^"}
+        marks = {text: Line2D([], [], marker=m, color=GREY, ls="") for text, m in shapes.items()}
+        coloring.explain(axes, marks if any(view.held_out.any() for view in maps) else {})
     return figure
 
 

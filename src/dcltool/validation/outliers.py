@@ -1,11 +1,49 @@
-"""Whether new samples are like those that trained a model."""
+"""Which samples are unlike the others of their file, or unlike those that trained a model."""
+
+from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from dcltool.engine.model import Model
 from dcltool.engine.reliance import gap_rates
 from dcltool.engine.samples import Samples
 from dcltool.io.saved_model import SavedModel
+
+# An outlier is this many robust standard deviations from the median of its peers.
+_DEVIATIONS = 5
+# It also differs by this factor, since among very even samples a trifle would be that far out.
+MARGINS = {"detected": 1.25, "shift": 2, "library_size": 4, "distance": 1.5}
+FEWEST_PEERS = 5
+
+
+def outlying(
+    table: pd.DataFrame, cohort: np.ndarray, batches: Iterable[np.ndarray]
+) -> pd.DataFrame:
+    """For each measure, a sample's value as a multiple of its cohort's median if it is an outlier
+    by that, and else NaN. One that is like the rest of its batch is none: the batch is at fault."""
+    found = _beyond(table, cohort)
+    for codes in batches:
+        peers = pd.Series(cohort * (codes.max() + 2) + codes, table.index)
+        few = peers.groupby(peers).transform("size") < 2 * FEWEST_PEERS
+        found = found.where(_beyond(table, peers.to_numpy()).notna() | few.to_numpy()[:, None])
+    if "library_size" in found:  # For counts, it says the same more plainly.
+        found["shift"] = found["shift"].where(table["library_size"].isna())
+    return found
+
+
+def _beyond(table: pd.DataFrame, peers: np.ndarray) -> pd.DataFrame:
+    """Many detections, a deep library and a short distance are no fault."""
+    ratios = {}
+    for name in table.columns.intersection([*MARGINS], sort=False):
+        logs = table[name] if name == "shift" else np.log2(table[name].clip(lower=1e-9))
+        apart = logs - logs.groupby(peers).transform("median")
+        spread = 1.4826 * apart.abs().groupby(peers).transform("median")
+        beyond = {"shift": apart.abs(), "distance": apart}.get(name, -apart)
+        far = beyond > np.maximum(_DEVIATIONS * spread, np.log2(MARGINS[name]))
+        enough = logs.groupby(peers).transform("count") >= FEWEST_PEERS
+        ratios[name] = np.exp2(apart.clip(-100, 100)).where(far & enough)
+    return pd.DataFrame(ratios)
 
 
 def outside_range(saved: SavedModel, fitted: Model, new: Samples) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+"""What `qc` measures and checks, blind to the outcome except where it looks for confounding."""
