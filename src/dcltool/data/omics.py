@@ -67,7 +67,7 @@ def flat(data: Any) -> AnnData:
             [p.layers[provenance.LAYER] for p in parts.values()]
         )
     for key in set.intersection(*({*part.varm} for part in parts.values())):
-        if key.startswith(("class_scores_", "pair_s")):
+        if key.startswith(("class_scores_", "pair_s", "differential_")):
             adata.varm[key] = np.vstack([part.varm[key] for part in parts.values()])
     for key, values in data.obsm.items() if names.equals(data.obs_names) else ():
         if key not in parts:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from dcltool.data.classes.differential import differential_columns, stored_differential
 from dcltool.data.cohort import Cohort
 from dcltool.data.omics import takes_mudata
 from dcltool.data.panel_source import source_mark, with_source
@@ -96,23 +97,28 @@ def finished(table: pd.DataFrame, adata: AnnData, method: str) -> pd.DataFrame:
 def feature_table(adata: AnnData, method: str | None = None) -> pd.DataFrame:
     """Every feature from best to worst, by the current selector or the one named.
 
+    A selector with a test, such as `anova`, adds each feature's effect, p-value and FDR.
+
     >>> import dcltool
-    >>> adata = dcltool.select(dcltool.example("iris"), "anova", label="label", copy=True)
-    >>> feature_table(adata).columns.tolist()
-    ['feature', 'rank', 'score', 'selected', 'dcltool_source']
+    >>> adata = dcltool.select(dcltool.example("simulated"), "anova", label="label", copy=True)
+    >>> feature_table(adata).columns[:9].tolist()
+    ['feature', 'rank', 'score', 'selected', 'effect', 'ci_low', 'ci_high', 'p_value', 'fdr']
     """
     name, classes = current_selection(adata, method)
     columns = {"feature": np.array(adata.var_names, dtype=object)}
     columns |= {key: adata.var[f"{key}_{name}"].to_numpy() for key in ("rank", "score", "selected")}
     if (scores := adata.varm.get(f"class_scores_{name}")) is not None:
         columns |= {f"score_{c}": values for c, values in zip(classes, scores.T, strict=True)}
-    return finished(pd.DataFrame(columns).sort_values("rank"), adata, name)
+    table = pd.DataFrame(columns).join(differential_columns(adata, name))
+    return finished(table.sort_values("rank"), adata, name)
 
 
 @takes_mudata
 def describe_selection(adata: AnnData, method: str | None = None) -> str:
-    """What the selector says of its panel, if anything: stability's false discovery share."""
-    return str(stored(adata).get("accounts", {}).get(current_selection(adata, method)[0], ""))
+    """What the selector says of its panel, if anything, and how its differential table was made."""
+    found = stored_differential(adata, name := current_selection(adata, method)[0])
+    said = [stored(adata).get("accounts", {}).get(name), found and found.describe()]
+    return " ".join(map(str, filter(None, said)))
 
 
 def display_names(table: pd.DataFrame) -> list[str]:

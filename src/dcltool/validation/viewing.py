@@ -11,6 +11,7 @@ from anndata import AnnData
 
 from dcltool.data import provenance
 from dcltool.data.analysis import Analysis, prepare, record_of
+from dcltool.data.classes.differential import store_differential
 from dcltool.data.matrix import dense
 from dcltool.data.record import Record
 from dcltool.data.roles import texts
@@ -21,6 +22,7 @@ from dcltool.engine.splits import subject_folds
 from dcltool.engine.workers import run_one
 from dcltool.errors import DclError, counted, logger
 from dcltool.io.readers.frames import free_name
+from dcltool.validation.classes.differential import differential_table
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> 
     if recipe.reducer is not None and not model.used.any():
         raise DclError("The selector chose no feature, so there is nothing to reduce.")
     _announce(analysis, model, [step for step in cleared if step not in steps])
+    differential = differential_table(analysis, model)
 
     if options["copy"]:
         adata = adata.copy()
@@ -82,6 +85,7 @@ def fit_steps(adata: AnnData, steps: list[Step], options: Mapping[str, Any]) -> 
     panel = None
     if recipe.selector is not None:
         store_selection(adata, cohort, model, recipe.selector.method, notes)
+        store_differential(adata, recipe.selector.method, differential)
         panel = cohort.features[model.used]
     elif before.selector is not None:
         drop_selection(adata)

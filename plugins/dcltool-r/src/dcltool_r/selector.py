@@ -1,6 +1,7 @@
 """Selection by limma's moderated statistics."""
 
 import warnings
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,8 +11,10 @@ from numpy.typing import ArrayLike
 from dcltool.errors import DclError
 from dcltool.methods.selectors.base import RankingSelector, best_first
 from dcltool.plugin.declaration import resolve
+from dcltool.plugin.differences import Differences
 from dcltool.plugin.validation import labelled
 from dcltool_r import SELECTOR_PARAMS
+from dcltool_r.differential import moderated_differences
 from dcltool_r.session import call_r
 
 
@@ -65,7 +68,8 @@ class Limma(RankingSelector):
                 "smallest classes, or leave out adjust_batch."
             )
         if options["trend"] and centred:
-            warnings.warn("limma's trend needs --scale none, and was left out.", stacklevel=2)
+            said = "limma's trend needs --scale none, and was left out of the ranking."
+            warnings.warn(said, stacklevel=2)
             options["trend"] = False
 
         contrasts = np.zeros((design.shape[1], count))
@@ -87,6 +91,24 @@ class Limma(RankingSelector):
         self.ranking_ = np.argsort(order) + 1
         self.support_ = self.ranking_ <= options["n_features"]
         return self
+
+    def differential(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        contrasts: np.ndarray,
+        groups: np.ndarray,
+        given: np.ndarray,
+        batch: np.ndarray | None = None,
+        counts: bool = False,
+    ) -> Differences:
+        options = resolve("limma", SELECTOR_PARAMS, self.get_params())
+        options["trend"] |= counts
+        if not options["adjust_batch"]:
+            return moderated_differences(X, y, contrasts, groups, given, options)
+        given = np.hstack([given, _indicators(np.asarray(batch))[:, 1:]])
+        found = moderated_differences(X, y, contrasts, groups, given, options)
+        return replace(found, test=f"{found.test}, with the batch in the model")
 
 
 def _indicators(values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,9 @@ from scipy.special import fdtrc
 
 from dcltool.engine.classes.features import f_statistic
 from dcltool.methods.selectors.base import RankingSelector, best_first, handicapped
+from dcltool.methods.selectors.variance import analysis_of_variance
 from dcltool.plugin import N_FEATURES
+from dcltool.plugin.differences import Differences
 from dcltool.plugin.validation import labelled
 
 
@@ -35,3 +37,13 @@ class ANOVA(RankingSelector):
         self.scores_, self.ranking_ = scores, np.argsort(best_first(*keys)) + 1
         self.support_ = self.ranking_ <= N_FEATURES.parse(self.n_features)
         return self
+
+    def differential(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        contrasts: np.ndarray,
+        groups: np.ndarray,
+        given: np.ndarray,
+    ) -> Differences:
+        return analysis_of_variance(X, y, contrasts, groups, given)
