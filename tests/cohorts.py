@@ -95,3 +95,16 @@ def study(*sites):
 
 
 MARKERS = [f"f{i:04}" for i in range(6)]
+
+
+def reads(seed, ratio=1.0, effect=0.0, samples=40, genes=400, depth=1.0):
+    """Negative binomial counts. Cases are sequenced `ratio` times less deeply, and have the first
+    six genes higher by the log2 `effect`. Every seed has the same genes."""
+    rng, case = np.random.default_rng(seed), np.arange(samples) % 2
+    means = np.tile(np.random.default_rng(0).lognormal(3.5, 2, genes), (samples, 1))
+    means[:, :6] = 200 * 2 ** (effect * case[:, None])
+    means *= (depth * rng.lognormal(0, 0.3, samples) / ratio**case)[:, None]
+    X = rng.poisson(means * rng.gamma(8, 1 / 8, means.shape)).astype(float)
+    adata = table(X, label=np.array(["control", "case"])[case])
+    adata.obs_names = f"r{seed}-" + adata.obs_names
+    return adata

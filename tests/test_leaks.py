@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import scanpy
-from cohorts import analysis_of, methods, noise, quick, table
+from cohorts import analysis_of, methods, noise, quick, reads, table
 
 import dcltool
 from dcltool.engine import splits, tuning
 from dcltool.engine.model import Model
+from dcltool.preprocessing import counts
 from dcltool.preprocessing.preprocessor import Preprocessor
 from dcltool.validation import scoring
 from dcltool.validation.folds import run_fold
@@ -169,6 +170,53 @@ def test_the_frozen_split_catches_scaling_by_the_held_out_rows(monkeypatch):
     monkeypatch.setattr(Preprocessor, "_scaled", lambda self, X: X - X.mean(axis=0))
     with pytest.raises(AssertionError, match=r"DataFrame\.iloc"):
         check_frozen_split()
+
+
+def check_frozen_counts():
+    """The other held-out samples change in depth, in their genes, and in being counts at all."""
+    train, test = reads(0, effect=1), reads(1, effect=1)
+    altered = test[:-4].copy()
+    altered.X[6:] = altered.X[6:, ::-1] * 50.3
+    altered.X[-1, 0] = -1
+    altered.obs["label"] = np.where(altered.obs["label"] == "case", "control", "case")
+    results = [dcltool.evaluate(train, label="label", test=each) for each in (test, altered)]
+    assert all(counts.UNIT in str(each.summary["validation"]["log"]) for each in results)
+    scores = (each.predictions[["score_case"]][:6] for each in results)
+    pd.testing.assert_frame_equal(*scores, rtol=1e-7, atol=1e-9)
+
+
+def test_other_held_out_libraries_change_no_prediction():
+    check_frozen_counts()
+
+
+def test_that_catches_factors_that_are_scaled_among_the_held_out_libraries(monkeypatch):
+    sizes = counts.effective_sizes
+
+    def scaled(X, reference):
+        return (own := sizes(X, reference)) / np.mean(own / counts.totals(X))
+
+    monkeypatch.setattr(counts, "effective_sizes", scaled)
+    with pytest.raises(AssertionError, match=r"DataFrame\.iloc"):
+        check_frozen_counts()
+
+
+def test_the_gene_filter_and_the_reference_are_those_of_the_training_fold():
+    analysis = analysis_of(reads(0))
+    samples, fold = analysis.cohort.samples, splits.Fold(1, 1, np.arange(20), np.arange(20, 40))
+    X = samples.X.copy()
+    X[21:] = X[21:, ::-1] * 50
+    before, after = (
+        run_fold(analysis.model(), replace(samples, X=v), fold) for v in (samples.X, X)
+    )
+    assert len(before.used) < X.shape[1] and np.array_equal(before.used, after.used)
+    np.testing.assert_allclose(before.scores[0], after.scores[0], rtol=1e-10)
+    assert not np.allclose(before.scores[1:], after.scores[1:])
+
+
+def test_shuffles_do_not_share_a_gene_filter_since_it_knows_the_sizes_of_the_classes():
+    for params, shared in (({}, []), ({"normalize": "none"}, ["preprocessor"])):
+        analysis = analysis_of(reads(0), params=params)
+        assert analysis.model().blind_slots(analysis.cohort.samples.X) == shared
 
 
 def test_a_subjects_own_label_does_not_change_its_cross_validated_prediction(cohort):

@@ -59,6 +59,24 @@ def test_a_stored_recipe_is_replayed():
     assert summary["verdict"]["headline"] == "Above chance, but not confirmed"
 
 
+@pytest.mark.parametrize("name", ["counts-tmm.dcl", "counts-logged.dcl"])
+def test_a_stored_model_of_counts_predicts_as_it_did(name):
+    """The second is from before counts were corrected for depth."""
+    found = dcltool.predict(STORED / name, dcltool.read(STORED / "counts.h5ad"))
+    expected = pd.read_table(STORED / "counts-predictions.tsv")[name]
+    assert_allclose(found["score_case"], expected, atol=1e-7)
+
+
+def test_a_stored_recipe_that_left_counts_uncorrected_still_does():
+    adata = dcltool.read(STORED / "counts.h5ad")
+    result = dcltool.evaluate(adata, repeats=1)
+    expected = pd.read_table(STORED / "counts-predictions.tsv")["evaluate"]
+    assert_allclose(result.predictions["score_case"], expected, atol=1e-5)
+    assert any("does not correct" in note for note in result.summary["notes"])
+    dcltool.preprocess(adata)
+    assert "TMM" in str(dcltool.evaluate(adata, repeats=1).summary["validation"]["log"])
+
+
 def test_stored_results_are_collected_and_paired_with_new_ones(tmp_path):
     dcltool.evaluate(dcltool.read(STORED / "recipe.h5ad"), repeats=1).write(tmp_path)
     table = dcltool.collect([STORED / "evaluated", tmp_path]).table

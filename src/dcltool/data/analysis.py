@@ -10,6 +10,7 @@ from anndata import AnnData
 from dcltool.data import provenance
 from dcltool.data.batches import check_batches
 from dcltool.data.cohort import Cohort, check_enough, gather
+from dcltool.data.counts import announce_counts
 from dcltool.data.covariates import check_covariates, check_included
 from dcltool.data.given_panel import GivenPanel, given_panel
 from dcltool.data.matrix import check_matrix
@@ -125,6 +126,7 @@ def prepare(
         hints = (f" The file remembers --{name}; `--{name} none` forgets it." for name in unseen)
         raise DclError(f"{error}{''.join(hints)}") from error
     check_modalities(cohort, notes)
+    announce_counts(cohort, [*recipes.values()], notes)
     check_covariates(cohort.samples, recipe.covariates)
     check_included(cohort.samples, include)
     if recipe.correction is not None:

@@ -38,7 +38,8 @@ def new_samples(saved: SavedModel, reliance: Reliance, adata: AnnData) -> Sample
         )
     check_values(adata)
     # Only all of a modality's features can show that a sample lacks it.
-    wanted = saved.needed if saved.recipe.correction is None and not needs else None
+    whole = saved.recipe.correction is not None or needs or reliance.fitted.libraries
+    wanted = None if whole else saved.needed
     local = "calibration" in saved.header
     X, lacking, can_normalize = matched(adata, rows, features, reliance.gap_share, wanted, local)
     if saved.recipe.normalizes and not can_normalize:

@@ -233,6 +233,12 @@ class Model:
         return used
 
     @property
+    def libraries(self) -> dict[int, np.ndarray]:
+        """The preprocessor's `libraries`, of the modalities in which a feature is `used`."""
+        own, used = self.preprocessor, self.used
+        return {c: genes for c, genes in own.libraries.items() if used[own.columns_of(c)].any()}
+
+    @property
     def ignored(self) -> np.ndarray:
         """Mask of the `used` features that the laboratory it was calibrated to did not measure."""
         return self._panel(self.preprocessor.ignored[None])[0]

@@ -110,7 +110,8 @@ class Recipe:
 
     @property
     def normalizes(self) -> bool:
-        return bool(self.preprocess.params["normalize"] != "none")
+        """Whether a sample is normalised over all features. For counts, see `Model.libraries`."""
+        return self.preprocess.params["normalize"] in ("median", "quantile")
 
     @property
     def covariates(self) -> tuple[str, ...]:

@@ -18,6 +18,11 @@ def unseen(X: np.ndarray) -> np.ndarray:
     return np.isnan(X) | (X == 0)
 
 
+def too_few(measured: np.ndarray) -> np.ndarray:
+    """Whether a library's depth cannot be told, from the mask of its genes that were measured."""
+    return measured.mean(axis=-1) < 0.5
+
+
 def gap_rates(X: np.ndarray) -> np.ndarray:
     """Each sample's share of gaps, which is 0 if there is no feature."""
     return np.isnan(X).sum(axis=1) / max(X.shape[1], 1)
@@ -56,6 +61,26 @@ class Reliance:
 
     def uncalled(self, new: Samples, most: float, what: str, notes: Notes) -> np.ndarray:
         """Mask of a cohort's samples that get no prediction. One that lacks too much is refused."""
+        return self.short_of_panel(new, most, what, notes) | self._short_of_library(new, what)
+
+    def _short_of_library(self, new: Samples, what: str) -> np.ndarray:
+        assert new.absent is not None
+        short = np.zeros(len(new.X), dtype=bool)
+        for code, genes in self.fitted.libraries.items():
+            has = ~np.isnan(new.X[:, self.fitted.preprocessor.columns_of(code)]).all(axis=1)
+            if too_few(present := ~new.absent[new.cohort[0], genes]) and has.any():
+                raise DclError(
+                    f"{what} lacks {(~present).sum():,} of the {len(present):,} genes from which "
+                    "this model tells a sample's sequencing depth, and it needs half of them. Give "
+                    "the counts of all genes. For a laboratory that measures only the panel, adapt "
+                    "the model with `dcltool calibrate`."
+                )
+            values = new.X[:, genes]
+            short |= has & (too_few(~np.isnan(values)) | unseen(values).all(axis=1))
+        return short
+
+    def short_of_panel(self, new: Samples, most: float, what: str, notes: Notes) -> np.ndarray:
+        """As `uncalled`, by the features that the classifier sees."""
         assert new.absent is not None
         used, X, lacking = self.fitted.used, new.X, new.absent[new.cohort[0]]
         ignored = self.fitted.ignored

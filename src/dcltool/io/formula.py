@@ -11,13 +11,14 @@ from dcltool.engine.recipe import Recipe
 from dcltool.engine.target import Target
 from dcltool.errors import listing
 
-INTERCEPT = "(intercept)"
+INTERCEPT, LIBRARY = "(intercept)", "library"
 
 
 def formula_table(
     fitted: Model, recipe: Recipe, target: Target, header: Mapping[str, Any]
 ) -> pd.DataFrame | None:
-    """A row for the intercept, and one for each term with a weight. None unless it is linear."""
+    """A row for the intercept, one for each term with a weight, and for counts one for each gene
+    of the reference library. None unless it is linear."""
     if (form := _linear_form(fitted)) is None:
         return None
     terms, (slopes, intercept) = _features(fitted, recipe, header["features"]), form
@@ -54,7 +55,20 @@ def formula_table(
         "reference",
     ]
     notes = [" ".join(_notes(fitted, recipe, header)), *[""] * int(used.sum())]
-    return table[[*order, "unmeasured"]].assign(note=notes)
+    whole = table[[*order, "unmeasured"]].assign(note=notes)
+    if not fitted.libraries:
+        return whole
+    # Those rows have no weight, so a program that knows nothing of them gives no score at all.
+    texts = dict.fromkeys(("log", *named, "level", "reference", "note"), "")
+    library = _library(fitted, header["features"]).assign(**texts, kind=LIBRARY)
+    return pd.concat([whole.assign(per=table.get("per", np.nan)), library], ignore_index=True)
+
+
+def _library(fitted: Model, names: list[str]) -> pd.DataFrame:
+    counts = np.zeros(len(names))
+    for code in fitted.libraries:
+        counts[fitted.preprocessor.columns_of(code)] = fitted.preprocessor.parts[code].reference_
+    return pd.DataFrame({"feature": names, "count": counts})[counts > 0]
 
 
 def _linear_form(fitted: Model) -> tuple[np.ndarray, np.ndarray] | None:
@@ -84,6 +98,7 @@ def _features(fitted: Model, recipe: Recipe, names: list[str]) -> pd.DataFrame:
             **{"log": str(own.base_ or "none"), "offset": own.offset_, "fill": own.fill_},
             **{"low": np.minimum(low, own.fill_), "high": np.inf, "unmeasured": own.mid_},
             **{"kind": "measurement", "level": "", "center": own.center_, "spread": own.spread_},
+            "per": own.per_ if own.normalize_ == "tmm" else np.nan,
         }
         tables.append(pd.DataFrame(table, places))
     return pd.concat(tables).loc[np.flatnonzero(fitted.used)].reset_index(drop=True)
@@ -125,6 +140,12 @@ def _notes(fitted: Model, recipe: Recipe, header: Mapping[str, Any]) -> list[str
     if recipe.correction is not None:
         notes.append(f"{first} the values are corrected for the batch, {header['batch']!r}.")
     notes = [alone, *notes] if notes else []
+    if genes := sum(int(each.sum()) for each in fitted.libraries.values()):
+        notes.append(
+            "Raw counts must first become counts per million: multiply each by its row's `per`, "
+            "and divide it by the sample's library size after TMM. The reference for TMM is the "
+            f"column `count` of the {genes:,} rows whose kind is library. Those rows are not terms."
+        )
     if "calibration" not in header and header.get("other_units"):
         notes.append(
             f"The cohorts are on different scales, and the formula is for that of "

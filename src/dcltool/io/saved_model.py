@@ -72,7 +72,10 @@ class SavedModel:
 
     @property
     def needed(self) -> np.ndarray:
-        """The positions, among the header's features, of those that a prediction depends on."""
+        """The positions, among the header's features, of those that a prediction depends on.
+
+        For counts, the genes that tell the depth come on top, and half of those will do.
+        """
         every = np.arange(len(self.header["features"]))
         return every if self.recipe.normalizes else self.arrays["panel"]
 
@@ -97,12 +100,17 @@ class SavedModel:
             write_model(stand_in, self.header, self.arrays)
 
     def __repr__(self) -> str:
-        header, size = self.header, int(self.reliance().fitted.weighted.sum())
+        header, size = self.header, int((fitted := self.reliance().fitted).weighted.sum())
         needs = f"only the model's {counted(size, 'feature')}"
         if self.recipe.normalizes:
             needs = (
                 f"all {len(header['features']):,} features, not only the {size:,} that "
                 "the classifier sees, because the recipe normalises each sample across them"
+            )
+        elif genes := sum(int(each.sum()) for each in fitted.libraries.values()):
+            needs = (
+                f"the model's {counted(size, 'feature')}, and the counts of at least half of the "
+                f"{genes:,} genes that tell a sample's sequencing depth"
             )
         batch = [header["batch"], *self.recipe.covariates] if self.recipe.correction else []
         if columns := dict.fromkeys([*batch, *self.include]):
@@ -153,6 +161,12 @@ def _try_out(saved: SavedModel) -> None:
         "panel": np.array_equal(arrays["panel"], np.flatnonzero(fitted.used)),
         "range": arrays["range"].shape == (2, size) and reliance.deviation.shape == (size,),
         "medians": fitted.medians.shape == (size,) and np.isfinite(fitted.medians).all(),
+        "libraries": all(
+            (own := fitted.preprocessor.parts[code]).per_ > 0
+            and np.isfinite(own.per_ + own.reference_.sum())
+            and own.reference_.min() >= 0 < own.reference_.max()
+            for code in fitted.libraries
+        ),
         "gaps": reliance.gap_share.shape == (width,) and arrays["most_missing"].shape == (),
         "class means": not profile or profile.fits(len(strata), size),
         "calibration digests": arrays.get("calibrated_on", arrays["trained_on"]).dtype.kind == "U",

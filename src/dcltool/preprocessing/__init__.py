@@ -25,8 +25,9 @@ PREPROCESS = Method(
         ),
         choice(
             "normalize",
-            "none median quantile",
-            "Give every sample the same median, or the same distribution.",
+            "auto none tmm median quantile",
+            "tmm corrects read counts for depth and drops rare genes; auto does so if the values "
+            "look like counts. Or give every sample the same median, or the same distribution.",
             label="Normalisation",
         ),
         choice(

@@ -7,8 +7,9 @@ import numpy as np
 
 from dcltool.engine.model import Chosen, Model
 from dcltool.engine.profile import Profile, moments
+from dcltool.engine.reliance import too_few
 from dcltool.preprocessing.cohorts import has_background
-from dcltool.preprocessing.preprocessor import Preprocessor
+from dcltool.preprocessing.preprocessor import Preprocessor, looks_unlogged
 
 # With fewer subjects, the cut-off would be uncertain by a third of the scores' standard deviation.
 FEWEST = 10
@@ -146,12 +147,21 @@ def _best_units(fitted: Model, X: np.ndarray, subjects: np.ndarray, expected: np
     `expected`."""
     old, panel = fitted.preprocessor, X[:, fitted.used]
     logs = ["2", "none"] if old.base_ else ["none", "2"]
-    if old.log != "auto":
+    if old.log != "auto" or _has_libraries(old, X):
         logs = [old.log]
     elif (panel < 0).any() and not has_background(panel):
         logs = ["none"]
     tried = [_in_units(fitted, X, subjects, expected, log) for log in logs]
     return tried[np.argmin([abs(np.log2(each.unit)) + i for i, each in enumerate(tried)])]
+
+
+def _has_libraries(old: Preprocessor, X: np.ndarray) -> bool:
+    """Whether a model of counts can tell the depth of these samples. Their laboratory may instead
+    measure the panel alone, or give logarithms."""
+    return any(
+        not too_few(~np.isnan(own := X[:, genes]).all(axis=0)) and looks_unlogged(own)
+        for genes in old.libraries.values()
+    )
 
 
 def _in_units(
@@ -160,8 +170,13 @@ def _in_units(
     old, used = fitted.preprocessor, fitted.used
     new = Preprocessor(**old.get_params(deep=False) | {"label_free": old.fills_low})
     new.kept_, new.n_features_in_ = old.kept_, old.n_features_in_
-    needed = np.ones_like(used) if old.normalize_ != "none" else used
-    values = new.learn_units(X[:, needed].copy(), log, lenient=old.log == "auto")[:, used[needed]]
+    if _has_libraries(old, X):
+        new.learn_like(old)
+        values = new.in_units(X.copy())[:, used]
+    else:
+        new.normalize = "none" if old.normalize_ == "tmm" else old.normalize_
+        needed = np.ones_like(used) if new.normalize != "none" else used
+        values = new.learn_units(X[:, needed].copy(), log, old.log == "auto")[:, used[needed]]
     low = new.low_fill(np.fmin.reduce(values), old.impute)
     mean, variance, count = moments(values := np.where(np.isnan(values), low, values), subjects)
     both = (variance > 1e-20 * expected) & (expected > 0)

@@ -39,13 +39,15 @@ class CohortPreprocessor(Preprocessor):
         data = np.array(data, order="C", copy=not overwrite or None)
         members, parts = [np.flatnonzero(cohort == c) for c in range(len(codes))], []
         for code, rows in zip(codes, members, strict=True):
-            part, data[rows] = in_own_units(self, data[rows])
-            part.label_free = self._is_label_free(code) or _fades_out(data[rows])
+            free = self._is_label_free(code)
+            part, data[rows] = in_own_units(self, data[rows], np.asarray(y)[rows], label_free=free)
+            part.label_free = free or _fades_out(data[rows])
             parts.append(part)
-        kept = self._filter(data, y)
+        common = np.asarray(sum(part.common for part in parts) >= len(parts) / 2)
+        kept = self._filter(data, y, common)
         if self.panel is None:  # A large cohort that lacks a feature must not veto it.
             whole = [np.isnan(data[rows]).mean(axis=0) <= self.max_missing for rows in members]
-            kept |= np.mean(whole, axis=0) >= 0.5
+            kept |= (np.mean(whole, axis=0) >= 0.5) & common
         low = np.array([_fill_low(data, *own) for own in zip(parts, members, strict=True)])
         strata = _coded(y)[1]
         level, spread = scales(data, cohort, strata)
@@ -113,11 +115,13 @@ class CohortPreprocessor(Preprocessor):
         return own
 
 
-def in_own_units(like: Preprocessor, X: np.ndarray) -> tuple[Preprocessor, np.ndarray]:
+def in_own_units(
+    like: Preprocessor, X: np.ndarray, y: np.ndarray | None = None, **own: Any
+) -> tuple[Preprocessor, np.ndarray]:
     """Log and normalise one cohort's values in place. Returns a preprocessor that does so, too."""
-    part, auto = Preprocessor(**like.get_params(deep=False)), like.log == "auto"
+    part, auto = Preprocessor(**like.get_params(deep=False) | own), like.log == "auto"
     part.n_features_in_ = X.shape[1]
-    part.learn_units(X, "2" if auto and has_background(X) else like.log, lenient=True)
+    part.learn_units(X, "2" if auto and has_background(X) else like.log, lenient=True, y=y)
     return part, X
 
 

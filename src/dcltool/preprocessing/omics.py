@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, clone
 
 from dcltool.errors import DclError, and_list
 from dcltool.plugin.calls import call
-from dcltool.preprocessing.preprocessor import NothingLeft, Prepared
+from dcltool.preprocessing.prepared import Prepared
+from dcltool.preprocessing.preprocessor import NothingLeft
 
 
 @dataclass(repr=False, eq=False)
@@ -152,7 +153,7 @@ class OmicsPreprocessor(Prepared, BaseEstimator):
             raise DclError(f"{error} The choice holds for every modality.") from error
 
     def reads_labels(self, X: np.ndarray) -> bool:
-        return self.each.reads_labels(X)
+        return any(self.each.reads_labels(X[:, self.codes == c]) for c in np.unique(self.codes))
 
     def describe_log(self) -> str:
         logs = {code: part.describe_log() for code, part in self.parts.items()}

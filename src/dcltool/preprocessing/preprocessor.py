@@ -12,8 +12,10 @@ from dcltool.blocks import column_blocks, row_blocks
 from dcltool.errors import DclError
 from dcltool.plugin.calls import call
 from dcltool.plugin.validation import checked, seen, unseen
-from dcltool.preprocessing import PREPROCESS
+from dcltool.preprocessing import PREPROCESS, counts
+from dcltool.preprocessing.count_signs import looks_like_counts, whole_rows
 from dcltool.preprocessing.normalize import match_quantiles, quantile_reference, sample_medians
+from dcltool.preprocessing.prepared import Prepared
 
 
 def looks_unlogged(X: np.ndarray) -> bool:
@@ -44,63 +46,22 @@ def without_columns(X: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return narrow
 
 
-def _are_strata(y: ArrayLike) -> bool:
+def _strata(y: ArrayLike | None, samples: int) -> np.ndarray:
     """A measured outcome has nearly as many values as samples, which would let any feature pass."""
-    values = np.asarray(y)
-    return values.dtype.kind in "biuOSU" or (values.dtype.kind == "f" and not (values % 1).any())
+    values = np.zeros(samples) if y is None else np.asarray(y)
+    grouped = values.dtype.kind in "biuOSU" or (values.dtype.kind == "f" and not (values % 1).any())
+    return values if grouped else np.zeros(samples)
 
 
 class NothingLeft(DclError):
     """Preprocessing keeps no feature."""
 
 
-class Prepared:
-    """What every fitted preprocessor says of its features. As it stands, they are one modality."""
-
-    kept_: np.ndarray
-    mid_: np.ndarray
-    fill_: np.ndarray
-    center_: np.ndarray
-    spread_: np.ndarray
-
-    @property
-    def fills_low(self) -> bool:
-        """Whether a gap is taken for a value that was too low to detect."""
-        return bool((self.fill_ < self.mid_).any())
-
-    @property
-    def ignored(self) -> np.ndarray:
-        """Mask of the kept features that always get their median, since the laboratory to which
-        the model was calibrated did not measure them."""
-        return vars(self).get("ignored_", np.zeros(len(self.mid_), dtype=bool))
-
-    @property
-    def medians(self) -> np.ndarray:
-        """The kept features' training medians, as `transform` returns them."""
-        return (self.mid_ - self.center_) / self.spread_
-
-    @property
-    def parts(self) -> dict[int, Any]:
-        """The preprocessor of each modality, by its code."""
-        return {0: self}
-
-    @property
-    def modality(self) -> np.ndarray | None:
-        """The code of each kept feature's modality, if there are any."""
-        return None
-
-    def columns_of(self, code: int) -> np.ndarray:
-        """Mask of the input features of one of the `parts`."""
-        return np.ones(len(self.kept_), dtype=bool)
-
-    def lacking(self, X: np.ndarray) -> np.ndarray:
-        """Mask of the gaps that are there because a sample lacks a whole modality."""
-        return np.zeros(X.shape, dtype=bool)
-
-
 @dataclass(repr=False, eq=False, kw_only=True)
 class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Log, normalise, filter, correct, impute and scale, in that order.
+
+    Read counts are normalised before their logarithm is taken.
 
     Beside the options of `dcltool preprocess`: `label_free` says that a gap means a value too low
     to detect; `correction` is an unfitted correction method; `panel` is a mask of the features to
@@ -112,6 +73,9 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
     base_, offset_ : the logarithm taken is log_base(x + offset); base 0 means none.
     floor_, least_ : before that, a value of `least_` or below becomes `floor_`. A model file
         without `least_` means zero.
+    normalize_, reference_ : the normalisation, with `auto` settled, and what it aims at. For `tmm`
+        that is the mean library, with 0 for each gene that is too rare.
+    per_ : under `tmm`, the library size to which counts are scaled. It is near a million.
 
     Examples
     --------
@@ -122,7 +86,7 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
 
     max_missing: float = 0.5
     log: str = "auto"
-    normalize: str = "none"
+    normalize: str = "auto"
     impute: str = "auto"
     scale: str = "zscore"
     label_free: bool = False
@@ -153,8 +117,9 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         """With `overwrite`, the result may take the memory of `X`."""
         options = checked(self, PREPROCESS.params)
         data = seen(self, X, allow_nan=True, fewest=2)
-        data = self.learn_units(np.array(data, order="C", copy=not overwrite or None), self.log)
-        self.kept_ = self._filter(data, y)
+        data = np.array(data, order="C", copy=not overwrite or None)
+        self.learn_units(data, self.log, y=y)
+        self.kept_ = self._filter(data, y, self.common)
         data = without_columns(data, self.kept_)
         if self.correction is not None:
             self.correction_ = clone(self.correction)
@@ -163,20 +128,47 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
             self._correct(data, batch, covariates)
         return self._fill_and_scale(data, options)
 
-    def learn_units(self, X: np.ndarray, log: str, lenient: bool = False) -> np.ndarray:
+    def learn_units(
+        self, X: np.ndarray, log: str, lenient: bool = False, y: ArrayLike | None = None
+    ) -> np.ndarray:
         """Learn the logarithm and the normalisation, and apply them in place.
 
-        If `lenient`, a negative value counts as zero, where it would be refused a logarithm.
+        If `lenient`, a negative value counts as zero, where it would be refused a logarithm, and
+        values that cannot be counts are not normalised, where they would be refused.
         """
+        if self.takes_for_counts(X):
+            if (genes := counts.expressed(X, _strata(y, len(X)))).any() and not (X < 0).any():
+                return self._learn_depth(X, genes, str(log))
+            if self.normalize == "tmm" and not lenient:
+                raise counts.refusal(X)
         self._learn_log(X, str(log), lenient)
         self._learn_normalization(self._logged(X), self.normalize)
         self._normalize(X)
+        return X
+
+    def takes_for_counts(self, X: np.ndarray) -> bool:
+        if self.normalize == "auto":
+            return not self.label_free and looks_like_counts(X)
+        return self.normalize == "tmm"
+
+    @property
+    def common(self) -> np.ndarray:
+        """Mask of the features that are not counts of a rare gene."""
+        return self.reference_ > 0 if self.normalize_ == "tmm" else np.array(True)
+
+    def in_units(self, X: np.ndarray) -> np.ndarray:
+        """Log and normalise in place."""
+        if self.normalize_ == "tmm":
+            return self._per_million(X, counts.effective_sizes(X, self.reference_))
+        self._normalize(self._logged(X))
         return X
 
     def learn_like(self, other: "Preprocessor") -> None:
         """Take over what `learn_units` has taught the other."""
         for name in ("base_", "linear_", "offset_", "floor_", "least_", "normalize_", "reference_"):
             setattr(self, name, getattr(other, name))
+        if other.normalize_ == "tmm":
+            self.per_: float = other.per_
 
     def low_fill(self, lowest: np.ndarray, impute: str) -> np.ndarray:
         """For features with these lowest values, that of a gap, or NaN where a gap says nothing."""
@@ -202,8 +194,7 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         covariates: np.ndarray | None = None,
     ) -> np.ndarray:
         """`absent` marks features that were not measured at all: they get the training median."""
-        data = self._logged(unseen(self, X, allow_nan=True).copy(order="C"))
-        self._normalize(data)
+        data = self.in_units(unseen(self, X, allow_nan=True).copy(order="C"))
         data = without_columns(data, self.kept_)
         if self.correction is not None:
             self._correct(data, batch, covariates)
@@ -220,15 +211,33 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         """Refuse now what would stop a fit to some of these samples."""
         if self.log in ("2", "10"):
             _check_loggable(X)
+        if self.normalize == "tmm" and (X < 0).any():
+            raise counts.refusal(X)
 
     def reads_labels(self, X: np.ndarray) -> bool:
-        """Labels count only in the rule for missing values."""
+        """Labels count only in the rules for missing values and for rare genes."""
+        if self.normalize == "tmm" or (self.normalize == "auto" and whole_rows(X).any()):
+            return True
         return self.panel is None and bool(np.isnan(X).any())
 
     def describe_log(self) -> str:
+        if self.normalize_ == "tmm":
+            return f"log{self.base_} " * bool(self.base_) + counts.UNIT
         if not self.base_:
             return "no logarithm"
         return f"log{self.base_}(x + {self.offset_:g})" if self.offset_ else f"log{self.base_}(x)"
+
+    def _learn_depth(self, X: np.ndarray, genes: np.ndarray, log: str) -> np.ndarray:
+        self.normalize_, self.base_ = "tmm", {"auto": 2, "none": 0, "2": 2, "10": 10}[log]
+        self.linear_, self.floor_, self.least_ = not self.base_, 0.0, 0.0
+        self.reference_, depths = counts.mean_library(X, genes)
+        sizes = counts.effective_sizes(X, self.reference_)
+        self.per_, self.offset_ = counts.cpm_constants(depths, sizes, bool(self.base_))
+        return self._per_million(X, sizes)
+
+    def _per_million(self, X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        X *= self.per_ / sizes[:, None]
+        return self._logged(X)
 
     def _learn_log(self, X: np.ndarray, log: str, lenient: bool) -> None:
         unlogged = looks_unlogged(X)
@@ -258,7 +267,8 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         return (np.log2 if self.base_ == 2 else np.log10)(X, out=X)
 
     def _learn_normalization(self, X: np.ndarray, normalize: str) -> None:
-        self.normalize_, self.reference_ = normalize, np.empty(0)
+        self.normalize_ = normalize if normalize in ("median", "quantile") else "none"
+        self.reference_ = np.empty(0)
         if normalize == "median":
             self.reference_ = np.nanmedian(sample_medians(self._detected(X)), keepdims=True)
         elif normalize == "quantile":
@@ -290,16 +300,16 @@ class Preprocessor(Prepared, OneToOneFeatureMixin, TransformerMixin, BaseEstimat
         corrected = call(self.correction_.transform, detected, batch=batch, covariates=covariates)
         np.copyto(X, corrected, where=~np.isnan(detected))
 
-    def _filter(self, X: np.ndarray, y: ArrayLike | None) -> np.ndarray:
+    def _filter(self, X: np.ndarray, y: ArrayLike | None, common: np.ndarray) -> np.ndarray:
         missing = np.isnan(X)
         if self.panel is not None:
             kept = np.asarray(self.panel, dtype=bool)
         elif not missing.any():
-            kept = np.ones(X.shape[1], dtype=bool)
+            kept = np.ones(X.shape[1], dtype=bool) & common
         else:
-            labels = np.asarray(y) if y is not None and _are_strata(y) else np.zeros(len(X))
+            labels = _strata(y, len(X))
             shares = [missing[labels == label].mean(axis=0) for label in np.unique(labels)]
-            kept = np.min(shares, axis=0) <= self.max_missing + 1e-12
+            kept = (np.min(shares, axis=0) <= self.max_missing + 1e-12) & common
         # An on/off marker can hold one value only, and still vary once its gaps are filled.
         varies = np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0)
         if self.impute == "zero" or (self.impute == "auto" and self.label_free):

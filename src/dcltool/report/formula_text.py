@@ -17,12 +17,17 @@ def formula_view(summary: dict[str, Any]) -> dict[str, Any] | None:
     ranks = {row["feature"]: row["rank"] for row in summary["discovery"]["panel"]}
     terms = sorted(formula["terms"], key=lambda term: ranks.get(term["feature"], 0))
     terms = [term | {"name": _name(term, terms), "adjusted": formula["adjusted"]} for term in terms]
+    for term in terms:
+        term["name"] += " CPM" * ("per_million" in term and not formula["adjusted"])
     parts = [
         [f"{head} = {signed(intercept)}", *(_product(term, i) for term in terms)]
         for i, (head, intercept) in enumerate(zip(heads, formula["intercepts"], strict=True))
     ]
     whom = "" if "classes" in summary else "the patients in the outcome group "
-    units = "the adjusted values" if formula["adjusted"] else "the units of the input file"
+    units = "the units of the input file"
+    if any("per_million" in term for term in terms):
+        units = f"counts per million (CPM) where a term says so, and otherwise in {units}"
+    units = "the adjusted values" if formula["adjusted"] else units
     return {
         "note": formula["note"],
         "parts": parts[0],

@@ -29,12 +29,14 @@ _IMPUTATION = {
 _WARNINGS = {
     "missingness": "The pattern of missing or zero values alone also predicted the {noun}.",
     "batch": "{noun} was confounded with batch.",
+    "depth": "{noun} was confounded with sequencing depth.",
     "label_copy": "At least one feature followed the outcome almost exactly.",
     "duplicates": "Near-duplicate samples were treated as one subject.",
 }
 _CHECKED = {
     "missingness": "informative missing values",
     "batch": "confounding with batch",
+    "depth": "confounding with sequencing depth",
     "label_copy": "features that copy the outcome",
     "duplicates": "near-duplicate samples",
 }
@@ -84,8 +86,12 @@ def _preprocessing(summary: dict[str, Any]) -> str:
     steps = [] if log == "no logarithm" else [f"transformed as {log}"]
     if cohorts > 1 and options["log"] == "auto":
         steps = ["log-transformed in each cohort that had not been"]
-    steps += [] if options["normalize"] == "none" else [f"{options['normalize']}-normalised"]
+    steps += [f"{options['normalize']}-normalised"] * (
+        options["normalize"] in ("median", "quantile")
+    )
+    counts = summary["input"].get("counts")
     said = f"Values were {' and '.join(steps)}. " if steps else ""
+    said = said * (not counts or bool(counts["parts"])) + (_counts(summary) if counts else "")
     said += (
         f"Each feature was brought to the same mean and standard deviation within each "
         f"{target_of(summary).stratum} in all training cohorts. A held-out cohort had no part in "
@@ -99,6 +105,24 @@ def _preprocessing(summary: dict[str, Any]) -> str:
         ) * (not summary["panel"])
         said += f"Gaps were filled with {_IMPUTATION[impute]}. "
     return f"{said}Features were {_SCALING[options['scale']]}."
+
+
+def _counts(summary: dict[str, Any]) -> str:
+    parts, log = (
+        summary["input"]["counts"]["parts"],
+        summary["recipe"]["preprocess"]["params"]["log"],
+    )
+    unit = "counts per million"
+    if log != "none":
+        unit = f"log{log.replace('auto', '2')} {unit}, with a prior count of 2"
+    return (
+        f"Read counts{f' of {and_list(parts)}' if parts else ''} were processed as in edgeR. Genes "
+        "were filtered by the rule of filterByExpr, with the smallest "
+        f"{target_of(summary).stratum} as the group size. Library sizes were corrected by the "
+        "trimmed mean of M-values (TMM; Robinson and Oshlack 2010, Genome Biology 11:R25), with "
+        f"the mean of the training libraries as the reference. Counts were then converted "
+        f"to {unit}. "
+    )
 
 
 def _step(method: dict[str, str], recipe: dict[str, Any]) -> str:

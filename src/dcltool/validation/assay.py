@@ -6,8 +6,9 @@ import numpy as np
 
 from dcltool.data.cohort import Cohort
 from dcltool.engine.model import Model
-from dcltool.io.formula import formula_table
+from dcltool.io.formula import LIBRARY, formula_table
 from dcltool.io.saved_model import SavedModel
+from dcltool.preprocessing.counts import effective_sizes
 from dcltool.preprocessing.covariates import CODE, numbers
 
 
@@ -18,9 +19,10 @@ def describe_formula(saved: SavedModel, cohort: Cohort, fitted: Model) -> dict[s
     stratum, rounded as a laboratory would report them.
     """
     table = formula_table(fitted, saved.recipe, saved.target, saved.header)
-    if table is None or len(table) < 2:
+    if table is None or len(table := table[table["kind"] != LIBRARY]) < 2:
         return {}
-    samples, terms = cohort.samples, table[1:].drop(columns="note").to_dict("records")
+    rows = table[1:].drop(columns=["note", "count"], errors="ignore")
+    samples, terms = cohort.samples, rows.to_dict("records")
     stratum = saved.header.get("positive") or samples.target.strata_names[-1]
     own = samples.take(np.flatnonzero(samples.strata == samples.target.strata_names.index(stratum)))
     if saved.header.get("units"):
@@ -34,7 +36,14 @@ def describe_formula(saved: SavedModel, cohort: Cohort, fitted: Model) -> dict[s
         values = np.full_like(own.X, np.nan)
         prepared = fitted.prepared(**own.inputs)
         values[:, preparing.kept_] = prepared * preparing.spread_ + preparing.center_
+    elif fitted.libraries:
+        values = own.X.copy()
+        for code in fitted.libraries:
+            part, columns = preparing.parts[code], preparing.columns_of(code)
+            sizes = effective_sizes(own.X[:, columns], part.reference_)
+            values[:, columns] *= part.per_ / sizes[:, None]
     for term in terms:
+        term |= {"per_million": True} if term.pop("per", 0) > 0 else {}
         if term["kind"] == "clinical":
             column = np.asarray(own.clinical)[:, saved.include.index(term["feature"])]
             measured, value = _clinical_example(term, column)

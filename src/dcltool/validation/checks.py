@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
+from scipy.stats import rankdata
 
 from dcltool.blocks import column_blocks
 from dcltool.data.batch_columns import batch_columns, orders
 from dcltool.data.batches import confounding
 from dcltool.data.cohort import Cohort
+from dcltool.data.counts import Part, parts_of, whose
 from dcltool.data.twins import can_find_near
 from dcltool.engine.metric import Estimate
 from dcltool.engine.notes import Notes
@@ -35,7 +37,7 @@ def run_checks(cohort: Cohort, seed: int) -> list[Check]:
 
     def run() -> list[Check]:
         linear = _LinearModel(cohort.samples, seed)
-        scored = [_missingness(cohort, linear), _batches(cohort, linear)]
+        scored = [_missingness(cohort, linear), _batches(cohort, linear), *_depth(cohort, linear)]
         return [*scored, _label_copies(cohort), _twins(cohort)]
 
     return run_one(run, notes=Notes(quiet=True))
@@ -177,6 +179,43 @@ def _groupings(values: np.ndarray) -> list[np.ndarray]:
     if not found or len(levels) > 2 * _PERIODS:
         found += [np.ceil(places * _PERIODS).astype(int)[codes] for places in orders(levels)]
     return [np.unique(each, return_inverse=True)[1] for each in found]
+
+
+def _depth(cohort: Cohort, linear: _LinearModel) -> list[Check]:
+    """Only for counts. No normalisation gives a shallow library the genes that it has missed."""
+    target, found = cohort.samples.target, dict[str, list[Part]]()
+    for part in parts_of(cohort):
+        if part.evidence != "none":
+            found.setdefault(part.modality, []).append(part)
+    if not found:
+        return []
+    if not linear.folds:
+        return [_check("depth", "skipped", "There are too few subjects to test sequencing depth.")]
+    tested = [(*_by_depth(parts, cohort.samples, linear), parts) for parts in found.values()]
+    linked, score, parts = max(tested, key=lambda t: (t[0], target.checked_by.merit(t[1]["value"])))
+    clear = all(part.evidence == "clear" for part in parts)
+    what = ("Sequencing depth" if clear else "The total") + whose(parts) * bool(parts[0].modality)
+    numbers = {target.checked_by.name: score}
+    if not linked:
+        text = f"{what} does not predict the {target.noun} ({linear.words(score)})."
+        return [_check("depth", "ok", text, **numbers)]
+    text = (
+        f"{what} goes with the {target.noun}: each sample's total alone gives "
+        f"{linear.words(score)}. {'Even' if clear else 'If these are read counts, then even'} "
+        "after normalisation, a shallow library has more zeros and more noise. A model can learn "
+        "those instead of the disease, and then fails on a new cohort. Confirm the result in "
+        f"samples whose depth does not go with the {target.noun}."
+    )
+    return [_check("depth", "warning", text, **numbers)]
+
+
+def _by_depth(parts: list[Part], samples: Samples, linear: _LinearModel) -> tuple[bool, Estimate]:
+    """Depth counts by its rank within a cohort, so that one failed library decides nothing."""
+    ranks = np.zeros(len(samples.X))
+    for part in parts:
+        ranks[part.rows] = (rankdata(part.depth) - 0.5) / len(part.rows) - 0.5
+    score, thirds = linear.score(ranks[:, None]), np.digitize(ranks, [-1 / 6, 1 / 6])
+    return bool(linear.beats_chance(score) or confounding(thirds, samples)), score
 
 
 def _label_copies(cohort: Cohort) -> Check:

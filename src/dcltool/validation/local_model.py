@@ -60,6 +60,13 @@ def local_model(
             reliance.fitted, profile, new.X, new.subjects, local.mix, "thresholds" in saved.arrays
         )
 
+    if reliance.fitted.libraries.keys() - fitted.libraries.keys():
+        notes.add(
+            "The model was fitted on read counts, and the local values are logged or lack most "
+            "genes. They are not corrected for sequencing depth, so they must be comparable "
+            "between samples as they are."
+        )
+
     panel, shares = saved.arrays["panel"], reliance.gap_share.copy()
     shares[panel] = np.maximum(shares[panel], unseen(new.X[:, panel]).mean(axis=0))
     most = np.maximum(saved.arrays["most_missing"], gap_rates(new.X[:, saved.needed]).max())
@@ -162,7 +169,9 @@ def _local(
     failed = unmeasured(reliance.fitted, profile, new.X, subjects, mix)
     np.asarray(new.absent)[0, saved.arrays["panel"]] = failed
     with advised(stand_in):
-        uncalled = reliance.uncalled(new, options["max_absent"], "The file", Notes(quiet=True))
+        uncalled = reliance.short_of_panel(
+            new, options["max_absent"], "The file", Notes(quiet=True)
+        )
     if uncalled.any():
         notes.add(f"Left out {counted(int(uncalled.sum()), 'sample')} {UNCALLED}.")
     new = replace(new, outcome=target, subjects=subjects).take(rows := rows[~uncalled])

@@ -10,6 +10,7 @@ from dcltool.data.analysis import Analysis
 from dcltool.data.batches import check_batches, check_confounding
 from dcltool.data.classes.selection import carried_pairs
 from dcltool.data.cohort import Cohort, check_enough
+from dcltool.data.counts import at_one_depth
 from dcltool.data.covariates import check_covariates
 from dcltool.data.known_names import advised
 from dcltool.data.other_cohort import in_test_cohort, joined, lined_up, on_other_scale
@@ -126,7 +127,7 @@ def frozen_model(analysis: Analysis, test: Cohort) -> Validation:
     samples = joined(cohort, test, recipe.normalizes, notes)
     aside = samples.cohort >= (first := max(1, len(cohort.cohort_names)))
     training, new = (samples.take(np.flatnonzero(mask)) for mask in (~aside, aside))
-    other_scale = on_other_scale(training.X, new.X, notes)
+    other_scale = on_other_scale(*at_one_depth(cohort, recipe, training.X, new.X), notes)
     # Batches seen in training get their training offset, whatever patients they hold here.
     known = np.zeros(len(new.X), bool)
     if new.batch is not None:

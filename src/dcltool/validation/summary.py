@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from dcltool.data.cohort import Cohort
+from dcltool.data.counts import parts_of
 from dcltool.data.known_names import renaming
 from dcltool.data.omics import measured_modalities
 from dcltool.errors import counted, logger
 from dcltool.io.results import FORMAT
 from dcltool.plugin.registry import versions
+from dcltool.preprocessing.counts import UNIT
 from dcltool.validation.checks import Check, run_checks
 from dcltool.validation.classes.phases import early_late
 from dcltool.validation.protocols import Validation, scheme_of
@@ -48,6 +50,13 @@ def _modalities(cohort: Cohort) -> dict[str, Any]:
         for c, (name, has) in each
     }
     return {"modalities": sizes}
+
+
+def _counts(cohort: Cohort, normalize: str) -> dict[str, Any]:
+    """If TMM is used: its `parts` name the modalities or cohorts, unless it is used on all."""
+    parts = [*parts_of(cohort)]
+    names = [part.name for part in parts if part.is_corrected(normalize)]
+    return {"counts": {"parts": names * (len(names) < len(parts))}} if names else {}
 
 
 def _finished(validation: Validation, summary: dict[str, Any]) -> dict[str, Any]:
@@ -102,6 +111,7 @@ def summarize(
         **more,
     }
     summary = _finished(validation, summary)
+    summary["input"] |= _counts(cohort, recipe.preprocess.params["normalize"])
     return summary | {"verdict": verdict(summary)}
 
 
@@ -121,7 +131,12 @@ def _comment(validation: Validation, found: Score, logs: Counter[str]) -> None:
         )
     decided = ", ".join(f"{log} in {count} of {logs.total()} folds" for log, count in logs.items())
     logger.info("Preprocessing took %s.", decided)
-    if len(logs) > 1 and "no logarithm" in logs and not validation.analysis.cohort.cohort_names:
+    if len({log.count(UNIT) for log in logs}) > 1 and not validation.analysis.cohort.cohort_names:
+        notes.add(
+            f"The folds took {decided}. Settle it with preprocess --normalize tmm or --normalize "
+            "none."
+        )
+    elif len(logs) > 1 and "no logarithm" in logs and not validation.analysis.cohort.cohort_names:
         notes.add(f"--log auto took {decided}. Settle it with preprocess --log 2 or --log none.")
     notes.add(*target.cautions(found.metrics))
 
