@@ -88,11 +88,11 @@ def planted():
         print(f"| {name} | {' | '.join(f'{share:.0%}' for share in hits)} |", flush=True)
 
 
-def clean(runs=200):
+def clean(runs=100):
     names = ("outliers", "duplicates", "batch_effect", "weak_batch")
     print(f"| Files with a warning of | {' | '.join(names)} |", "|---" * 5 + "|", sep="\n")
     for draw in (simulated, counts):
-        for samples in (6, 12, 60, 500):
+        for samples in (6, 12, 60, 300):
             warned = Counter()
             for seed in range(runs):
                 adata = draw(seed, samples)

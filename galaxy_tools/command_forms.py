@@ -32,10 +32,11 @@ _NO_FIELD = ("jobs", "device", "shard", "merge")
 _STEP = ("method", "n_features", "params", "tune")
 _RECIPE = ("selector", "reducer", "classifier", *_STEP)
 _SPLITTING = ("cv", "folds", "repeats")
-_READER = ("format", "params", "quantity", *(param.name for param in TABLE.params))
+_READER = ("format", "params", "quantity", "layer", *(param.name for param in TABLE.params))
 _PREPARING = ("correct", "covariates", *_STEP, *(param.name for param in PREPROCESS.params))
 FORMS = {
     "import": Form(("outcome", "more", "text"), _READER, ("samples", "label")),
+    "qc": Form(("outcome", "samples")),
     "discover": Form(
         ("outcome", "samples", "extras"), (*_SPLITTING, "selector"), ("label", "max_features")
     ),
@@ -95,7 +96,7 @@ def _add_command(macros: Element, command: Command, form: Form) -> None:
             continue
         section = option.section if option.section in places else ""
         parent, path, flag = places[section], f"${section}." if section else "$", option.flag
-        if option.repeatable:
+        if option.repeatable and not option.file:
             rows = _LISTS.get(key, f"{key}_list")
             parent = SubElement(parent, "repeat", name=rows, title=option.label)
             words += [f"#for $row in {path}{rows}", f"$option('{flag}', $row.{key})", "#end for"]

@@ -7,11 +7,14 @@ from anndata import AnnData
 from dcltool.data.lenient import gather_leniently
 from dcltool.data.omics import takes_mudata
 from dcltool.engine.workers import run_one
+from dcltool.errors import logger
 from dcltool.options.commands import QC
 from dcltool.options.keywords import Qc
 from dcltool.report.quality import QualityReport
 from dcltool.validation.quality.inspection import inspect
 from dcltool.validation.quality.summary import sample_table, summarize
+
+_SLOW = 20_000_000
 
 
 @QC.checks
@@ -26,6 +29,8 @@ def qc(adata: AnnData, **options: Unpack[Qc]) -> QualityReport:
     >>> report.summary["verdict"]["headline"], len(report.samples)
     ('Nothing needs attention', 120)
     """
+    if isinstance(adata, AnnData) and adata.n_obs * adata.n_vars > _SLOW:
+        logger.info("Checking %s samples, which may take a minute or more.", f"{adata.n_obs:,}")
     file = gather_leniently(adata, options)
     found = run_one(inspect, file, options["color"] or (), notes=file.notes)
     summary = summarize(file, found)

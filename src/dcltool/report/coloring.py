@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba, to_rgba_array
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dcltool.data.shown_columns import is_grouping
@@ -17,6 +18,7 @@ from dcltool.report.style import colors, strata_colors
 
 GAP = "#C4C4C4"
 MOST_NAMED = 20
+_ENDS = ("neither", "min", "max", "both")
 
 
 def dot_size(count: int) -> float:
@@ -65,29 +67,35 @@ class Coloring:
         """Gaps are drawn first, and the others in a mixed order, so that no group hides another."""
         order = np.lexsort([np.random.default_rng(0).random(len(points)), ~self.gaps])
         rows = order[np.broadcast_to(shown, len(points))[order]]
-        usual = {"s": dot_size(len(points)), "alpha": 0.8, "lw": 0, "rasterized": len(rows) > 2000}
-        axes.scatter(*points[rows].T, c=self.colors[rows], **usual | style)
+        style = {"s": dot_size(len(points)), "alpha": 0.8, "lw": 0} | style
+        x, y = points[rows].T
+        axes.scatter(x, y, c=self.colors[rows], rasterized=len(rows) > 2000, **style)
 
-    def explain(self, axes: Axes, more: dict[str, Line2D] | None = None) -> None:
-        """Put the key beside these axes, with `more` entries in its legend."""
+    def explain(self, beside: Axes | Figure, more: dict[str, Line2D] | None = None) -> None:
+        """Draw the key to the right of one panel or of all, with `more` entries in its legend."""
         keys = [*self.keys.items(), *[("no value", GAP)] * bool(self.gaps.any())]
         marks = [Line2D([], [], marker="o", color=color, ls="") for _, color in keys]
         names = [short(name, 24) for name, _ in keys] + [*(more := more or {})]
-        marks += more.values()
-        place: dict[str, Any] = {
-            "loc": "center left",
-            "bbox_to_anchor": (1, 0.5),
-            "title": self.title,
-        }
+        style: dict[str, Any] = {"handletextpad": 0.1, "alignment": "left"}
+        style |= {"fontsize": 8, "labelspacing": 0.15} if len(names) > 10 else {}
+        if isinstance(beside, Figure):
+            style["loc"] = "outside right center" if self.bar is None else "outside right lower"
+        else:
+            anchor = (1, 0.5) if self.bar is None else (1, 0)
+            style |= {"loc": "center left", "bbox_to_anchor": anchor}
         if self.bar is not None:
-            numbers, (low, high) = np.asarray(self.bar.get_array()), self.bar.get_clim()
-            cut = int(numbers.min() < low) + 2 * int(numbers.max() > high)
-            inset = axes.inset_axes((1.04, 0.08 * len(names) + 0.05, 0.04, 0.9 - 0.08 * len(names)))
-            ends = ("neither", "min", "max", "both")[cut]
-            bar = axes.figure.colorbar(self.bar, inset, label=self.title, extend=ends)
-            if self.ticks:
-                bar.set_ticks([*self.ticks], labels=[*self.ticks.values()])
-            place = {"loc": "lower left", "bbox_to_anchor": (1, -0.05)}
+            self._draw_bar(self.bar, beside)
         if names:
-            small = {"fontsize": 8, "labelspacing": 0.15} if len(names) > 10 else {}
-            axes.legend(marks, names, handletextpad=0.1, alignment="left", **place, **small)
+            title = self.title if self.bar is None else ""
+            beside.legend([*marks, *more.values()], names, title=title, **style)
+
+    def _draw_bar(self, scale: ScalarMappable, beside: Axes | Figure) -> None:
+        numbers, (low, high) = np.asarray(scale.get_array()), scale.get_clim()
+        cut = int(numbers.min() < low) + 2 * int(numbers.max() > high)
+        style: dict[str, Any] = {"label": self.title, "extend": _ENDS[cut]}
+        if isinstance(beside, Figure):
+            bar = beside.colorbar(scale, ax=beside.axes, shrink=0.75, pad=0.02, **style)
+        else:
+            bar = beside.figure.colorbar(scale, beside.inset_axes((1.04, 0.1, 0.04, 0.85)), **style)
+        if self.ticks:
+            bar.set_ticks([*self.ticks], labels=[*self.ticks.values()])

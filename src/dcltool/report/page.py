@@ -15,7 +15,8 @@ from dcltool.report.style import save
 
 def _whole_flags(text: str) -> Markup:
     """A browser would break the line between a flag's hyphens."""
-    return Markup(re.sub(r"(?<!\S)--[a-z-]+", r'<span class="flag">\g<0></span>', escape(text)))
+    safe = str(escape(text))
+    return Markup(re.sub(r"(?<!\S)--[a-z-]+", r'<span class="flag">\g<0></span>', safe))
 
 
 def write_page(

@@ -47,7 +47,9 @@ class QualityReport(Result):
             "protocol": f"{protocol}{counted(size['features'], 'feature')}. Nothing was changed.",
             "attention": [c["text"] for c in checks if c["status"] == "warning"],
             "unchecked": [c["text"] for c in checks if c["name"] == "confounding"],
-            "checks": [c for c in checks if c["status"] != "warning"],
+            "checks": [
+                c for c in checks if c["status"] != "warning" and c["name"] != "confounding"
+            ],
             "described": [_described(assay) for assay in summary["assays"]],
             "numbered": NUMBERED,
             "share": percent,

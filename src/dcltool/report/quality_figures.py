@@ -1,5 +1,7 @@
 """The figures of `qc`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -17,6 +19,7 @@ from dcltool.validation.quality.measures import Assay
 
 NUMBERED = 10
 _MOST_SAMPLES_NAMED, _MOST_ROWS = 40, 400
+_SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "size": 8}
 
 
 @house_style()
@@ -41,17 +44,16 @@ def _plain(count: int) -> pd.Series:
 
 def _ring(axes: Axes, points: np.ndarray, rows: np.ndarray, numbers: np.ndarray) -> None:
     """Mark these rows, and write the first few of their numbers beside them."""
-    rings = {"facecolors": "none", "edgecolors": "black", "lw": 0.9, "zorder": 4}
-    axes.scatter(*points[rows].T, s=max(40, 3 * dot_size(len(points))), **rings)
-    span, written = np.ptp(points[np.isfinite(points).all(axis=1)], axis=0).clip(1e-9), []
-    for point, number in zip(points[rows], numbers, strict=True):
-        # Neighbours' numbers go to different sides.
-        near = sum(bool((np.abs(point - other) < span * [0.04, 0.1]).all()) for other in written)
-        if number <= NUMBERED:
-            offset = [(9, 0), (-9, 0), (0, 9), (0, -10)][near % 4]
-            style = {"ha": "center", "va": "center", "fontsize": 8, "zorder": 5}
-            axes.annotate(str(number), point, offset, textcoords="offset points", **style)
-            written.append(point)
+    rings: dict[str, Any] = {"facecolors": "none", "edgecolors": "black", "lw": 0.9, "zorder": 4}
+    axes.scatter(points[rows, 0], points[rows, 1], s=max(40, 3 * dot_size(len(points))), **rings)
+    scaled = points[rows] / (np.nanmax(points, axis=0) - np.nanmin(points, axis=0)).clip(1e-9)
+    for point, own, number in zip(points[rows], scaled, numbers[numbers <= NUMBERED], strict=False):
+        # A number stands on the side that faces away from the rings nearby.
+        away = own - scaled[(np.abs(scaled - own) < [0.04, 0.1]).all(axis=1)].mean(axis=0)
+        away = away * [2, 1] if away.any() else np.array([1, 0])
+        style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8, "zorder": 5}
+        offset = tuple(10 * away / np.linalg.norm(away))
+        axes.annotate(str(number), point, offset, textcoords="offset points", **style)
 
 
 def _samples(found: Inspection, assay: Assay, flags: pd.DataFrame, flagged: np.ndarray) -> Figure:
@@ -90,9 +92,7 @@ def _samples(found: Inspection, assay: Assay, flags: pd.DataFrame, flagged: np.n
         rows[-1].set_xticks(places, [_ending(n) for n in cohort.names], rotation=90, fontsize=8)
     else:
         rows[-1].set_xlabel("Samples, in the order of the file")
-    # The key stands beside all rows.
-    whole = figure.add_subplot(rows[0].get_gridspec()[:, 0], frameon=False, xticks=[], yticks=[])
-    coloring.explain(whole)
+    coloring.explain(figure)
     figure.align_ylabels(rows)
     return figure
 
@@ -127,12 +127,11 @@ def _missingness(found: Inspection, assay: Assay) -> Figure:
             ticks = range(0, len(names), max(1, -(-len(names) // MOST_NAMED)))
             labels = [short(names[place], 18) for place in ticks]
             crowded = len(labels) * max(map(len, labels)) > 40
-            slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 8}
-            axes.set_xticks(ticks, labels, **slanted if crowded else {})
+            axes.set_xticks(ticks, labels, **_SLANTED if crowded else {})
         coloring.scatter(axes, np.column_stack([places, shares]), s=min(18, dot_size(len(shares))))
         axes.set(xlabel=short(name), ylabel=_missing_label(assay), ylim=(0, 1.08 * shares.max()))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0 if shares.max() > 0.05 else None))
     figure.suptitle(short(assay.name))
     return figure
 

@@ -62,7 +62,7 @@ def embedding_figure(
             axes.set(title=view.title, xlabel=short(view.axes[0]), ylabel=short(view.axes[1]))
         shapes = {"fitted sample": "o", "held-out sample": "^"}
         marks = {text: Line2D([], [], marker=m, color=GREY, ls="") for text, m in shapes.items()}
-        coloring.explain(axes, marks if any(view.held_out.any() for view in maps) else {})
+        coloring.explain(figure, marks if any(view.held_out.any() for view in maps) else {})
     return figure
 
 

@@ -114,19 +114,24 @@ def _confounding(file: Gathered) -> Iterator[Check]:
 
 
 def _batch_effects(found: Inspection) -> Iterator[Check]:
-    cohort = found.cohort.roles.cohort
+    # Among a few samples, chance alone explains more.
+    cohort, strong = found.cohort.roles.cohort, max(_BATCH_EFFECT, 2 / len(found.columns))
     if found.unaligned and cohort:
         text = (
             f"As measured, {cohort!r} explains {found.unaligned.explained[cohort][1]:.0%} of the "
             "variance. With --cohort, each cohort is put on one scale before modelling."
         )
         yield _check("cohort_effect", "note", text)
-    for name in (name for name in found.technical if name != cohort) if found.space else ():
-        assert found.space
-        share = found.space.explained[name][1]
+    for name, (each, share) in found.space.explained.items() if found.space else ():
+        if name == cohort or name not in found.technical:
+            continue
         said = f"{name!r} explains {share:.0%} of the variance in the measurements."
-        if share < _BATCH_EFFECT:
-            yield _check("batch_effect", "ok", f"No strong batch effect: {said}")
+        if share < strong and each[:2].max() > 0.5:
+            text = f"The samples cluster by batch in the PCA, but the effect is not strong: {said}"
+            yield _check("batch_effect", "note", text)
+            continue
+        if share < strong:
+            yield _check("batch_effect", "ok", f"There is no strong batch effect: {said}")
             continue
         values, quoted = found.columns[name], shlex.quote(name)
         advice = "Check whether the instrument drifted or the samples aged."
@@ -169,14 +174,13 @@ def _duplicates(found: Inspection) -> Check:
         if cohort.samples.X.shape[1] < matrix.TELLING_WIDTH:
             text = "There are too few features to tell duplicates."
         return _check("duplicates", "skipped", text)
-    text = (
-        f"{counted(len(sets), 'set')} of samples {'is' if len(sets) == 1 else 'are'} so alike that "
-        f"{'it' if len(sets) == 1 else 'each'} seems to be from one person"
-        f"{', such as' if len(sets) > 1 else ':'} {listing(sets[0]['samples'], 4)}. "
-    )
+    first = listing(sets[0]["samples"], 4)
+    text = f"The samples {first} are so alike that they seem to come from one person. "
+    text += f"There are {len(sets):,} such sets. " * (len(sets) > 1)
     outcome = {*found.roles.outcome_columns}
     if mixed := sum(bool(outcome.intersection(each["differ_in"])) for each in sets):
-        text += f"In {counted(mixed, 'set')} the outcome differs, which suggests a mix-up. "
+        where = f" in {mixed:,} of them" * (len(sets) > 1)
+        text += f"The outcome differs{where}, which suggests a mix-up. "
     text += "Remove any accidental copy. Give replicates and repeat visits one name in a column of "
     return _check("duplicates", "warning", text + "subjects, and name that with --subject.")
 
@@ -190,7 +194,7 @@ def _outliers(found: Inspection) -> Check:
     first, names = flagged[0], [each["sample"] for each in flagged]
     text = f"The sample {first['sample']!r} is an outlier: it has {and_list(first['reasons'])}. "
     if len(flagged) > 1:
-        text = f"{len(flagged):,} of the {count:,} samples are outliers: {listing(names, 4)}. "
+        text = f"Of the {count:,} samples, {len(flagged):,} are outliers: {listing(names, 4)}. "
     text += (
         "Look for a cause in the laboratory's records, and remove a sample only for a technical "
         "fault, since an unusual patient is still a patient."

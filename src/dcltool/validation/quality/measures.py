@@ -25,7 +25,7 @@ class Assay:
     """One modality, or a whole file that has none. `code` is its place among the modalities.
 
     `table` has a row for each sample that has it, under its position in the cohort. `seen` masks
-    the detected values of some features that have gaps, from the most complete to the least.
+    the detected values of features that only some samples have, from the most complete down.
     `logged` says of each cohort whether its intensities are the log2 of the file's values.
     """
 
@@ -59,7 +59,7 @@ def _assay(X: np.ndarray, code: int, parts: list[Part]) -> Assay:
     seen = seen[(table := pd.concat(tables).sort_index()).index]
     table.insert(0, "detected", seen.sum(axis=1))
     table.insert(1, "missing_share", 1 - seen.mean(axis=1))
-    gappy = np.flatnonzero(~seen.all(axis=0))
+    gappy = np.flatnonzero(seen.any(axis=0) & ~seen.all(axis=0))
     gappy = gappy[np.argsort(-seen.sum(axis=0)[gappy], kind="stable")]
     some = gappy[:: max(1, -(-len(gappy) // _DRAWN))]
     return Assay(parts[0].modality, code, X.shape[1], table, seen[:, some], logged, zeros)
