@@ -80,9 +80,27 @@ def case():
 
 
 @pytest.fixture
+def import_case():
+    """The same for a file that is easy to import wrongly."""
+    return lambda name: _present(CASES / "import" / name, "DCLTOOL_CASES")
+
+
+@pytest.fixture
 def raw():
     """The path of a real file as its vendor wrote it."""
     return lambda name: _data(f"raw/{name}")
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Import text or bytes from a file that is named as Galaxy would name it."""
+
+    def run(content, **options):
+        path = tmp_path / "upload.dat"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return dcltool.import_data(path, **options)
+
+    return run
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ def test_near_names_are_listed_and_not_matched(join):
         (text([*ROWS, ["007", "NEG", "1.5", "1"]]), "differing rows for '007'"),
         (text(ROWS[1:]), "where the header should be"),
         ("sample,group\n7,a\na-1,b\n", "No name .* Alike, but not matched"),
-        ("one,other\n007,NA\nNA,007\n", "`sample_column`"),
+        ("one,other\n007,NA\nNA,007\n", "sample_column='one' or sample_column='other'"),
         (text(ROWS[:3]) + "\n" + text([ROWS[0], *ROWS[3:]]), "2 tables.*samples_table"),
         ("sample,group\n007,a\nNA,b\n\nID,arm\nA-1,x\nA.1,y\n", "2 tables"),
     ],

@@ -2,70 +2,18 @@
 
 import csv
 import gzip
-import io
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
 from numpy.testing import assert_array_equal
+from tables import FEATURES, SAMPLES, X, in_columns, in_rows, text, wide, workbook
 
 import dcltool
 from dcltool import limits
 from dcltool.io.readers.numbers import Notation
-
-SAMPLES = ["007", "1A2", "A-1", "A.1", "NA", "S 6"]
-FEATURES = ["IL-6 (pg/mL)", "P1;P2", "NA", "1A2", "ACA+", "007", "A-1", "A.1"]
-X = np.random.default_rng(0).normal(1200, 300, (6, 8)).round(4)
-X[1, 2] = X[4, 7] = np.nan
-
-
-def in_columns():
-    rows = [[name, f"gene {name}, human", *X[:, j]] for j, name in enumerate(FEATURES)]
-    return [["Protein", "Description", *SAMPLES], *rows]
-
-
-def in_rows(**columns):
-    rows = [[name, *(c[i] for c in columns.values()), *X[i]] for i, name in enumerate(SAMPLES)]
-    return [["Sample", *columns, *FEATURES], *rows]
-
-
-def text(rows, sep=",", mark=".", gap="", end="\n", pad="", quoting=csv.QUOTE_MINIMAL, form=""):
-    def cell(value):
-        if not isinstance(value, float):
-            return f"{pad}{value}{pad}"
-        shown = format(value, form).translate(str.maketrans(".,", ".," if mark == "." else ",."))
-        return gap if np.isnan(value) else f"{pad}{shown}{pad}"
-
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter=sep, lineterminator=end, quoting=quoting)
-    writer.writerows([map(cell, row) for row in rows])
-    return file.getvalue()
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append([None if cell != cell else cell for cell in row])
-    book.save(file)
-    return file.getvalue()
-
-
-@pytest.fixture
-def load(tmp_path):
-    """Import text or bytes from a file that is named as Galaxy would name it."""
-
-    def run(content, **options):
-        path = tmp_path / "upload.dat"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return dcltool.import_data(path, **options)
-
-    return run
 
 
 def is_the_matrix(adata):
@@ -120,7 +68,7 @@ def test_tables_that_r_wrote(load, sep):
     lines = [[f'"{name}"' for name in ["group", *FEATURES]]]
     for name, group, row in zip(SAMPLES, ['"NA"', "NA", *['"b"'] * 4], X, strict=True):
         lines.append([f'"{name}"', group, *("NA" if v != v else str(v) for v in row)])
-    adata = load("\n".join(map(sep.join, lines)))
+    adata = load("\n".join(map(sep.join, lines)), samples_in="rows")
     assert is_the_matrix(adata) and adata.obs["group"].isna().tolist() == [0, 1, 0, 0, 0, 0]
 
 
@@ -166,16 +114,6 @@ def test_annotation_rows(load, above):
     adata = load(text([group, header, age, *rows] if above else [header, group, *rows, age]))
     assert is_the_matrix(adata)
     assert adata.obs.to_dict("list") == {"Group": group[2:], "Age": age[2:]}
-
-
-def wide(**clinical):
-    rng = np.random.default_rng(1)
-    frame = pd.DataFrame(
-        rng.normal(20, 2, (12, 60)).round(5), columns=[f"P{i:05}" for i in range(60)]
-    )
-    for name, (position, values) in clinical.items():
-        frame.insert(position, name, values)
-    return frame.rename(index=lambda i: f"s{i}").rename_axis("sample")
 
 
 @pytest.mark.parametrize(
@@ -241,7 +179,7 @@ def test_orientation_is_never_guessed_from_the_shape(load, tmp_path):
 def test_stacked_tables_are_never_read_as_one(load, between, header, save):
     second = [[f"Q{j}", "other", *X[:4, j]] for j in range(5)]
     content = save([*in_columns(), *between, header, *second])
-    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*table=NUMBER"):
+    with pytest.raises(dcltool.DclError, match=r"holds 2 tables.*table=1 .*table=2 "):
         load(content)
     assert is_the_matrix(load(content, table=1))
     assert_array_equal(load(content, table=2, samples_in="columns").X, X[:4, :5])
@@ -249,7 +187,7 @@ def test_stacked_tables_are_never_read_as_one(load, between, header, save):
 
 def test_sheets_are_chosen_by_name(load):
     content = workbook(first=in_columns()[:4], second=in_rows())
-    with pytest.raises(dcltool.DclError, match=r"1: sheet 'first'.*2: sheet 'second'"):
+    with pytest.raises(dcltool.DclError, match=r"1 for sheet 'first'.*2 for sheet 'second'"):
         load(content)
     assert is_the_matrix(load(content, table="Second"))
 
@@ -359,7 +297,7 @@ def test_a_clinical_row_never_becomes_a_feature_silently(load):
 
 def test_means_and_second_quantities_never_become_samples(load):
     frame = wide().T.rename_axis("Accession")
-    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*`values`"):
+    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*values='\* LFQ'"):
         load(frame.join(frame, rsuffix=" LFQ").to_csv())
     frame.insert(5, "Mean mild", frame.iloc[:, :5].mean(axis=1))
     with pytest.raises(dcltool.DclError, match="annotations='Mean mild'"):

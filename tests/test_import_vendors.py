@@ -234,18 +234,6 @@ def test_a_sheet_may_list_runs_by_file(load, tmp_path):
     assert adata.obs["group"].to_dict() == {"a": "x", "b": "y"}
 
 
-@pytest.mark.parametrize(
-    ("header", "phrase"),
-    [
-        ("Run|Protein.Group|Genes|Precursor.Id|PG.MaxLFQ", "pg_matrix"),
-        ("R.FileName|PG.ProteinGroups|PG.Genes|PG.Qvalue|PG.Quantity", "pivot report"),
-    ],
-)
-def test_long_reports_say_what_to_export(load, header, phrase):
-    with pytest.raises(dcltool.DclError, match=phrase):
-        load(header, "a|P1|G|1|2")
-
-
 def test_olink_controls_panels_and_reruns(load):
     header = "SampleID|SampleType|Assay|AssayType|Panel|NPX"
     rows = [

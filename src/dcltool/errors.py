@@ -1,6 +1,7 @@
 """The error that users can act on, the logger of notes, and help with wording both."""
 
 import logging
+import shlex
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -20,6 +21,16 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     quoted = [repr(str(name)) for name in names]
     more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more
+
+
+def typed(value: str) -> str:
+    """A value as it is typed in a shell, and safe from the full stop that may follow it.
+
+    >>> print(typed("age"), typed("n.q."), typed("a b"))
+    age 'n.q.' 'a b'
+    """
+    quoted = shlex.quote(value)
+    return f"'{value}'" if quoted == value and not value[-1].isalnum() else quoted
 
 
 def short(text: object, most: int = 32) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 
 from anndata import AnnData
 
+from dcltool.data import archives
+from dcltool.data.gene_dates import without_dates
 from dcltool.data.imported import remember_import
 from dcltool.data.omics import flat
 from dcltool.errors import DclError, logger
@@ -23,11 +25,18 @@ def read(path: PathLike) -> Any:
     `import_data` does so with options and a sample sheet.
     """
     path, notes = Path(path), list[str]()
-    method = reader_of(path, None, {})
     try:
-        adata = call(registry().build("reader", method.name, {}).read, path, notes=notes)
+        with archives.opened([path]) as files:
+            method = reader_of(files[0], None, {})
+            if len(files) > 1:
+                raise DclError(
+                    f"{path} holds {len(files):,} files. Merge them with dcltool import."
+                )
+            adata = call(registry().build("reader", method.name, {}).read, files[0], notes=notes)
+            if reads_text(method):
+                adata = without_dates(adata, path, "refuse", notes)
     except DclError as error:
-        if not method.params:
+        if " --" not in str(error) or "dcltool import" in str(error):
             raise
         raise DclError(f"{error} Make an .h5ad file of it with `dcltool import` first.") from error
     for note in notes:

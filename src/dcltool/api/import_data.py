@@ -1,12 +1,13 @@
 """`import`: users' own files as an AnnData."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dcltool.data import cohort_column, imported, sample_sheet
+from dcltool.data import archives, cohort_column, imported
 from dcltool.data.classes.labels import check_known
 from dcltool.data.file_parts import formats_of, read_parts
 from dcltool.data.gap_codes import check_values, literals
@@ -16,10 +17,12 @@ from dcltool.data.omics import flat, store_back
 from dcltool.data.outcomes import checked_outcome
 from dcltool.data.record import Record
 from dcltool.data.roles import COLUMN_ROLES, texts
+from dcltool.data.sample_columns import derive
+from dcltool.data.sample_sheet import Sheets
 from dcltool.errors import DclError, listing
 from dcltool.io.atomic import PathLike
 from dcltool.io.formats import reads_text
-from dcltool.io.grid import Encoding, read_sheets
+from dcltool.io.grid import Encoding
 from dcltool.io.modalities import is_mudata
 from dcltool.io.readers import ENCODING, TEXT
 from dcltool.io.uns import is_from_text, remember
@@ -41,30 +44,26 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     ([[1.5, 3.0], [2.0, nan]], ['A', 'B'])
     """
     given = {key.replace("-", "_"): value for key, value in options["params"].items()}
+    with archives.opened([*map(Path, files)], _several(options["member"]), given) as paths:
+        return _imported(paths, given, options)
+
+
+def _imported(paths: list[Path], given: dict[str, Any], options: dict[str, Any]) -> Any:
     text = {param.name: param.parse(given.get(param.name, param.default)) for param in TEXT}
-    paths, notes, missing = [*map(Path, files)], list[str](), _listed(text["missing"])
-    sheet, genes = (
-        None if f is None else Path(f) for f in map(options.get, ("samples", "gene_map"))
-    )
-    table, key, match = (str(options[k] or "") for k in ("samples_table", "sample_column", "match"))
-    if not sheet and (table or key or match):
-        raise DclError("--samples-table, --sample-column and --match need a sheet. Add --samples.")
-    for path in (path for path in (sheet, genes) if path and not path.is_file()):
+    notes, missing = list[str](), _listed(text["missing"])
+    genes = None if options["gene_map"] is None else Path(options["gene_map"])
+    sheets = _sheets(paths, options, text)
+    for path in (path for path in (*sheets.paths, genes) if path and not path.is_file()):
         raise DclError(f"There is no file {path}. Check the path.")
-    of_sheet = Encoding(options["samples_encoding"], "--samples-encoding")
-    if sheet in paths and of_sheet.name == ENCODING.default:
-        of_sheet = Encoding(text["encoding"])
     of_map, by_symbol = Encoding(options["map_encoding"], "--map-encoding"), options["by_symbol"]
     roles = {role: options[role] for role in COLUMN_ROLES}
     methods = formats_of(paths, options, given)
-    sheets = read_sheets(sheet, of_sheet) if sheet and sheet not in paths else []
-    listed = {cell for each in sheets for row in each.rows for cell in row.cells}
     outcome = [
         str(roles[k]).partition("=")[0] for k in ("label", "outcome", "time", "event") if roles[k]
     ]
-    known: dict[str, Any] = {"listed": listed, "outcome": outcome}
-    parts = read_parts(paths, methods, given, known, options["duplicates"] == "mean", notes)
-    typed = bool(sheet) or any(map(reads_text, methods)) or any(map(is_from_text, parts))
+    known: dict[str, Any] = {"listed": sheets.cells(but=paths), "outcome": outcome}
+    parts = read_parts(paths, methods, given, known, options, notes)
+    typed = bool(sheets.paths) or any(map(reads_text, methods)) or any(map(is_from_text, parts))
     for part, method in zip(parts, methods, strict=False):
         for each in part.mod.values() if is_mudata(part) else [part]:
             if "missing" not in method.resolve({}):
@@ -85,11 +84,9 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     for each in [adata] if omics is None else omics.mod.values():
         imported.treat_zeros(each, options["label_free"], notes)
 
-    for each in [pattern] if isinstance(pattern := options["pattern"] or (), str) else pattern:
-        adata.obs = sample_sheet.derive(adata.obs, each, notes)
-    if sheet:
-        keys: dict[str, Any] = text | {"table": table, "key": key, "encoding": of_sheet}
-        adata.obs = sample_sheet.join(adata.obs, sheet, notes, match=match, **keys)
+    for each in _several(options["pattern"]):
+        adata.obs = derive(adata.obs, each, notes)
+    adata.obs = sheets.joined(adata.obs, notes)
     if genes and not by_symbol:
         imported.add_symbols(adata, genes, of_map, notes)
     named = Record.read(adata).roles.updated(roles)
@@ -109,6 +106,21 @@ def import_data(*files: PathLike, **options: Any) -> Any:
     if named.predicted and not named.label:
         checked_outcome(adata, named)
     return adata if omics is None else store_back(adata, omics, whole_obs=True)
+
+
+def _sheets(paths: list[Path], options: dict[str, Any], text: dict[str, Any]) -> Sheets:
+    files = [*map(Path, _several(options["samples"]))]
+    table, key, match = (str(options[k] or "") for k in ("samples_table", "sample_column", "match"))
+    if not files and (table or key or match):
+        raise DclError("--samples-table, --sample-column and --match need a sheet. Add --samples.")
+    encoding = Encoding(options["samples_encoding"], "--samples-encoding")
+    if {*files} & {*paths} and encoding.name == ENCODING.default:
+        encoding = Encoding(text["encoding"])
+    return Sheets(files, table, key, match, text["missing"], text["decimal"], encoding)
+
+
+def _several(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | os.PathLike) else [*(value or ())]
 
 
 def _listed(cells: Any) -> list[str]:

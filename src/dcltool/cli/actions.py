@@ -55,7 +55,9 @@ def select(source: Path, output: Path, **options: Any) -> str:
     if plot:
         _save(dcltool.plot_selection(adata), plot)
     dcltool.write(adata, output)
-    panel = ranked[ranked["selected"]].filter(["rank", "symbol", "feature", "modality", "score"])
+    panel = ranked[ranked["selected"]].filter(
+        ["rank", "symbol", "feature", "modality", "score", "effect", "fdr"]
+    )
     lines = [
         f"Selected {len(panel):,} of {counted(len(ranked), 'feature')}. Wrote {output}.",
         dcltool.describe_selection(adata),

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from dcltool.errors import DclError, listing
 from dcltool.options.commands import EXAMPLE
 from dcltool.options.declaration import Command, Option
 from dcltool.options.simulation import SIMULATION
@@ -34,9 +35,18 @@ def _option(option: Option) -> click.Option:
         metavar="FILE" if option.file and not option.metavar else metavar,
         type=_FILE if option.file else None,
         is_flag=option.type == "bool" or None,
-        multiple=option.repeatable,
+        multiple=option.type != "bool",
         required=option.required,
     )
+
+
+def _typed(option: Option, values: Any) -> Any:
+    """A repeated option adds to the first, or else it is refused."""
+    if option.repeatable or option.type == "bool":
+        return option.parse(values)
+    if len(distinct := [*dict.fromkeys(values)]) > 1 and not option.is_list:
+        raise DclError(f"{option.flag} is given twice, as {listing(distinct)}. Give it once.")
+    return option.parse(",".join(distinct) if len(distinct) > 1 else distinct[0])
 
 
 class DeclaredCommand(click.Command):
@@ -67,7 +77,7 @@ class DeclaredCommand(click.Command):
 
     def _run(self, given: dict[str, Any]) -> str:
         declared = self.declared.options
-        given = {k: declared[k].parse(v) if k in declared else v for k, v in given.items()}
+        given = {k: _typed(declared[k], v) if k in declared else v for k, v in given.items()}
         return import_module("dcltool.cli.running").run(self.declared, given)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

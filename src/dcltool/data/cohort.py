@@ -12,6 +12,7 @@ from anndata import AnnData
 from natsort import natsorted
 
 from dcltool.data import matrix, roles as columns
+from dcltool.data.bridging import linked
 from dcltool.data.covariates import extract, included
 from dcltool.data.gap_codes import check_values, literals
 from dcltool.data.outcomes import READERS
@@ -181,6 +182,7 @@ def _subjects(
     codes = np.arange(len(obs))
     if roles.subject:
         codes = pd.factorize(_identifiers(obs, roles.subject, "subject"))[0]
+    codes = linked(codes, obs)
     for name in subject_columns(obs, roles):
         values = columns.texts(obs, name)
         named = values != ""

@@ -1,6 +1,5 @@
 """Numbers and words that people write for a gap. Taken as they stand, they mislead a result."""
 
-import shlex
 from collections import Counter
 from collections.abc import Collection
 
@@ -9,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from dcltool.errors import DclError, counted
+from dcltool.errors import DclError, counted, typed
 from dcltool.io.uns import stored
 
 _BLOCK = 1_000_000
@@ -87,7 +86,7 @@ def check_values(adata: AnnData) -> None:
 
 
 def missing_or_literal(text: str, otherwise: str) -> str:
-    cell = f"={shlex.quote(text)}" if text.startswith("-") else f" {shlex.quote(text)}"
+    cell = f"={typed(text)}" if text.startswith("-") else f" {typed(text)}"
     return (
         f"If so, run dcltool import on the file, and add --missing{cell} there. If it "
         f"{otherwise}, use --literal{cell} instead."

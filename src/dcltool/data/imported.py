@@ -21,6 +21,7 @@ from dcltool.io.genes import ForeignMap, gene_cells
 from dcltool.io.grid import Encoding
 from dcltool.io.readers.numbers import is_number
 from dcltool.io.uns import LABEL_FREE, is_label_free, remember
+from dcltool.preprocessing.count_signs import looks_like_counts
 
 
 def remember_import(
@@ -70,7 +71,7 @@ def treat_zeros(adata: AnnData, label_free: bool, notes: list[str]) -> None:
         remember(adata, assay=LABEL_FREE)
     elif not sparse.issparse(adata.X) and not is_label_free(adata):
         share = np.mean(adata.X == 0)
-        if share > 0.01 and not (adata.X < 0).any():
+        if share > 0.01 and not (adata.X < 0).any() and not looks_like_counts(adata.X):
             notes.append(
                 f"{share:.0%} of the values are zero, and were read as values. If this is "
                 "label-free mass spectrometry, where zero means not detected, add --label-free."

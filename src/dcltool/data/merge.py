@@ -1,7 +1,7 @@
 """Makes one AnnData of several files, with every sample and every feature named once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 
@@ -20,8 +20,13 @@ from dcltool.io.readers.frames import assemble, dropped, free_name
 from dcltool.limits import check_shape
 
 
-def named_once(adata: AnnData, source: object, average: bool, notes: list[str]) -> AnnData:
-    """Drop features with no name, and refuse or average the ones that share a name."""
+def named_once(
+    adata: AnnData, source: object, average: bool, notes: list[str], fixes: Mapping[str, str]
+) -> AnnData:
+    """Drop features with no name, and refuse or average the ones that share a name.
+
+    `fixes` may have an option that names each sample, or each feature, by another column.
+    """
     if (nameless := np.flatnonzero(adata.obs_names == "")).size:
         raise DclError(f"In {source}, sample number {nameless[0] + 1} has no name. Give it one.")
     if (nameless := np.flatnonzero(adata.var_names == "")).size:
@@ -35,8 +40,8 @@ def named_once(adata: AnnData, source: object, average: bool, notes: list[str]) 
         if not average:
             raise DclError(
                 f"{source} has duplicate {what} names: {listing(repeated)}. Give each its own "
-                "or, if they measure the same thing, average them with --duplicates mean. In a "
-                "plain table, --id-column names the rows by another column."
+                "or, if they measure the same thing, average them with --duplicates mean."
+                + (f" To name them by another column, add {fixes[what]}." if what in fixes else "")
             )
         notes.append(f"Averaged the copies of {counted(len(repeated), what)}: {listing(repeated)}.")
         X, obs, var = matrix.dense(adata, np.arange(adata.n_obs)), adata.obs, adata.var

@@ -16,6 +16,7 @@ import pandas as pd
 from natsort import index_natsorted
 
 from dcltool.data.batch_columns import are_dates
+from dcltool.data.bridging import BRIDGED
 from dcltool.data.groupings import Grouping, Profiles
 from dcltool.data.roles import BATCH_NAME, Roles, readable_columns, texts
 from dcltool.engine.samples import Samples
@@ -87,7 +88,7 @@ def _candidates(obs: pd.DataFrame, roles: Roles) -> Iterator[Grouping]:
         said = words(str(name))
         batch = BATCH_NAME.search(said) and not _EITHER.search(said)
         other = batch or _VISIT.search(said) or _TRAIT.search(said)
-        named = name in (*roles.outcome_columns, roles.batch, roles.cohort)
+        named = name in (*roles.outcome_columns, roles.batch, roles.cohort, BRIDGED)
         if named or (other and not _NUMBERED_PERSON.search(said)):
             continue
         grouping = Grouping.of(name, texts(obs, name))

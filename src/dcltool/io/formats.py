@@ -35,7 +35,7 @@ def reader_of(path: Path, format: str | None, params: Mapping[str, Any]) -> Meth
     names = [method.name for method in methods]
     raise DclError(
         f"{path} is in none of the formats that can be read: {listing(names, 20)}. A table needs "
-        "two or more columns, and UTF-8 text or import's --encoding."
+        "two or more columns of text, and an archive must be a zip file."
         + ("" if "rds" in names else f" CEL and .rds files need {R_PLUGIN}")
     )
 

@@ -12,7 +12,7 @@ import anndata
 import h5py
 
 from dcltool.errors import DclError
-from dcltool.io.h5ad import checked_shape, reading, remove_nulls, writing
+from dcltool.io.h5ad import check_arrays, checked_shape, reading, remove_nulls, writing
 from dcltool.io.modalities import is_mudata
 from dcltool.io.storable import storable
 from dcltool.limits import check_shape
@@ -50,6 +50,7 @@ class H5mu:
             with h5py.File(path) as file:
                 shapes = [checked_shape(part, f"{path} ({n})") for n, part in file["mod"].items()]
                 check_shape(max(rows for rows, _ in shapes), sum(width for _, width in shapes))
+                check_arrays(file, path)
             return mudata.read_h5mu(path)
 
     def write(self, data: Any, path: Path) -> None:

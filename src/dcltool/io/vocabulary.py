@@ -31,7 +31,7 @@ _OF_FEATURES = re.compile(
     r"aas|pi|score|significance|probability|(adj )?[pq] ?val(ue)?|padj|fdr|(log ?2? ?)?fc|"
     r"(log ?2? ?)?fold ?change|aveexpr|basemean|entrez\w*|(gene|protein) ?(id|name|symbol|group)s?|"
     r"chr(omosome)?|start|end|strand|m z|mz|rt|retention|charge|unique( ?intensity)?|gweight|"
-    r"number ?psm|max ?pep ?prob|(reference|razor|total) ?intensity|protein probability)\b"
+    r"(reference|razor|total) ?intensity|protein probability)\b"
 )
 _SUMMARY = re.compile(r"\b(total|sum|mean|average|avg|median|sd|stdev|std|cv)\b")
 
@@ -44,6 +44,21 @@ FEATURE_ID = re.compile(
     r"((sp|tr)\|)?([OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{7})([-|;_].*)?|ENS[A-Z]*\d{11}.*|.+_(at|st)|"
     r"ILMN_\d+|cg\d{8}|OID\d{5}|A_\d\d_P\d+|[NXY][MPR]_\d+(\.\d+)?|seq\.\d+\.\d+|hsa-(miR|let)-.+"
 )
+# The rows in which HTSeq and STAR count the reads that belong to no gene.
+COUNTING_SUMMARIES = {
+    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
+    *(
+        prefix + name
+        for name in (
+            "no_feature",
+            "ambiguous",
+            "too_low_aQual",
+            "not_aligned",
+            "alignment_not_unique",
+        )
+        for prefix in ("", "__")
+    ),
+}
 SAMPLE_ID = re.compile(r"(?i)GSM\d+.*|TCGA-.+|[SE]RR\d+|(sample|patient|subject)[ _.-]?\d+.*")
 
 

@@ -1,5 +1,6 @@
 """The commands, in the order of `dcltool --help`."""
 
+from dcltool.io import LAYER
 from dcltool.io.readers import TABLE
 from dcltool.options import keywords
 from dcltool.options.declaration import Command, Option, from_params, option
@@ -29,7 +30,7 @@ IMPORT = Command(
     "import", "Make an .h5ad file of tables or of a vendor's output, and say how they were read.",
     {"files": "FILE..."}, Import, open=True, kinds=("reader",),
     last={"quantity": option("Which of a vendor's quantities", "Such as ibaq.", metavar="NAME")}
-    | from_params(*TABLE.params) | _COHORT)
+    | from_params(LAYER, *TABLE.params) | _COHORT)
 QC = Command(
     "qc", "Look for failed samples, duplicates, batch effects and confounding before modelling.",
     _IN, keywords.Qc, last=_FOLDER)

@@ -13,6 +13,7 @@ from dcltool.options.spelling import COMMANDS, speaking, spelt, worded
 from dcltool.plugin.declaration import Kind, Param
 
 F = TypeVar("F", bound=Callable[..., Any])
+_LISTS = ("annotations", "values", "missing", "literal")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Option(Param):
     @property
     def flag(self) -> str:
         return self.flags[0] if self.flags else f"--{self.name.replace('_', '-')}"
+
+    @property
+    def is_list(self) -> bool:
+        """Whether its value is several items with commas between them."""
+        return self.type == "columns" or self.name in _LISTS
 
     def parse(self, value: object) -> Any:
         """Text may be a file's name, a table or a list, so it is left to the code that takes it."""
@@ -109,6 +115,9 @@ class Command:
             raise self._unknown(next(iter(others)))
         values: dict[str, Any] = {key: given.get(key) for key in self._keywords}
         values |= {k: self.options[k].parse(values[k]) for k in values if self._keywords[k]}
+        for key in others.keys() & (values["params"] if self.open else ()):
+            if str(others[key]) != str(values["params"][key]):
+                raise DclError(f"{key} is given twice, also with --param. Give it once.")
         return values | ({"params": others | values["params"]} if self.open else {})
 
     def _nearest(self, key: str) -> str | None:

@@ -1,5 +1,6 @@
 """The keywords of `import`."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from dcltool.io.readers import ENCODING
@@ -13,9 +14,13 @@ _ENCODING: dict[str, Any] = {"choices": ENCODING.choices, "metavar": "NAME", "se
 class Import(People, Parameters, total=False):
     format: Annotated[str | None, option(
         "Format of the measurements", "By default, it is recognised by content.", metavar="NAME")]
-    samples: Annotated[File | None, option(
+    samples: Annotated[Sequence[File] | File | None, option(
         "Sample sheet", "A table or workbook with a row for each sample: its name, diagnosis, "
-        "patient and so on.", metavar="SHEET", file="data")]
+        "patient and so on.", metavar="SHEET", file="data", repeatable=True)]
+    member: Annotated[Names | None, option(
+        "Of a zip archive, the file to take", "Its name, or a wildcard such as '*.csv'. By "
+        "default, the only one that holds measurements.", metavar="NAME", repeatable=True,
+        section="more")]
     modality: Annotated[Names | None, option(
         "Name of each file's modality", "For several omics of the same patients, such as "
         "rna,protein for two files. The result is a MuData file.", metavar="NAME", repeatable=True,
@@ -39,6 +44,10 @@ class Import(People, Parameters, total=False):
     duplicates: Annotated[str, option(
         "If a name occurs twice", "", "choice", "refuse", choices=("refuse", "mean"),
         words=("Stop and say which", "Take the mean"), section="more")]
+    gene_dates: Annotated[str, option(
+        "If a spreadsheet has turned gene names into dates", "", "choice", "refuse",
+        choices=("refuse", "drop", "keep"),
+        words=("Stop and say which", "Leave those genes out", "Keep the dates"), section="more")]
     gene_map: GeneMap
     by_symbol: Annotated[bool, option(
         "Match features by gene symbol", "For joining files from different platforms, which name "

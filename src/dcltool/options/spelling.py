@@ -71,7 +71,7 @@ def _respelt(found: re.Match[str]) -> str:
     elif typed is None:
         said = f"{option.name}=True" if option.type == "bool" else f"`{option.name}`"
     else:
-        bare = option.type in ("int", "float") or typed == "NUMBER"
+        bare = option.type in ("int", "float") or (typed.isdecimal() and "table" in flag)
         said = f"{option.name}={typed if bare else repr(typed)}"
     return f"{found['advised'] or ''}{said}{rest}"
 
@@ -82,7 +82,7 @@ def _as_field(option: Any, typed: str | None) -> str:
         name, _, typed = typed.partition("=")
         label = Param(name, "text", "", "").title
     words = dict(zip(option.choices, option.words, strict=False)).get(typed, typed)
-    return f"“{words}” in “{label}”" if typed and typed != "NUMBER" else f"“{label}”"
+    return f"“{words}” in “{label}”" if typed else f"“{label}”"
 
 
 def spelt_within(summary: Any, key: str = "") -> Any:

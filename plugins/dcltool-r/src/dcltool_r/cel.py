@@ -10,8 +10,9 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.errors import DclError, counted, listing
+from dcltool.io.packing import DAMAGE, damaged, head, unpacked
+from dcltool.limits import SMALL_ARRAYS, check_packed
 from dcltool_r import affymetrix
-from dcltool_r.compression import DAMAGE, head, unpacked
 from dcltool_r.session import RError, call_r
 
 _LARGEST = 2**31
@@ -73,19 +74,18 @@ def _sorted_out(paths: Sequence[Path]) -> tuple[list[Path], Path | None]:
     return arrays, next(iter(layouts), None)
 
 
-def _damaged(path: Path) -> DclError:
-    return DclError(f"{path} is truncated or damaged. Copy or download it again.")
-
-
-def _unpack(path: Path, target: Path) -> bytes:
+def _unpack(path: Path, target: Path) -> bytearray:
     """Copy a whole file to where R reads it, uncompressed and under a plain name."""
     try:
         with unpacked(path) as file:
-            data = b"".join(file.read(2**24) for _ in range(_LARGEST // 2**24))
+            data = bytearray()
+            while len(data) < _LARGEST and (chunk := file.read(2**24)):
+                data += chunk
+                check_packed(path, len(data), SMALL_ARRAYS)
     except DAMAGE:
-        raise _damaged(path) from None
+        raise damaged(path) from None
     if not affymetrix.is_whole(data):
-        raise _damaged(path)
+        raise damaged(path)
     target.write_bytes(data)
     return data
 
@@ -97,7 +97,7 @@ def _one_chip(arrays: list[Path], files: list[str], packages: list[str]) -> tupl
         try:
             header = call_r("cel_chip", packages, file=file)
         except RError:
-            raise _damaged(path) from None
+            raise damaged(path) from None
         columns, rows = map(int, header["size"])
         chips.setdefault((header["name"][0], columns, rows), path)
         if len(chips) > 1:

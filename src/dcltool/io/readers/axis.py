@@ -1,14 +1,14 @@
 """Tells a table's measurements from its annotations, along its rows or along its columns."""
 
 import re
-import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
-from dcltool.errors import DclError, counted, listing
+from dcltool.errors import DclError, counted, listing, typed
 from dcltool.io import vocabulary
 
 # Annotations come in small groups, and a few hundred values show what a column is like.
@@ -24,30 +24,47 @@ class Axis:
     names: list[str]
     measured: np.ndarray
 
-    def find(self, listed: str) -> np.ndarray | None:
-        """Mask of names, FIRST:LAST ranges and wildcards; or None if any of them matches nothing.
+    @property
+    def used(self) -> list[str]:
+        return [*compress(self.names, self.measured)]
 
-        >>> axis = Axis("column", ["a,b", "c", "d", "x Area"], np.ones(4, dtype=bool))
-        >>> axis.find("a,b,*Area").tolist(), axis.find("c:d").tolist(), axis.find("e")
-        ([True, False, False, True], [False, True, True, False], None)
+    @property
+    def unused(self) -> list[str]:
+        return [*compress(self.names, ~self.measured)]
+
+    def find(self, item: str) -> list[int]:
+        """The positions of a name, of a range FIRST:LAST, or of a wildcard.
+
+        >>> axis = Axis("column", ["a", "c", "d", "x Area"], np.ones(4, dtype=bool))
+        >>> axis.find("*Area"), axis.find("c:d"), axis.find("e")
+        ([3], [1, 2], [])
         """
-        mask, pending = np.zeros(len(self.names), dtype=bool), []
-        for piece in listed.split(","):
-            # A name may hold a comma itself.
-            pending.append(piece)
-            if found := self._positions(",".join(pending).strip()):
-                mask[found], pending = True, []
-        return None if pending else mask
-
-    def _positions(self, item: str) -> list[int]:
         if item in self.names:
             return [i for i, name in enumerate(self.names) if name == item]
         for colon in (i for i, character in enumerate(item) if character == ":"):
             ends = item[:colon].strip(), item[colon + 1 :].strip()
             if all(end in self.names for end in ends):
-                first, last = sorted(map(self.names.index, ends))
-                return [i for i in range(first, last + 1) if self.measured[i]]
+                at = [i for i, name in enumerate(self.names) if name in ends]
+                return [i for i in range(at[0], at[-1] + 1) if self.measured[i]]
         return [i for i, name in enumerate(self.names) if fnmatchcase(name, item)]
+
+    def named(self, lines: Sequence[int]) -> str:
+        """How to name these lines in a shell, briefly."""
+        names = [self.names[i] for i in lines]
+        words = names[0].split()
+        ends = [f"{' '.join(words[:n])} *" for n in range(1, len(words))]
+        ends += [f"* {' '.join(words[n:])}" for n in range(1, len(words))]
+        brief = [*ends, f"{names[0]}:{names[-1]}"] if len(names) > 3 else []
+        found = (item for item in brief if self.find(item) == [*lines])
+        return typed(next(found, ",".join(dict.fromkeys(names))))
+
+    def spans(self) -> str:
+        """The same for all that are measured."""
+        named = ([*filter(None, (self.names[i] for i in run))] for run in self._runs())
+        return typed(",".join(":".join(dict.fromkeys([n[0], n[-1]])) for n in named if n))
+
+    def _runs(self) -> list[list[int]]:
+        return [[*run] for key, run in groupby(range(len(self.names)), self.measured.item) if key]
 
     def set_aside(self, values: np.ndarray, about: str, notes: list[str]) -> None:
         """Unmark the numbers whose name says that they describe the samples or the features."""
@@ -72,7 +89,7 @@ class Axis:
         """
         lines = np.flatnonzero(self.measured)
         if about == "features":
-            _check_one_quantity([self.names[i] for i in lines], source)
+            check_one_quantity(self, source)
         doubts = dict.fromkeys(self._strays(), "stands among the annotations")
         if len(lines) > 2:
             found, unusual = self._unlike(lines, values[lines, :_GLANCE], about)
@@ -82,20 +99,19 @@ class Axis:
                     f"Took {listing(self.names[lines[k]] for k in unusual)} as measured, though "
                     f"unlike the other {self.noun}s. If that is wrong, use --annotations."
                 )
-        if doubts:
+        # A line with no name is dropped later, and no option could name it.
+        if doubts := {i: reason for i, reason in doubts.items() if self.names[i]}:
             names = [self.names[i] for i in sorted(doubts)]
-            span = f"{self.names[lines[0]]}:{self.names[lines[-1]]}"
             raise DclError(
                 f"{source}: it is unclear whether the {self.noun}s {listing(names, 20)} are "
                 f"measurements. {names[0]!r} {doubts[min(doubts)]}. If they describe the {about}, "
-                f"add --annotations {shlex.quote(','.join(names))}. If they are measurements, add "
-                f"--values {shlex.quote(span)}."
+                f"add --annotations {self.named(sorted(doubts))}. If they are measurements, add "
+                f"--values {self.spans()}."
             )
 
     def _strays(self) -> list[int]:
         """Numbers that annotations cut off from the main block, and that are not named like it."""
-        runs = [[*run] for key, run in groupby(range(len(self.names)), self.measured.item) if key]
-        main = max(runs, key=len, default=[])
+        main = max(runs := self._runs(), key=len, default=[])
         forms = {_form(self.names[i]) for i in main[:_GLANCE]}
         strays = [i for run in runs if run is not main and len(run) <= _FEW for i in run]
         return [i for i in strays if _form(self.names[i]) not in forms]
@@ -132,16 +148,38 @@ class Axis:
         return doubts, unusual
 
 
-def _check_one_quantity(samples: list[str], source: object) -> None:
-    kinds: dict[frozenset[str], list[str]] = {}
-    for name in samples:
-        kinds.setdefault(vocabulary.quantities(name), []).append(name)
-    if len(sets := [names for names in kinds.values() if len(names) > 1]) > 1:
+def check_one_quantity(samples: Axis, source: object) -> None:
+    kinds: dict[frozenset[str], list[int]] = {}
+    for i in np.flatnonzero(samples.measured).tolist():
+        kinds.setdefault(vocabulary.quantities(samples.names[i]), []).append(i)
+    if len(sets := [lines for lines in kinds.values() if len(lines) > 1]) > 1:
+        choices = " or ".join(f"--values {samples.named(lines)}" for lines in sets[:6])
         raise DclError(
             f"{source} seems to hold each sample more than once, as in "
-            f"{listing(names[0] for names in sets)}. Name one quantity's columns with --values, "
-            "as a list, as FIRST:LAST, or with a wildcard."
+            f"{listing(samples.names[lines[0]] for lines in sets)}. To take one quantity, add "
+            f"{choices}."
         )
+
+
+def named_lines(listed: str, axes: Sequence[Axis]) -> Iterator[tuple[str, Axis, list[int]]]:
+    """Each item of a list, with the first axis that has it and its positions there, if any.
+
+    >>> axis = Axis("column", ["a,b", "a", "c"], np.ones(3, dtype=bool))
+    >>> [(item, at) for item, _, at in named_lines("a,b, c,x", [axis])]
+    [('a,b', [0]), ('c', [2]), ('x', [])]
+    """
+    pieces = listed.split(",")
+    commas = max(name.count(",") for axis in axes for name in axis.names)
+    while pieces:
+        # A name may hold commas itself, and a range holds two names.
+        for size in range(min(len(pieces), 2 * commas + 1), 0, -1):
+            item = ",".join(pieces[:size]).strip()
+            axis, at = next(((a, at) for a in axes if (at := a.find(item))), (axes[0], []))
+            if at:
+                break
+        if item:
+            yield item, axis, at
+        del pieces[:size]
 
 
 def _form(name: str) -> str:

@@ -1,6 +1,7 @@
 """Puts what a reader has found into an AnnData."""
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -30,6 +31,18 @@ def free_name(name: str, taken: Iterable[object]) -> str:
     )
 
 
+def numbered(names: Iterable[str]) -> list[str]:
+    """
+    >>> numbered("aba")
+    ['a', 'b', 'a (2)']
+    """
+    seen, result = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 or not name else f"{name} ({seen[name]})")
+    return result
+
+
 def assemble(
     X: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, uns: dict | None = None
 ) -> AnnData:
@@ -44,3 +57,10 @@ def dropped(names: Collection[str], noun: str, notes: list[str], fix: str = "") 
     if len(names):
         shown = listing(map(short, dict.fromkeys(names)), 3)
         notes.append(f"Dropped {counted(len(names), noun)}: {shown}.{fix}")
+
+
+def oriented(adata: AnnData, samples_in: str) -> AnnData:
+    """For a format that has its samples in columns, unless the user says otherwise."""
+    if samples_in != "rows":
+        return adata
+    return assemble(adata.X.T, adata.var.drop(columns="symbol", errors="ignore"), adata.obs)

@@ -1,17 +1,20 @@
 """GEO's series matrix."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from anndata import AnnData
 
 from dcltool.errors import DclError
-from dcltool.io.grid import Row, peek, read_sheets
+from dcltool.io.grid import peek, read_sheets
 from dcltool.io.readers.frames import annotations, assemble
 from dcltool.io.readers.layout import Table
 from dcltool.io.readers.numbers import Notation
+from dcltool.io.rows import Row
 
 _FIELDS = ("title", "source_name_ch1", "source_name_ch2", "description", "platform_id")
+_NEXT_KEY = re.compile(r"[;,]\s*(?=[A-Za-z][^:;,()]{0,40}:)")
 
 
 @dataclass(kw_only=True)
@@ -54,14 +57,31 @@ def _sample_columns(rows: list[Row], size: int) -> dict[str, list[str]]:
         field, *cells = row.cells
         field = field.casefold().removeprefix("!sample_")
         for i, cell in enumerate(cells[:size]):
-            name, value = field.removesuffix("_ch1"), cell
+            name = field.removesuffix("_ch1")
             if field.startswith("characteristics") and ":" in cell:
-                name, _, value = (part.strip() for part in cell.partition(":"))
-                name += "" if field.endswith("_ch1") else field.removeprefix("characteristics")
+                channel = "" if field.endswith("_ch1") else field.removeprefix("characteristics")
+                pairs = [(name + channel, value) for name, value in _characteristics(cell)]
             elif field.startswith("characteristics"):
-                name += f"_{sum(r.cells[0] == row.cells[0] for r in rows[: number + 1])}"
-            elif field not in _FIELDS:
+                count = sum(r.cells[0] == row.cells[0] for r in rows[: number + 1])
+                pairs = [(f"{name}_{count}", cell)]
+            elif field in _FIELDS:
+                pairs = [(name, cell)]
+            else:
                 break
-            column = columns.setdefault(spelling.setdefault(name.casefold(), name), [""] * size)
-            column[i] = "; ".join(filter(None, (column[i], value)))
+            for name, value in pairs:
+                column = columns.setdefault(spelling.setdefault(name.casefold(), name), [""] * size)
+                column[i] = "; ".join(filter(None, (column[i], value)))
     return columns
+
+
+def _characteristics(cell: str) -> list[tuple[str, str]]:
+    """Older series pack several into one cell.
+
+    >>> _characteristics("Age: 40; drugs: A, B, time: 10:30")
+    [('Age', '40'), ('drugs', 'A, B'), ('time', '10:30')]
+    """
+    pairs = (part.partition(":") for part in _NEXT_KEY.split(cell))
+    parts = [(name.strip(), value.strip()) for name, colon, value in pairs if colon]
+    whole = cell.partition(":")
+    packed = len(parts) == len(_NEXT_KEY.findall(cell)) + 1 and "(" not in whole[0]
+    return parts if packed else [(whole[0].strip(), whole[2].strip())]

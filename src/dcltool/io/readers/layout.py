@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from dcltool.errors import DclError, counted, short
 from dcltool.io import vocabulary
-from dcltool.io.grid import GLUE, Encoding, Row, Sheet, peek, read_sheets
-from dcltool.io.readers.numbers import Notation, is_number, is_word
+from dcltool.io.grid import Encoding, peek, read_sheets
+from dcltool.io.readers.numbers import Notation, is_number, is_word, no_number
+from dcltool.io.rows import GLUE, Row, Sheet
 from dcltool.limits import check_shape
 
 _WINDOW = 30
@@ -34,9 +35,17 @@ class Table:
         return ["", *cells] if unheaded and any(r.cells[-1] for r in self.rows[:_WINDOW]) else cells
 
     @property
+    def above(self) -> list[Row]:
+        return [row for row in self.skipped if row.line <= self.heading.line]
+
+    @property
     def title(self) -> str:
-        above = [row for row in self.skipped if row.line < self.heading.line]
-        return " ".join(above[-1].filled) if above else ""
+        return " ".join(self.above[-1].filled) if self.above else ""
+
+    def under(self, row: int) -> "Table":
+        """The table that one of the rows heads, with those before it set above."""
+        skipped = [*self.skipped, self.heading, *self.rows[:row]]
+        return replace(self, heading=self.rows[row], rows=self.rows[row + 1 :], skipped=skipped)
 
     def __str__(self) -> str:
         sheet = f"sheet {self.sheet.name!r}, " if self.sheet.name else ""
@@ -81,14 +90,8 @@ class Table:
         return values
 
     def not_a_number(self, row: int, column: int, other_fix: str = "") -> DclError:
-        cell = self.rows[row].cells[column]
-        fix = f"If it means a gap, add --missing {cell!r}."
-        if is_number(cell):
-            fix = "The other numbers have another decimal mark. Make them alike, or use --decimal."
-        return DclError(
-            f"{self.path}, line {self.rows[row].line}, column {self.header[column]!r}: "
-            f"{short(cell)!r} is no finite number. {fix}{other_fix}"
-        )
+        where = f"{self.path}, line {self.rows[row].line}, column {self.header[column]!r}"
+        return DclError(f"{where}: {no_number(self.rows[row].cells[column])}{other_fix}")
 
 
 def read_table(
@@ -100,31 +103,41 @@ def read_table(
     option: str = "--table",
 ) -> Table:
     """The table that is `wanted`, by number, title or sheet; or else the only one that suits."""
-    tables = [table for sheet in read_sheets(path, encoding) for table in _tables(path, sheet)]
+    return chosen_table(path, read_sheets(path, encoding), wanted, suits, notes, option)
+
+
+def chosen_table(
+    path: Path,
+    sheets: list[Sheet],
+    wanted: str,
+    suits: Callable[[Table], bool],
+    notes: list[str],
+    option: str = "--table",
+) -> Table:
+    tables = [table for sheet in sheets for table in tables_in(path, sheet)]
     if not tables:
         raise DclError(f"{path} holds no table: a header, and rows of two or more cells below it.")
-    chosen = [table for table in tables if suits(table)] or tables
+    chosen = suitable = [table for table in tables if suits(table)] or tables
     if name := wanted.strip().casefold():
         chosen = [t for t in tables if name in (t.title.casefold(), t.sheet.name.casefold())]
         if name.isdecimal() and 1 <= int(name) <= len(tables):
             chosen = [tables[int(name) - 1]]
     if len(chosen) != 1:
-        listed = "; ".join(f"{n}: {table}" for n, table in enumerate(tables[:20], start=1))
+        numbered = [(n, t) for n, t in enumerate(tables, 1) if any(t is s for s in suitable)]
+        listed = " ".join(f"Use {option} {n} for {table}." for n, table in numbered[:20])
         problem = f"has no single table {wanted!r}" if wanted else f"holds {len(tables)} tables"
-        raise DclError(f"{path} {problem}. Choose one with {option} NUMBER. {listed}.")
+        raise DclError(f"{path} {problem}. {listed}")
     table = chosen[0]
     if len(tables) > 1:
         number = next(n for n, each in enumerate(tables, start=1) if each is table)
         notes.append(f"Took table {number} of {len(tables)} in {path.name}: {table}.")
-    if table.skipped:
-        shown = ", ".join(repr(short(" ".join(row.filled))) for row in table.skipped[:3])
-        notes.append(f"Skipped {counted(len(table.skipped), 'line')} of {path.name}: {shown}.")
     return table
 
 
-def _tables(path: Path, sheet: Sheet) -> Iterator[Table]:
+def tables_in(path: Path, sheet: Sheet) -> Iterator[Table]:
     rows, start = sheet.rows, 0
     while (top := _header(rows, start)) is not None:
+        top = _below_stairs(rows, top)
         end = last = _end(rows, top)
         while last > top + 1 and _may_be_note(rows[last - 1], rows[top]):
             last -= 1
@@ -170,7 +183,10 @@ def _header(rows: list[Row], start: int) -> int | None:
     for index in range(start, len(rows)):
         cells, filled = rows[index].cells, rows[index].filled
         if len(filled) > 1 or (len(cells) == 2 and not cells[0]):
-            window[index] = len(filled) + (not cells[0])
+            # R writes no heading over its row numbers.
+            below = [row.cells for row in rows[index + 1 : index + 2] if len(cells) == 2]
+            unheaded = any(len(row) == 3 and row[0] == "1" for row in below)
+            window[index] = len(filled) + (not cells[0] or unheaded)
         numeric = len(filled) > 2 and sum(map(is_number, filled[-_WINDOW:])) > 1
         if len(window) == _WINDOW or (numeric and len(window) > 1):
             break
@@ -187,6 +203,19 @@ def _header(rows: list[Row], start: int) -> int | None:
     return None
 
 
+def _below_stairs(rows: list[Row], top: int) -> int:
+    """Samples' annotations may stand in an indented block, above the line that heads the rest."""
+    step = rows[top]
+    below = (i for i in range(top + 1, min(top + 100, len(rows))) if rows[i].indent < step.indent)
+    if (index := next(below, None)) is None or rows[index].indent + 2 > step.indent:
+        return top
+    left, right = (row := rows[index]).cells[: step.indent + 1], row.cells[step.indent + 1 :]
+    words = sum(map(is_word, right)) > len(right) / 2
+    numbered = index > top + 1 and all(cell.isdecimal() for cell in right if cell)
+    heads = all(map(is_word, left[row.indent :])) and len(row.filled) > len(step.filled)
+    return index if heads and (words or numbered) else top
+
+
 def _end(rows: list[Row], top: int) -> int:
     """The position of the next table's header, or the number of rows."""
     header, numeric = rows[top].cells, set[int]()
@@ -197,10 +226,6 @@ def _end(rows: list[Row], top: int) -> int:
         if index <= top + _WINDOW and len(numeric) < _WINDOW:
             numeric |= {i for i, cell in enumerate(cells[:200]) if i and is_number(cell)}
     return len(rows)
-
-
-def _indent(cells: list[str]) -> int:
-    return next(i for i, cell in enumerate(cells) if cell)
 
 
 def _starts_table(
@@ -218,9 +243,7 @@ def _starts_table(
     before = rows[index - 1]
     titled = len(before.filled) == 1 and (before.after_blank or row.after_blank)
     # Samples may be named by numbers. Their header then has an empty corner, as the first has.
-    if (titled or row.after_blank) and _indent(cells) == _indent(header) > _indent(
-        rows[top + 1].cells
-    ):
+    if (titled or row.after_blank) and row.indent == rows[top].indent > rows[top + 1].indent:
         return len(row.filled) > 1
     below = [cells[i] for i in numeric if i < len(cells)]
     if any(map(is_number, below)) or len(filled := row.filled) < 2:

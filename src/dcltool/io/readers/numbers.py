@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from dcltool.errors import DclError
-from dcltool.io.grid import GLUE, Row
+from dcltool.errors import DclError, short, typed
+from dcltool.io.rows import GLUE, Row
 
 # What `Notation.number` gives for a cell that is neither a finite number nor a gap.
 WORD = math.inf
@@ -62,6 +62,21 @@ def is_word(cell: str) -> bool:
     return bool(cell) and cell.casefold() not in _GAPS and not is_number(cell)
 
 
+def no_number(cell: str) -> str:
+    """What to say of a cell among the measurements, and how to get past it.
+
+    >>> no_number("<0,5")
+    "'<0,5' is no finite number. If it means a gap, add --missing '<*'."
+    """
+    said = f"{short(cell)!r} is no finite number."
+    if is_number(cell):
+        return f"{said} The other numbers have another decimal mark. Make them alike."
+    # Limits differ from cell to cell, and a comma would end the list.
+    word = re.sub(r"(?s)((?<=^[<>]) ?[\d.]|,).*", "*", cell)
+    gap = "=" if word.startswith("-") else " "
+    return f"{said} If it means a gap, add --missing{gap}{typed(word)}."
+
+
 @dataclass(frozen=True)
 class Notation:
     """The decimal `mark`, and what the user has said also means a gap."""
@@ -94,7 +109,8 @@ class Notation:
                 return float(re.sub(rf"[^-\d{self.mark}]", "", cell).replace(",", "."))
             if "−" in cell:
                 return self.number(cell.replace("−", "-"))
-        if cell.casefold() in _GAPS or cell.casefold() in self.missing:
+        starts = tuple(word[:-1] for word in self.missing if word.endswith("*"))
+        if (word := cell.casefold()) in _GAPS or word in self.missing or word.startswith(starts):
             return math.nan
         return _TOO_LOW if _LIMIT.fullmatch(cell) else WORD
 

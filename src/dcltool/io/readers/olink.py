@@ -1,6 +1,6 @@
-"""Olink's long table."""
+"""Olink's exports: the long table, as text or Parquet, and the wide one."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,122 +10,138 @@ from anndata import AnnData
 
 from dcltool.errors import DclError, counted, listing
 from dcltool.io import vocabulary
+from dcltool.io.grid import peek, read_sheets
 from dcltool.io.readers.frames import annotations, assemble, dropped
-from dcltool.io.readers.layout import TableReader, read_table
+from dcltool.io.readers.layout import TableReader
+from dcltool.io.readers.long import grouped, read_long
 from dcltool.io.readers.numbers import Notation
-from dcltool.io.vocabulary import words
+from dcltool.io.readers.olink_controls import control_assays, control_samples
+from dcltool.io.readers.olink_wide import is_wide, melted
 from dcltool.limits import check_shape
 
 _QUANTITIES = {"npx": "npx", "quantified": "quantifiedvalue", "pc-normalized": "pcnormalizednpx"}
 _NEEDED = ["sampleid"], ["olinkid", "assay"], _QUANTITIES.values()
-# For files with no type columns. A study's own controls, such as Control_1, must not match.
-_CONTROL_SAMPLE = re.compile(
-    r"(sample|plate|neg|negative|inter ?plate) ?(ctrl|control).*|ipc( ?\d.*)?"
-)
-_CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]* (ctrl|control)( \d+)?")
-_OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "lod", "missingfreq", "unit")
+# What differs in every row describes neither a sample nor an assay.
+_PER_ROW = (*_QUANTITIES.values(), "extnpx", "count", "")
+_LIMITS = ("lod", "platelod", "maxlod")
+_OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "missingfreq", "unit", *_LIMITS)
 _PER_PANEL = ("plateid", "qcwarning", "sampleqc")
+
+Cells = dict[str, pd.Categorical]
 
 
 @dataclass(kw_only=True)
-class OlinkLong(TableReader):
+class Olink(TableReader):
     quantity: str = "auto"
     controls: str = "drop"
+    lookalikes: str = "auto"
 
     def recognises(self, header: list[str]) -> bool:
         keys = vocabulary.keys(header)
         return all(keys & {*any_of} for any_of in _NEEDED)
 
-    def read(self, path: Path, notes: list[str]) -> AnnData:
-        table = read_table(path, self.encoding, self.table, self.holds, notes)
-        header, notation = table.header, table.notation(self.decimal, self.missing)
-        if not self.recognises(header):
-            raise DclError(f"{path} lacks Olink's columns SampleID, Assay and NPX. Check --format.")
-        where = {vocabulary.key(heading): i for i, heading in enumerate(header) if heading}
-        offered = [name for name, key in _QUANTITIES.items() if key in where]
-        if self.quantity not in ("auto", *offered):
-            raise DclError(f"{path} has no quantity {self.quantity}. It has {listing(offered)}.")
-        at = where[_QUANTITIES[offered[0] if self.quantity == "auto" else self.quantity]]
-        notes.append(f"The values are from the column {header[at]!r}.")
-        values = table.measurements([at], notation)[:, 0]
+    def accepts(self, path: Path) -> bool:
+        return super().accepts(path) or is_wide(peek(path, self.encoding))
 
-        # What differs in every row describes neither a sample nor an assay.
-        per_row = (*_QUANTITIES.values(), "extnpx", "count")
-        keys = [key for key in where if key not in per_row]
-        long = pd.DataFrame(table.texts([where[key] for key in keys]), columns=keys)
-        keep = (long["sampleid"] != "").to_numpy() | ~np.isnan(values)
-        if self.controls == "drop":
-            keep &= _without_controls(long, notes)
-        long, values = long[keep], values[keep]
-        _quality(long, values, notation, notes)
-
-        assay, features = pd.factorize(_feature_names(long))
-        # A sample that was run twice stays twice, for `import` to refuse or to average.
-        run = long.groupby(["sampleid", assay], sort=False).cumcount()
-        sample = long.groupby(["sampleid", run], sort=False).ngroup().to_numpy()
-        check_shape(sample.max(initial=-1) + 1, len(features))
-        X = np.full((sample.max(initial=-1) + 1, len(features)), np.nan)
-        X[sample, assay] = values
-
-        of_samples, of_assays = [], []
-        for key in keys:
-            by_sample, by_assay = long[key].groupby(sample), long[key].groupby(assay)
-            if key not in _OF_ASSAYS and key != "sampleid" and by_sample.nunique().max() == 1:
-                of_samples.append((header[where[key]], by_sample.first().tolist()))
-            elif key in _PER_PANEL:
-                joined = [";".join(sorted(cells)) for cells in by_sample.unique()]
-                of_samples.append((header[where[key]], joined))
-            elif key != "sampleid" and by_assay.nunique().max() == 1:
-                of_assays.append((header[where[key]], by_assay.first().tolist()))
-        obs = annotations(long["sampleid"].groupby(sample).first(), of_samples, notation)
-        var = annotations(features, of_assays, notation)
-        if "assay" in where and header[where["assay"]] in var:
-            var["symbol"] = var[header[where["assay"]]]
-        return assemble(X, obs, var)
-
-
-def _without_controls(long: pd.DataFrame, notes: list[str]) -> np.ndarray:
-    keep = np.ones(len(long), dtype=bool)
-    for what, names, pattern in (
-        ("sample", "sampleid", _CONTROL_SAMPLE),
-        ("assay", "assay" if "assay" in long else "olinkid", _CONTROL_ASSAY),
-    ):
-        # A study may use SampleType for its matrix, such as plasma, so only controls are named.
-        kinds = long.get(f"{what}type", long[names][:0]).unique()
-        typed = [kind for kind in kinds if re.search(r"[ _](ctrl|control)$|^CONTROL$", kind, re.I)]
-        if what in map(words, kinds):
-            control = long[f"{what}type"].isin(typed)
+    def read(self, path: Path, notes: list[str], listed: Collection[str] = ()) -> AnnData:
+        if is_wide(peek(path, self.encoding)):
+            named, values, notation = melted(path, read_sheets(path, self.encoding), self, notes)
         else:
-            each = long[names].unique()
-            named = [n for n in each if pattern.fullmatch(words(n)) or "CONTROL_SAMPLE" in n]
-            control = long[names].isin(named)
-        fix = " -p controls=keep keeps them."
-        dropped(long[names][control].unique(), f"control {what}", notes, fix)
-        keep &= ~control.to_numpy()
-    return keep
+            named, values, notation = self._long(path, notes)
+        headings = {vocabulary.key(heading): heading for heading in named}
+        cells = {key: named[heading] for key, heading in headings.items()}
+        features = _feature_names(cells)
+        if nameless := int(((features == "") & ~np.isnan(values)).sum()):
+            notes.append(f"Dropped {counted(nameless, 'row')} with a value but no assay.")
+        keep = (features != "") & ((cells["sampleid"] != "") | ~np.isnan(values))
+        if self.controls == "drop":
+            for noun, key, control in (
+                ("sample", "sampleid", control_samples(cells, self.lookalikes, listed, path)),
+                ("assay", "assay" if "assay" in cells else "olinkid", control_assays(cells)),
+            ):
+                names = cells[key][control].unique()
+                dropped(names, f"control {noun}", notes, " -p controls=keep keeps them.")
+                keep &= ~control
+        cells, values = {key: column[keep] for key, column in cells.items()}, values[keep]
+        _quality(cells, values, notation, notes)
+        return _pivoted(cells, features[keep], values, headings, notation)
+
+    def _long(self, path: Path, notes: list[str]) -> tuple[Cells, np.ndarray, Notation]:
+        def wanted(header: list[str]) -> tuple[list[int], list[int]]:
+            if not self.recognises(header):
+                raise DclError(f"{path} is no Olink table: it lacks SampleID, Assay or NPX.")
+            where = {vocabulary.key(heading): i for i, heading in enumerate(header)}
+            offered = [name for name, key in _QUANTITIES.items() if key in where]
+            if self.quantity not in ("auto", *offered):
+                fix = " or ".join(f"--quantity {name}" for name in offered)
+                raise DclError(f"{path} has no quantity {self.quantity}. Use {fix}.")
+            at = where[_QUANTITIES[offered[0] if self.quantity == "auto" else self.quantity]]
+            return [i for key, i in where.items() if key not in _PER_ROW], [at]
+
+        long = read_long(path, self, wanted, notes)
+        texts, (at,) = wanted(long.header)
+        notes.append(f"The values are from the column {long.header[at]!r}.")
+        return {long.header[i]: long.texts(i) for i in texts}, long.numbers(at), long.notation
 
 
-def _feature_names(long: pd.DataFrame) -> pd.Series:
-    """OlinkIDs. Without those, an assay that is on several panels takes the panel's name too."""
-    if "olinkid" in long:
-        return long["olinkid"]
-    names = long["assay"]
-    if "panel" not in long:
-        return names
-    shared = long["panel"].groupby(names).transform("nunique") > 1
-    return names.mask(shared, names[shared] + " (" + long["panel"][shared] + ")")
+def _pivoted(
+    cells: Cells,
+    features: pd.Categorical,
+    values: np.ndarray,
+    headings: dict[str, str],
+    notation: Notation,
+) -> AnnData:
+    assay, first_of_assay = grouped(features)
+    # A sample that was run twice stays twice, for `import` to link, refuse or average.
+    pair, first_of_pair = grouped(cells["sampleid"], assay)
+    run = pair * 0 if len(first_of_pair) == len(pair) else pd.Series(pair).groupby(pair).cumcount()
+    sample, first = grouped(cells["sampleid"], np.asarray(run))
+    check_shape(len(first), len(first_of_assay))
+    X = np.full((len(first), len(first_of_assay)), np.nan)
+    X[sample, assay] = values
+
+    of_samples, of_assays = [], []
+    for key, column in cells.items():
+        if key == "sampleid":
+            continue
+        if key not in _OF_ASSAYS and (column.codes == column.codes[first][sample]).all():
+            of_samples.append((headings[key], column[first].tolist()))
+        elif key in _PER_PANEL:
+            rows = grouped(sample, column)[1]
+            each = pd.Series(column[rows].tolist()).groupby(sample[rows])
+            of_samples.append((headings[key], [";".join(sorted(own)) for _, own in each]))
+        elif (column.codes == column.codes[first_of_assay][assay]).all():
+            of_assays.append((headings[key], column[first_of_assay].tolist()))
+    obs = annotations(cells["sampleid"][first], of_samples, notation)
+    var = annotations(features[first_of_assay], of_assays, notation)
+    if headings.get("assay") in var:
+        var["symbol"] = var[headings["assay"]]
+    return assemble(X, obs, var)
 
 
-def _quality(long: pd.DataFrame, values: np.ndarray, notation: Notation, notes: list[str]) -> None:
-    if "lod" in long:
-        limits = long["lod"].map({cell: notation.number(cell) for cell in long["lod"].unique()})
+def _feature_names(cells: Cells) -> pd.Categorical:
+    """OlinkIDs. Without one, an assay that is on several panels takes the panel's name too."""
+    known = {key: cells[key] for key in ("olinkid", "assay", "panel") if key in cells}
+    codes, first = grouped(*known.values())
+    each = pd.DataFrame(
+        {key: column[first].tolist() for key, column in known.items()}, dtype=object
+    )
+    each = each.reindex(columns=["olinkid", "assay", "panel"], fill_value="")
+    shared = (each["panel"].groupby(each["assay"]).transform("nunique") > 1) & (each["assay"] != "")
+    names = each["assay"].mask(shared, each["assay"] + " (" + each["panel"] + ")")
+    return pd.Categorical(each["olinkid"].mask(each["olinkid"] == "", names))[codes]
+
+
+def _quality(cells: Cells, values: np.ndarray, notation: Notation, notes: list[str]) -> None:
+    for column in [cells[key] for key in _LIMITS if key in cells][:1]:
+        limits = np.array([*map(notation.number, column.categories)])[column.codes]
         if below := int(((values < limits) & np.isfinite(limits)).sum()):
             notes.append(
                 f"Kept {counted(below, 'value')} below the limit of detection, as measured."
             )
-    for key in {"qcwarning", "sampleqc"} & {*long}:
-        flagged = long["sampleid"][long[key].str.contains("warn|fail", case=False)].unique()
-        if len(flagged):
+    for column in (cells[key] for key in ("qcwarning", "sampleqc") if key in cells):
+        warned = np.asarray(column.categories.str.contains("warn|fail", case=False))
+        if len(flagged := cells["sampleid"][warned[column.codes]].unique()):
             notes.append(
                 f"Kept {counted(len(flagged), 'sample')} with a QC warning: {listing(flagged)}."
             )

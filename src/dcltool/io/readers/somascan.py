@@ -39,7 +39,11 @@ class Adat:
             columns = _among(reagents, "Type", ("", "protein"), columns)
             # The reagents against the mouse Fc tag are listed as proteins, but are controls.
             columns = _among(reagents, "Organism", ("", "human"), columns)
-            dropped(reagents["SeqId"][~columns], "control or non-human reagent", notes, fix)
+            targets = reagents.get("TargetFullName", [""] * len(columns))
+            columns &= [not name.startswith("Internal Use Only") for name in targets]
+            dropped(
+                reagents["SeqId"][~columns], "control, withdrawn or non-human reagent", notes, fix
+            )
         if (flagged := ids[rows & ~_among(samples, "RowCheck", ("", "pass"), rows)]).size:
             notes.append(
                 f"Kept {counted(len(flagged), 'sample')} that RowCheck flags: {listing(flagged)}. "

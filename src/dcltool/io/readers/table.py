@@ -2,25 +2,31 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import compress, product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
-from dcltool.errors import DclError, listing, nearest, unknown
+from dcltool.errors import DclError, listing, nearest, typed
 from dcltool.io import vocabulary
 from dcltool.io.genes import gene_column
-from dcltool.io.readers.axis import Axis
+from dcltool.io.readers.axis import Axis, named_lines
 from dcltool.io.readers.frames import annotations, assemble
+from dcltool.io.readers.heading import described_above, headed, note_skipped
 from dcltool.io.readers.layout import Table, TableReader, read_table
-from dcltool.io.readers.numbers import WORD, is_number, is_word
+from dcltool.io.readers.numbers import WORD, Notation, is_number
 from dcltool.io.readers.orientation import id_column, samples_in_rows
 from dcltool.limits import check_shape
+
+Found = dict[tuple[str, str], bool] | None
 
 
 @dataclass(kw_only=True)
 class PlainTable(TableReader):
     samples_in: str = "auto"
+    header: str = "auto"
     id_column: str = ""
     annotations: str = ""
     values: str = ""
@@ -31,23 +37,28 @@ class PlainTable(TableReader):
         notes: list[str],
         listed: Collection[str] = (),
         outcome: Collection[str] = (),
+        found: Found = None,
+        other_names: dict[str, str] | None = None,
     ) -> AnnData:
         """`listed` holds the sample sheet's cells, which show where the samples are. A column
-        with a name in `outcome` shows that too, and is no measurement."""
-        table = _names_on_top(read_table(path, self.encoding, self.table, _has_numbers, notes))
+        with a name in `outcome` shows that too, and is no measurement.
+
+        Where several files share the options, `found` collects whether any has what they name.
+        If the rows' names repeat, `other_names` gets a column whose cells do not.
+        """
+        table = read_table(path, self.encoding, self.table, _has_numbers, notes)
+        table = headed(table, self.header, listed)
         header, notation = table.header, table.notation(self.decimal, self.missing)
         check_shape(*sorted((len(table.rows), len(header))))
-        _check_header(table)
         values = table.numbers(range(len(header)), notation)
-        if self.id_column and self.id_column not in header:
-            raise unknown("column", self.id_column, header)
-        key = header.index(self.id_column) if self.id_column else id_column(table, values, listed)
+        key = self._key(table, values, listed, found)
         numbers = [*map(str, range(1, len(values) + 1))]
         names = numbers if key is None else table.texts([key])[:, 0].tolist()
         rows, columns = _axes(values, names, header, key)
         _check_one_table(table, values, columns)
+        _check_not_long(table, columns)
 
-        settled = self._apply_options(rows, columns, key)
+        settled = self._apply_options(rows, columns, key, found)
         columns.measured &= ~(named := np.array([name in outcome for name in header]))
         _check_left(table, rows, columns, settled)
         in_rows, why = self.samples_in == "rows", "as asked"
@@ -55,64 +66,121 @@ class PlainTable(TableReader):
             in_rows, why = True, "since the outcome is a column"
         elif self.samples_in == "auto":
             corner = "" if key is None else header[key]
-            in_rows, why = samples_in_rows(rows, columns, corner, listed, path)
+            above = [name for _, name, _ in described_above(table, _positions(columns))]
+            in_rows, why = samples_in_rows(rows, columns, corner, above, listed, path)
             why = f"since {why}"
         if key is None and not in_rows:
-            raise DclError(f"No column of {path} names each feature once. Choose an --id-column.")
+            wordy = [name for name in columns.unused if name][:3]
+            fix = " or ".join(f"--id-column {typed(name)}" for name in wordy)
+            raise DclError(
+                f"No column of {path} names each feature once. "
+                + (f"To name them by another, add {fix}." if fix else "Add one that does.")
+            )
         naming = "by their number" if key is None else f"by the column {header[key] or key + 1!r}"
         notes.append(f"Samples are in {'rows' if in_rows else 'columns'}, {why}.")
         notes.append(f"The rows are named {naming}.")
 
         features = columns if in_rows else rows
         for axis, other, lines in ((columns, rows, values.T), (rows, columns, values)):
-            if axis is not settled:
+            if not any(axis is each for each in settled):
                 about = "samples" if axis is features else "features"
                 part = lines[:, np.flatnonzero(other.measured)[:500]]
                 axis.set_aside(part, about, notes)
                 _check_left(table, rows, columns, settled)
                 axis.check(part, about, path, notes)
 
-        r, c = np.flatnonzero(rows.measured), np.flatnonzero(columns.measured)
+        r, c = _positions(rows), _positions(columns)
         X = values[np.ix_(r, c)]
         for i, j in np.argwhere(np.isinf(X))[:1]:
-            fix = " If its column or row is no measurement, name that with --annotations."
-            raise table.not_a_number(r[i], c[j], fix)
-        others = np.flatnonzero(~columns.measured).tolist()
-        beside = [i for i in others if i != key or _keeps_key(header[i])]
-        texts = table.texts(beside)[r].T
-        of_rows = annotations(
-            (names[i] for i in r), zip((header[i] for i in beside), texts, strict=True), notation
+            fix = f" If the column is no measurement, add --annotations {columns.named([c[j]])}."
+            raise table.not_a_number(r[i], c[j], fix * (len(c) > 2))
+        of_rows, of_columns = (
+            _of_rows(table, rows, columns, key, notation),
+            _of_columns(table, rows, c, notation),
         )
-        above = replace(table, rows=[table.rows[i] for i in np.flatnonzero(~rows.measured)])
-        described = (
-            (names[i], [cells[j] for j in c])
-            for i, cells in zip(np.flatnonzero(~rows.measured), above.cells(True), strict=True)
-        )
-        of_columns = annotations((header[j] for j in c), described, notation)
+        note_skipped(table, notes, c)
+        if other_names is not None and not of_rows.index.is_unique:
+            unique = (n for n, cells in of_rows.items() if cells.nunique() == len(cells))
+            for name in [name for name in unique if name in header][:1]:
+                other_names["sample" if in_rows else "feature"] = name
         return assemble(X, of_rows, of_columns) if in_rows else assemble(X.T, of_columns, of_rows)
 
-    def _apply_options(self, rows: Axis, columns: Axis, key: int | None) -> Axis | None:
-        """Mark what the user has named, and return the axis that --values has settled."""
-        settled = None
+    def _key(
+        self, table: Table, values: np.ndarray, listed: Collection[str], found: Found
+    ) -> int | None:
+        header = table.header
+        if self.id_column and _note(
+            found, "id-column", self.id_column, self.id_column in header, header
+        ):
+            return header.index(self.id_column)
+        numeric = Axis("column", header, ~(values == WORD).any(axis=0))
+        measured = np.zeros(len(header), dtype=bool)
+        for _, _, at in named_lines(self.values, [numeric]):
+            measured[at] = numeric.measured[at]
+        return id_column(table, values, listed, measured)
+
+    def _apply_options(
+        self, rows: Axis, columns: Axis, key: int | None, found: Found
+    ) -> list[Axis]:
+        """Mark what the user has named, and return the axes that --values has settled."""
+        axes, settled = (columns, rows), []
         for option in ("values", "annotations"):
-            if not (listed := getattr(self, option)):
-                continue
-            found = [(a, mask) for a in (columns, rows) if (mask := a.find(listed)) is not None]
-            if not found:
-                known = columns.names + rows.names
-                stranger = next((n for n in listed.split(",") if n.strip() not in known), listed)
-                raise DclError(
-                    f"--{option} names {stranger!r}, which is not among the columns or the rows."
-                    f"{nearest(stranger, known[:5000])} The columns are {listing(columns.names)}."
-                )
-            axis, mask = found[0]
-            if option == "values":
-                settled, axis.measured = axis, mask
-            else:
-                axis.measured &= ~mask
+            items = [*named_lines(getattr(self, option), axes)]
+            for item, _, at in items:
+                _note(found, option, item, bool(at), columns.names + rows.names[:5000])
+            for axis in axes:
+                if not (lines := [i for _, own, at in items if own is axis for i in at]):
+                    continue
+                if option == "values":
+                    settled.append(axis)
+                    axis.measured[:] = False
+                axis.measured[lines] = option == "values"
         if key is not None:
             columns.measured[key] = False
         return settled
+
+
+def _note(found: Found, option: str, item: str, here: bool, known: list[str]) -> bool:
+    if found is not None:
+        found[option, item] = here or found.get((option, item), False)
+    elif not here:
+        raise DclError(
+            f"--{option} names {item!r}, which is not in the table.{nearest(item, known)} "
+            f"The columns are {listing(known[:8])}."
+        )
+    return here
+
+
+def _positions(axis: Axis) -> list[int]:
+    return np.flatnonzero(axis.measured).tolist()
+
+
+def _of_rows(
+    table: Table, rows: Axis, columns: Axis, key: int | None, notation: Notation
+) -> pd.DataFrame:
+    header, others = columns.names, np.flatnonzero(~columns.measured).tolist()
+    beside = [i for i in others if i != key or _keeps_key(header[i])]
+    texts = table.texts(beside)[rows.measured].T
+    return annotations(rows.used, zip((header[i] for i in beside), texts, strict=True), notation)
+
+
+def _of_columns(table: Table, rows: Axis, columns: list[int], notation: Notation) -> pd.DataFrame:
+    """Where the header repeats itself, a row with no name may complete it: `Case` above `1`."""
+    others = replace(table, rows=[*compress(table.rows, ~rows.measured)])
+    above = [(name, cells) for _, name, cells in described_above(table, columns)]
+    below = [
+        (name, [cells[j] for j in columns])
+        for name, cells in zip(rows.unused, others.cells(True), strict=True)
+    ]
+    header = table.header
+    names = own = [header[j] for j in columns]
+    pairs = [(cells, own) for name, cells in above if not name]
+    pairs += [(own, cells) for name, cells in below if not name]
+    for upper, lower in pairs:
+        joined = [*map("_".join, zip(upper, lower, strict=True))]
+        if len({*names}) < len({*joined}) == len(own):
+            names, above = joined, [("heading", own), *above]
+    return annotations(names, above + below, notation)
 
 
 def _keeps_key(heading: str) -> bool:
@@ -123,30 +191,6 @@ def _keeps_key(heading: str) -> bool:
 def _has_numbers(table: Table) -> bool:
     cells = [cell for row in table.rows[:50] for cell in row.filled[1:200]]
     return sum(map(is_number, cells)) > len(cells) / 3
-
-
-def _names_on_top(table: Table) -> Table:
-    """Where a row of groups stands above the row of names, make the names the header."""
-    for i, row in enumerate([table.heading, *table.rows[:5]]):
-        cells = row.filled
-        if len(set(cells)) > 0.75 * len(cells) or (i and vocabulary.names_rows(cells[0])):
-            if sum(map(is_number, cells)) > len(cells) / 2:
-                break
-            rows = [table.heading, *table.rows[: i - 1], *table.rows[i:]]
-            return replace(table, heading=row, rows=rows) if i else table
-    return table
-
-
-def _check_header(table: Table) -> None:
-    cells = table.heading.filled
-    fractions = [cell for cell in cells if is_number(cell) and not cell.isdecimal()]
-    headed = not table.header[0] or vocabulary.names_rows(table.header[0])
-    if len(fractions) > sum(map(is_word, cells)) and not headed:
-        raise DclError(
-            f"{table.path}, line {table.heading.line} holds values such as {fractions[0]}, where "
-            "the header should be. Add a first line that names the columns or, if this is it, "
-            "head the first column ID."
-        )
 
 
 def _axes(
@@ -160,6 +204,8 @@ def _axes(
     rows = (in_row <= numbers[:, numeric].sum(axis=1)) | (in_row < min(2, numeric.sum()))
     # A row of units has no name and no number.
     rows &= np.array(names).astype(bool) | numbers.any(axis=1)
+    rows[0] &= bool(names[0]) or len({*header}) > 0.75 * len(header)
+    rows &= [name not in vocabulary.COUNTING_SUMMARIES for name in names]
     in_column = words[rows].sum(axis=0)
     columns = (in_column <= numbers[rows].sum(axis=0)) & (
         numbers.any(axis=0) | np.array(header).astype(bool)
@@ -186,11 +232,32 @@ def _check_one_table(table: Table, values: np.ndarray, columns: Axis) -> None:
                 )
 
 
-def _check_left(table: Table, rows: Axis, columns: Axis, settled: Axis | None) -> None:
-    if columns.measured.sum() < (1 if settled else 2) or not rows.measured.any():
+def _check_not_long(table: Table, columns: Axis) -> None:
+    """Averaging its repeated names would make features of its few columns of numbers."""
+    named = [
+        [i for i, name in enumerate(columns.names[:50]) if test(name) and not columns.measured[i]]
+        for test in (vocabulary.names_samples, vocabulary.names_features)
+    ]
+    for pair in product(*named):
+        samples, features = table.texts(pair).T
+        if 2 * max(len({*samples}), len({*features})) <= len(
+            {*zip(samples, features, strict=True)}
+        ):
+            raise DclError(
+                f"{table.path} is a long table, with a row for each pair of "
+                f"{columns.names[pair[0]]!r} and {columns.names[pair[1]]!r}. It must be pivoted "
+                "first, so that the samples are its columns."
+            )
+
+
+def _check_left(table: Table, rows: Axis, columns: Axis, settled: list[Axis]) -> None:
+    """One column is a sample only beside identifiers. Else it may be a sample sheet's."""
+    fewest = 1 if settled or all(map(vocabulary.FEATURE_ID.fullmatch, rows.used[:20])) else 2
+    if columns.measured.sum() < fewest or not rows.measured.any():
+        only = rows.measured.any() and any(columns.used) and columns.named(_positions(columns))
         raise DclError(
             f"{table.path} holds no matrix of measurements. Its columns are "
             f"{listing(columns.names)}. A sample sheet goes to --samples, and a probe map to "
-            "--map. A long table, with one value per row, must be pivoted first. Otherwise name "
-            "the measurements with --values."
+            "--map. A long table, with one value per row, must be pivoted first."
+            + (f" If the one column of numbers is measured, add --values {only}." if only else "")
         )

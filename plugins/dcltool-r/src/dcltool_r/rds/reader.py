@@ -12,9 +12,9 @@ from anndata import AnnData
 
 from dcltool.data.provenance import LAYER
 from dcltool.errors import DclError, listing, unknown
+from dcltool.io.packing import DAMAGE, head, unpacked
 from dcltool.io.storable import storable
 from dcltool.limits import check_shape
-from dcltool_r.compression import DAMAGE, head, unpacked
 from dcltool_r.rds import values
 from dcltool_r.rds.compact import TooLong
 from dcltool_r.rds.node import NULL, Node
@@ -55,7 +55,7 @@ class RdsReader:
             )
         try:
             with unpacked(path) as file:
-                root = (parser := Parser(file)).parse()
+                root = (parser := Parser(file, path)).parse()
             if root.kind != "S4":
                 raise Unreadable(root)
             parser.expand()

@@ -7,15 +7,18 @@ The format is that of "Serialization Formats" in the manual R Internals.
 """
 
 import struct
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from dcltool.limits import MAX_CELLS
+from dcltool.limits import MAX_CELLS, SMALL_ARRAYS, check_packed
 from dcltool_r.rds import compact
 from dcltool_r.rds.node import NULL, Node
 
 _CHUNK = 1 << 20
+# The bytes that Python needs for even the smallest item.
+_OBJECT = 64
 _ARRAYS = {
     10: ("logical", ">i4"),
     13: ("integer", ">i4"),
@@ -39,8 +42,9 @@ class Parser:
     for `expand` to fill.
     """
 
-    def __init__(self, file: BinaryIO) -> None:
-        self.file = file
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        self.file, self.path = file, path
+        self.memory = self.checked = 0
         self.references: list[Node] = []
         self.encoding = "utf-8"
         self.size = 0
@@ -67,6 +71,10 @@ class Parser:
             if not (chunk := self.file.read(min(size - len(data), _CHUNK))):
                 raise EOFError("it ends early")
             data += chunk
+            self.memory += max(len(chunk), _OBJECT)
+            if self.memory > self.checked + _CHUNK:
+                check_packed(self.path, self.memory, SMALL_ARRAYS)
+                self.checked = self.memory
         self.size += size
         return data
 
