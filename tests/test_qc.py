@@ -201,6 +201,16 @@ def test_short_lists_find_the_twins_that_all_pairs_do(monkeypatch):
     assert exact.max() == 599 - 28 and (twins.merge_twins(*parts)[0] == exact).all()
 
 
+def test_short_lists_find_no_twins_that_all_pairs_do_not(monkeypatch):
+    """In few dimensions, some strangers are close."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1200, 8)) @ rng.normal(size=(8, 60)) + rng.normal(0, 0.1, (1200, 60))
+    parts = X, np.zeros(1200, int), np.arange(1200), np.zeros(1200, int)
+    exact = {*np.concatenate(twins.merge_twins(*parts)[1])}
+    monkeypatch.setattr(twins, "_ALL_PAIRS", 1000)
+    assert {*np.concatenate(twins.merge_twins(*parts)[1])} <= exact
+
+
 def relabelled(column, *cells):
     def change(adata):
         adata.obs[column] = np.array([*cells, *adata.obs[column][len(cells) :]], dtype=object)
@@ -299,6 +309,17 @@ def test_a_tiny_file_gets_its_report(shape, tmp_path):
     X = np.random.default_rng(0).normal(size=shape)
     dcltool.qc(table(X, y=[*"ababa"][: shape[0]]), label="y").write(tmp_path)
     assert "Principal components" in (tmp_path / "report.html").read_text()
+
+
+def test_columns_of_any_type_can_be_shown():
+    adata, days = simulated(), pd.date_range("2020-01-01", periods=40)
+    odd = {"empty": np.nan, "same": 3.5, "count": pd.array([None, *range(39)], "Int64")}
+    adata.obs = adata.obs.assign(**odd, run_date=days.strftime("%d/%m/%Y"), subject="one")
+    report = dcltool.qc(adata, color=[*odd])
+    groups = {name: [g["name"] for g in own] for name, own in report.summary["groups"].items()}
+    assert groups["empty"] == [None] and groups["same"] == ["3.5"] and groups["count"][-1] is None
+    assert groups["run_date"][-1] == "02/02/2020 to 09/02/2020"
+    assert report.samples["distance"].count() == 40 and len(report.figures()["pca"].axes) == 5
 
 
 def test_a_file_with_no_usable_feature_is_told_so():

@@ -51,7 +51,7 @@ def twins_among(known: np.ndarray, subjects: np.ndarray, new: np.ndarray) -> np.
     found = np.zeros(len(new), dtype=bool)
     if can_find_near(len(known) + len(new), new.shape[1]):
         profiles = _Profiles(np.vstack([new, known]))
-        for rows in _blocks(len(new)):
+        for rows in _blocks(np.arange(len(new))):
             apart = profiles.distances(rows, slice(len(new), None))
             nearest = apart.min(axis=1)
             others = np.where(subjects == subjects[apart.argmin(axis=1), None], np.inf, apart)
@@ -94,32 +94,42 @@ def _finite(distances: np.ndarray) -> np.ndarray:
 def _near_pairs(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     profiles, nearest = _Profiles(X), np.empty((len(X), _NEIGHBOUR), dtype=int)
     distances, (usual, widest) = np.empty(nearest.shape), np.empty((2, len(X)))
-    large = len(X) > _ALL_PAIRS
-    others = _some_of_each(y) if large else np.arange(len(X))
-    for rows in _blocks(len(X)):
-        apart = profiles.distances(rows, others if large else slice(None))
-        peers = np.ma.masked_where((y[rows, None] != y[others]) | np.isinf(apart), apart)
-        usual[rows], widest[rows] = np.ma.median(peers, 1).filled(0), peers.max(1).filled(0)
-        listed = np.broadcast_to(others, apart.shape)
-        if large:
-            listed = profiles.short_lists(rows, subjects)
-            apart = np.vstack([*map(profiles.distances, rows[:, None], listed)])
-        apart[subjects[rows, None] == subjects[listed]] = np.inf
-        order = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
-        nearest[rows], distances[rows] = (np.take_along_axis(v, order, 1) for v in (listed, apart))
+
+    def measure(wanted: np.ndarray, exact: bool) -> None:
+        others = np.arange(len(X)) if exact else _some_of_each(y)
+        for rows in _blocks(wanted):
+            apart = profiles.distances(rows, slice(None) if exact else others)
+            peers = np.ma.masked_where((y[rows, None] != y[others]) | np.isinf(apart), apart)
+            usual[rows], widest[rows] = np.ma.median(peers, 1).filled(0), peers.max(1).filled(0)
+            listed = np.broadcast_to(others, apart.shape)
+            if not exact:
+                listed = profiles.short_lists(rows, subjects)
+                apart = np.vstack([*map(profiles.distances, rows[:, None], listed)])
+            apart[subjects[rows, None] == subjects[listed]] = np.inf
+            order = np.argsort(apart, axis=1, kind="stable")[:, :_NEIGHBOUR]
+            nearest[rows] = np.take_along_axis(listed, order, axis=1)
+            distances[rows] = np.take_along_axis(apart, order, axis=1)
 
     def below(share: float, yardstick: np.ndarray) -> np.ndarray:
         return distances < share * np.minimum(yardstick[:, None], yardstick[nearest])
 
-    # A small stratum that is far from the others is no set of twins, however tight.
-    local = np.minimum(_finite(distances[:, -1]), widest)
-    share = _FAIRLY_CLOSE if below(_FAIRLY_CLOSE, local)[:, 0].mean() > 0.75 else _CLOSE
-    row, rank = np.nonzero(below(share, local) | below(_VERY_CLOSE, usual))
-    return np.column_stack([row, nearest[row, rank]])
+    def pairs() -> np.ndarray:
+        # A small stratum that is far from the others is no set of twins, however tight.
+        local = np.minimum(_finite(distances[:, -1]), widest)
+        share = _FAIRLY_CLOSE if below(_FAIRLY_CLOSE, local)[:, 0].mean() > 0.75 else _CLOSE
+        row, rank = np.nonzero(below(share, local) | below(_VERY_CLOSE, usual))
+        return np.column_stack([row, nearest[row, rank]])
+
+    measure(np.arange(len(X)), exact=len(X) <= _ALL_PAIRS)
+    # A short list can miss a neighbour, which makes the nearest one look too close.
+    if 0 < len(suspects := np.unique(found := pairs())) <= _ALL_PAIRS < len(X):
+        measure(suspects, exact=True)
+        found = pairs()
+    return found[np.isin(found, suspects).all(axis=1)]
 
 
-def _blocks(count: int) -> list[np.ndarray]:
-    return np.array_split(np.arange(count), -(-count // 500))
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows, -(-len(rows) // 500))
 
 
 def _some_of_each(y: np.ndarray) -> np.ndarray:

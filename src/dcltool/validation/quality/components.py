@@ -51,11 +51,12 @@ def explained(X: np.ndarray, column: pd.Series) -> tuple[np.ndarray, float]:
     values, count = X if known.all() else X[known], int(known.sum())
     if is_grouping(column):
         codes = pd.factorize(in_groups(column)[known])[0]
-        basis = sparse.csr_array((np.bincount(codes)[codes] ** -0.5, (codes, np.arange(count))))
+        sizes = np.bincount(codes)
+        basis = sparse.csr_array((sizes[codes] ** -0.5, (codes, range(count))), (len(sizes), count))
     else:
         line = column[known].to_numpy() - column.mean()
         basis = np.array([np.ones(count) / count**0.5, line / (np.linalg.norm(line) or 1)])
-    if not 1 < basis.shape[0] < count:
+    if column.nunique() < 2 or basis.shape[0] >= count:
         return np.zeros(X.shape[1]), 0.0
     level, squares = values.sum(axis=0) ** 2 / count, np.einsum("ij,ij->j", values, values)
     total = (squares - level).clip(1e-12)

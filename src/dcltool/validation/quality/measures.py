@@ -101,6 +101,8 @@ def neighbour_distances(prepared: np.ndarray, subjects: np.ndarray) -> np.ndarra
 
     Unlike the distance from the centre, it is small for every member of a group that stands apart.
     """
+    if len(np.unique(subjects)) <= _NEIGHBOUR:
+        subjects = np.arange(len(subjects))
     others = np.random.default_rng(0).permutation(len(prepared))[:_COMPARED]
     known, found = prepared[others], []
     lengths, rank = np.square(known).sum(axis=1), min(_NEIGHBOUR, max(1, len(others) // 2)) - 1
