@@ -252,7 +252,10 @@ def test_groups_in_the_header_below_the_names(load, first):
         ["", "", "SAMPLE NAME", "a", "b", "c"],
         ["", "", "RUN DAY", 1, 1, 2],
         [first, "PLATFORM", "Group   HMDB", "x", "x", "y"],
-        *([f"met {n}", "LC", f"HMDB{n}", 1500.5 + 7 * n, 2500.5 - n, 3500.5 - 3 * n] for n in range(4)),
+        *(
+            [f"met {n}", "LC", f"HMDB{n}", 1500.5 + 7 * n, 2500.5 - n, 3500.5 - 3 * n]
+            for n in range(4)
+        ),
     ]
     adata = load(workbook(OrigScale=rows))
     assert adata.obs.to_dict("list") == {"RUN DAY": [1, 1, 2], "Group": [*"xxy"]}

@@ -93,7 +93,29 @@ def test_measurements_never_become_names(load):
         load(fractions.to_csv(index=False), samples_in="rows")
     with pytest.raises(DclError, match="no header"):
         load(counts.T.to_csv(header=False))
-    assert_array_equal(load(counts.T.to_csv(header=False), header="no", samples_in="columns").X, counts)
+    assert_array_equal(
+        load(counts.T.to_csv(header=False), header="no", samples_in="columns").X, counts
+    )
+
+
+def test_counts_with_points_for_thousands(load):
+    table = "Gene\ta\tb\nALB\t1.335\t850\nHP\t12\t2.500\n"
+    with pytest.raises(DclError, match="decimal mark or a thousands separator"):
+        load(table)
+    assert load(table, decimal="comma").X.tolist() == [[1335, 12], [850, 2500]]
+
+
+@pytest.mark.parametrize("first", ["12", "n.q."])
+def test_a_first_gene_is_never_the_header(load, first):
+    with pytest.raises(DclError, match="no header"):
+        load(f"ENSG00000000001,{first},a\nENSG00000000002,7,8\nENSG00000000003,5,6\n")
+
+
+def test_remarks_and_totals_are_no_measurements(load):
+    rows = ["Index,ReferenceIntensity,a,b,Remarks", "P1,20.5,1.5,2.5,checked", "P2,21.5,3.5,4.5,"]
+    assert list(load("\n".join(rows)).obs_names) == ["a", "b"]
+    counts = "".join(f"ENSG0000000000{i},{i}.0,\n" for i in range(4))
+    assert load(f"{counts}Total,6,\n").X.tolist() == [[0, 1, 2, 3]]
 
 
 def test_a_long_table_is_never_averaged_into_a_matrix(load):

@@ -17,14 +17,15 @@ from dcltool.io.readers.layout import Table, TableReader, read_table
 from dcltool.io.readers.long import read_long
 from dcltool.io.readers.numbers import is_number
 from dcltool.io.readers.runs import READS_FILE, named_runs
-from dcltool.io.rows import Row, Sheet
-from dcltool.io.vocabulary import COUNTING_SUMMARIES, FEATURE_ID, key
+from dcltool.io.rows import GLUE, Row, Sheet
+from dcltool.io.vocabulary import COUNTING_SUMMARIES, FEATURE_ID, is_summary, key
 from dcltool.limits import check_shape
 
 _STRANDS = ("unstranded", "forward", "reverse")
 # The counts of salmon, kallisto, RSEM and the GDC, and what other files call theirs.
 _HEADINGS = re.compile(r"numreads|estcounts|expectedcount|unstranded")
 _GENERIC = re.compile(r"(raw|read)?counts?|reads|v2|x|value")
+_COUNT = re.compile(r"\d+(\.0+)?|\d\.\d*[eE]\+\d+")
 _OF_GENES = ["geneid", "chr", "start", "end", "strand", "length"]
 
 
@@ -59,8 +60,8 @@ def _two_columns(rows: list[Row]) -> _Layout | None:
     rows = rows[:100]
     first = next((i for i, row in enumerate(rows) if len(row.filled) > 1), len(rows))
     first += first < len(rows) and bool(_GENERIC.fullmatch(key(rows[first].filled[-1])))
-    body = [row.cells for row in rows[first:] if len(row.filled) > 1]
-    if not body or len({*map(len, body)}) > 1 or not all(row[-1].isdecimal() for row in body):
+    body = [row.packed.rstrip(GLUE).split(GLUE) for row in rows[first:] if len(row.filled) > 1]
+    if not body or len({*map(len, body)}) > 1 or not all(_COUNT.fullmatch(r[-1]) for r in body):
         return None
     width, gene = len(body[0]), int(body[0][0] in ("0", "1") and len(body[0]) > 2)
     if width - gene not in (2, 3) or any(is_number(c) for row in body for c in row[gene + 1 : -1]):
@@ -101,7 +102,7 @@ class CountFiles(TableReader):
                     "or they were counted against different annotations."
                 )
             row[:] = counts if same else counts[own.index.get_indexer(var.index)]
-        genes = ~var.index.isin(COUNTING_SUMMARIES)
+        genes = ~var.index.isin({*COUNTING_SUMMARIES, *filter(is_summary, var.index[-1:])})
         dropped(var.index[~genes], "summary row", notes)
         obs = named_runs([str(path.absolute()) for path in paths], READS_FILE)
         notes.append("Each file is one sample, which is named for it.")
@@ -119,6 +120,8 @@ class CountFiles(TableReader):
         def find(sheets: list[Sheet], _notes: list[str]) -> Table:
             rows = sheets[0].rows
             body = [row for row in rows[layout.first :] if len(row.cells) > 1]
+            if not body:
+                raise DclError(f"{path} holds a header, and no counts.")
             return Table(path, sheets[0], rows[0].holding(layout.header), body, [])
 
         long = read_long(path, self, lambda _: (texts, [at]), notes, find)

@@ -47,6 +47,10 @@ class Report(ProteinTable):
         labelled = channel is not run and len({*channel.categories} - {""}) > 1
         keep = self._passing(long, where, labelled, notes) & (group != "") & (run != "")
         rows = np.flatnonzero(keep & ~np.isnan(values) & ((values != 0) | (name == "log2")))
+        if not rows.size:
+            raise DclError(
+                f"{path} has no row with a run, a protein and a value. {' '.join(notes)}"
+            )
         sample, first = grouped(run[rows], *[channel[rows]] * labelled)
         feature, first_of_feature = grouped(group[rows])
         check_shape(len(first), len(first_of_feature))

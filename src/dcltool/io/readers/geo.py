@@ -12,6 +12,7 @@ from dcltool.io.readers.frames import annotations, assemble
 from dcltool.io.readers.layout import Table
 from dcltool.io.readers.numbers import Notation
 from dcltool.io.rows import Row
+from dcltool.io.vocabulary import words
 
 _FIELDS = ("title", "source_name_ch1", "source_name_ch2", "description", "platform_id")
 _NEXT_KEY = re.compile(r"[;,]\s*(?=[A-Za-z][^:;,()]{0,40}:)")
@@ -55,7 +56,7 @@ def _sample_columns(rows: list[Row], size: int) -> dict[str, list[str]]:
     spelling: dict[str, str] = {}
     for number, row in enumerate(rows):
         field, *cells = row.cells
-        field = field.casefold().removeprefix("!sample_")
+        field = words(field).replace(" ", "_").removeprefix("sample_")
         for i, cell in enumerate(cells[:size]):
             name = field.removesuffix("_ch1")
             if field.startswith("characteristics") and ":" in cell:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from dcltool.errors import DclError, counted, short
+from dcltool.errors import DclError, counted, listing, short
 from dcltool.io import vocabulary
 from dcltool.io.readers.layout import Table
 from dcltool.io.readers.numbers import is_number, is_word
@@ -23,11 +23,13 @@ def headed(table: Table, header: str = "auto", listed: Collection[str] = ()) -> 
     corner, *others = table.header
     numbers = [cell for cell in others if is_number(cell)]
     sure = header == "yes" or not corner or vocabulary.names_rows(corner)
-    if not sure and len(numbers) > len([*filter(None, others)]) / 2 and {*numbers} - {*listed}:
+    numeric = len(numbers) > len([*filter(None, others)]) / 2 and {*numbers} - {*listed}
+    named = all(map(vocabulary.FEATURE_ID.fullmatch, (corner, table.rows[0].cells[0])))
+    if not sure and (numeric or named):
         raise DclError(
-            f"{table.path}, line {table.heading.line} holds numbers such as {numbers[0]}, where "
-            "the header should be. If the file has no header, add --header no. If these numbers "
-            "are the columns' names, add --header yes."
+            f"{table.path}, line {table.heading.line} holds {listing(table.heading.filled, 3)}, "
+            "where the header should be. If the file has no header, add --header no. If these are "
+            "the columns' names, add --header yes."
         )
     return table
 

@@ -1,7 +1,7 @@
 """Finds the tables in a file: each one's title, header, rows and footnotes."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,8 @@ import numpy as np
 from dcltool.errors import DclError, counted, short
 from dcltool.io import vocabulary
 from dcltool.io.grid import Encoding, peek, read_sheets
-from dcltool.io.readers.numbers import Notation, is_number, is_word, no_number
+from dcltool.io.readers.frames import dropped
+from dcltool.io.readers.numbers import WORD, Notation, is_number, is_word, no_number
 from dcltool.io.rows import GLUE, Row, Sheet
 from dcltool.limits import check_shape
 
@@ -89,9 +90,23 @@ class Table:
             raise self.not_a_number(row, columns[column])
         return values
 
+    def without_remarks(
+        self, columns: Sequence[int], notation: Notation, notes: list[str]
+    ) -> list[int]:
+        """Where measurements are known by their place, a column of remarks may stand among them."""
+        top = replace(self, rows=self.rows[:_WINDOW]).texts(columns, ragged=True)
+        wordy = [i for i, cells in zip(columns, top.T, strict=True) if _only_words(cells, notation)]
+        remarks = [i for i in wordy if _only_words(self.texts([i], ragged=True)[:, 0], notation)]
+        dropped([self.header[i] for i in remarks], "text column", notes)
+        return [i for i in columns if i not in remarks]
+
     def not_a_number(self, row: int, column: int, other_fix: str = "") -> DclError:
         where = f"{self.path}, line {self.rows[row].line}, column {self.header[column]!r}"
         return DclError(f"{where}: {no_number(self.rows[row].cells[column])}{other_fix}")
+
+
+def _only_words(cells: Iterable[str], notation: Notation) -> bool:
+    return {notation.number(c) == WORD and not is_number(c) for c in {*cells} - {""}} == {True}
 
 
 def read_table(

@@ -67,8 +67,8 @@ class FragPipe(ProteinTable):
     ids = ("proteinid", "protein")
     kept = ("entryname", "gene", "genenames", "description", "organism")
     quantities: ClassVar = {
-        "maxlfq": Quantity(f"(.+){_}MaxLFQ{_}Intensity"),
-        "intensity": Quantity(f"(.+?)(?<!Unique)(?<!Total)(?<!MaxLFQ)(?:{_}Razor)?{_}Intensity"),
+        "maxlfq": Quantity(f"(.+){_}Max{_}?LFQ{_}Intensity"),
+        "intensity": Quantity(f"(.+?)(?<!Unique)(?<!Total)(?<!LFQ)(?:{_}Razor)?{_}Intensity"),
         "spectral-count": Quantity(
             f"(?!Combined{_}|Summarized{_})(.+?)(?<!Unique)(?<!Total)(?:{_}Razor)?{_}Spectral{_}Count",
             zero_is_gap=False,
@@ -99,7 +99,7 @@ class TmtIntegrator(ProteinTable):
     kept = ("gene", "proteinid", "entryname", "proteindescription", "peptide", "numberpsm")
     quantities: ClassVar = {"quantity": Quantity("(.+)", label_free=False, zero_is_gap=False)}
     # An unused channel, and each plex's pooled reference.
-    _NO_SAMPLE = re.compile(r"NA([._]\d+)?|RefInt_.*|")
+    _NO_SAMPLE = re.compile(r"(?i)NA([._]\d+)?|RefInt_.*|")
 
     def recognises(self, header: list[str]) -> bool:
         return {"index", "referenceintensity"} <= keys(header)

@@ -63,7 +63,9 @@ def _classic(table: Table, notation: Notation, notes: list[str]) -> AnnData:
             f"In {table.path}, the rows above the header have no names, so it is unclear where "
             "the samples start. Add --format table."
         )
-    samples = [i for i in range(corner + 1, len(header)) if header[i]]
+    samples = table.without_remarks(
+        [i for i in range(corner + 1, len(header)) if header[i]], notation, notes
+    )
     X = table.measurements(samples, notation)
     of_samples = [(name, cells) for _, name, cells in described_above(table, samples)]
     note_skipped(table, notes, samples)
@@ -128,6 +130,7 @@ class Nightingale(TableReader):
         # A value that could not be quantified, and a ratio that is not defined.
         notation = table.notation(self.decimal, f"{self.missing},TAG,NDEF")
         features = [i for i, name in enumerate(table.header) if name and i > at]
+        features = table.without_remarks(features, notation, notes)
         around = replace(table, rows=[sheet.rows[top - 1], sheet.rows[top + 1]])
         long_names, units = around.cells(ragged=True)
         *flags, names = table.texts(range(at + 1)).T

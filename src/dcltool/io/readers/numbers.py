@@ -167,10 +167,12 @@ def _needed_mark(rows: Sequence[Row]) -> str | None:
 
 def _likely_mark(rows: Sequence[Row], separator: str, source: object) -> str:
     """1,234 may be a thousand or one. Semicolons go with decimal commas and thousands' points."""
-    for mark in ",." if separator == ";" else ",":
+    for mark in ",.":
         for row in rows:
             if mark in row.packed and (found := _EITHER[mark].search(row.packed)):
-                if separator == ";" and not _has_small_wholes(rows):
+                wholes = _share_of_small_wholes(rows, mark)
+                # A few columns of whole numbers, such as the age, are usual beside decimal points.
+                if (wholes == 0) if separator == ";" else (mark == "." and wholes < 0.25):
                     return mark
                 raise DclError(
                     f"{source}, line {row.line}: {found[0]!r} could have a decimal mark or a "
@@ -179,7 +181,10 @@ def _likely_mark(rows: Sequence[Row], separator: str, source: object) -> str:
     return "."
 
 
-def _has_small_wholes(rows: Sequence[Row]) -> bool:
-    """Whether a value below 1,000 has no mark, as it would among grouped thousands."""
+def _share_of_small_wholes(rows: Sequence[Row], mark: str) -> float:
+    """Of the values below 1,000 that have no mark, as they would among grouped thousands."""
     whole = re.compile(rf"{GLUE}[-+]?[1-9]\d{{0,2}}(?![^{GLUE}])")
-    return any(whole.search(row.packed) for row in rows)
+    wholes, marked = (
+        sum(len(p.findall(r.packed)) for r in rows[:1000]) for p in (whole, _EITHER[mark])
+    )
+    return wholes / max(wholes + marked, 1)

@@ -69,6 +69,7 @@ def melted(
     }
     others = re.compile(r"|plateid|qcwarning|qcdeviation.*")
     assays = [i for i in range(first + 1, len(header)) if not others.fullmatch(key(header[i]))]
+    assays = table.without_remarks(assays, notation, notes)
     values = table.measurements(assays, notation)
     sample, assay = np.divmod(np.arange(values.size), len(assays))
     cells = {"SampleID": pd.Categorical(table.texts([first])[:, 0])[sample]}

@@ -27,7 +27,7 @@ class Perseus(MaxQuant):
     values: str = ""
 
     def accepts(self, path: Path) -> bool:
-        return any(row.packed.startswith("#!{Type}") for row in peek(path, self.encoding))
+        return any(_MARK.match(row.packed) for row in peek(path, self.encoding))
 
     def read(self, path: Path, notes: list[str]) -> AnnData:
         return oriented(super().read(path, notes), self.samples_in)

@@ -159,7 +159,11 @@ class ProteinTable(TableReader):
                 i for i, run in runs.items() if len(run) > 3 and only_describes(run, "features")
             ]
             dropped([header[i] for i in derived], "derived column", notes)
-            runs = {i: run for i, run in runs.items() if i not in derived}
+            runs = {
+                i: runs[i]
+                for i in table.without_remarks([*runs], notation, notes)
+                if i not in derived
+            }
             quantity, X = self.quantities[name], table.measurements(list(runs), notation)
             if np.isnan(X[(X != 0) | (not quantity.zero_is_gap)]).all():
                 notes.append(f"The columns of the quantity {name} hold no value.")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,10 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.io.grid import peek, read_sheets
 from dcltool.io.readers.frames import annotations, assemble, dropped
 from dcltool.io.readers.numbers import Notation
+from dcltool.io.vocabulary import key
 
 _IDS = ("SampleId", "SampleUniqueID", "ExtIdentifier", "SampleName", "Barcode")
+_CONTROL = re.compile(r"(?i)calibrator|qc|buffer|blank|control")
 
 
 @dataclass(kw_only=True)
@@ -34,13 +37,14 @@ class Adat:
         rows, columns = np.ones(len(X), dtype=bool), np.ones(X.shape[1], dtype=bool)
         if self.controls == "drop":
             fix = " -p controls=keep keeps them."
-            rows = _among(samples, "SampleType", ("", "sample"), rows)
+            kinds = samples.get("SampleType", [""] * len(rows))
+            rows &= [not _CONTROL.search(kind) for kind in kinds]
             dropped(ids[~rows], "calibrator, QC or buffer sample", notes, fix)
             columns = _among(reagents, "Type", ("", "protein"), columns)
             # The reagents against the mouse Fc tag are listed as proteins, but are controls.
             columns = _among(reagents, "Organism", ("", "human"), columns)
             targets = reagents.get("TargetFullName", [""] * len(columns))
-            columns &= [not name.startswith("Internal Use Only") for name in targets]
+            columns &= [not key(name).startswith("internaluseonly") for name in targets]
             dropped(
                 reagents["SeqId"][~columns], "control, withdrawn or non-human reagent", notes, fix
             )
@@ -82,4 +86,4 @@ def _among(
 ) -> np.ndarray:
     if name not in columns:
         return mask
-    return mask & np.array([cell.casefold() in allowed for cell in columns[name]], dtype=bool)
+    return mask & np.array([key(cell) in allowed for cell in columns[name]], dtype=bool)
