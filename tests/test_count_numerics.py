@@ -124,7 +124,7 @@ def test_of_the_real_data_only_the_counts_are_recognised_even_once_rounded(real_
     counts = {"sex_rnaseq_counts", "adrenal.mirna"}
     for path in sorted(real_file("h5ad").parent.glob("*/*.h5ad")):
         X = np.array(dcltool.read(path).X[:100], dtype=float)
-        assert (count_evidence(X) == "clear") == (path.stem in counts), path.stem
+        assert count_evidence(X) == ("clear" if path.stem in counts else "none"), path.stem
         # The mRNA values of that study are RSEM's counts, scaled.
         if path.stem not in {*counts, "adrenal.mrna"}:
             unlogged = 2**X if np.nanmax(X) < 32 else X.clip(0)

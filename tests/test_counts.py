@@ -47,7 +47,7 @@ def test_the_decision_is_said_and_the_advice_turns_it_off_and_on(cli):
     said = cli("preprocess in.h5ad --normalize none -o b.h5ad").output
     assert "log2(x + 1)" in said and "does not correct" in said and "--normalize tmm" in said
 
-    scaled = reads(0)
+    scaled = reads(0, genes=2000)
     scaled.X *= np.random.default_rng(0).uniform(0.8, 1.2, scaled.shape)
     scaled.write_h5ad("scaled.h5ad")
     said = cli("preprocess scaled.h5ad -o c.h5ad").output
@@ -199,6 +199,11 @@ def test_the_manuals_r_code_gives_the_scores_from_raw_counts(cli):
     assert " CPM + " in view["lines"][0] and "counts per million" in view["note"]
     assert len(terms) == len(found.panel) and not any(term["clipped"] for term in terms)
     assert "trimmed mean of M-values" in methods_paragraphs(found.summary)[0]
+
+
+def test_depth_is_noticed_among_four_subjects_of_each_class():
+    summary = dcltool.evaluate(reads(0, ratio=5, samples=8), **QUICK).summary
+    assert depth_check(summary)["status"] == "warning"
 
 
 @pytest.mark.parametrize("ratio", [2, 33])

@@ -14,15 +14,16 @@ def count_evidence(X: np.ndarray) -> Literal["clear", "some", "none"]:
     """`clear` takes whole numbers, the breadth of a library, and the small values of counting.
 
     `some` is for a matrix with only part of that, whose totals differ enough for depth to matter.
+    Without whole numbers that takes a thousand genes, since the total of fewer is often biology.
     """
     genes = _breadth(X)
-    if genes < _GENES / 5:
+    if genes < _GENES / 2:
         return "none"
     whole, counted = whole_rows(X).mean() > 0.5, _has_chance_zeros(X)
     if whole and counted and genes >= _GENES:
         return "clear"
-    depth = totals(X)
-    return "some" if (whole or counted) and depth.max() > 2 * depth[depth > 0].min() else "none"
+    depth, partly = totals(X), whole or (counted and genes >= 10 * _GENES)
+    return "some" if partly and depth.max() > 2 * depth[depth > 0].min() else "none"
 
 
 def looks_like_counts(X: np.ndarray) -> bool:

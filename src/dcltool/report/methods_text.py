@@ -29,14 +29,14 @@ _IMPUTATION = {
 _WARNINGS = {
     "missingness": "The pattern of missing or zero values alone also predicted the {noun}.",
     "batch": "{noun} was confounded with batch.",
-    "depth": "{noun} was confounded with sequencing depth.",
+    "depth": "{noun} was confounded with the samples' total counts.",
     "label_copy": "At least one feature followed the outcome almost exactly.",
     "duplicates": "Near-duplicate samples were treated as one subject.",
 }
 _CHECKED = {
     "missingness": "informative missing values",
     "batch": "confounding with batch",
-    "depth": "confounding with sequencing depth",
+    "depth": "confounding with the samples' total counts",
     "label_copy": "features that copy the outcome",
     "duplicates": "near-duplicate samples",
 }

@@ -197,7 +197,7 @@ def _depth(cohort: Cohort, linear: _LinearModel) -> list[Check]:
     what = ("Sequencing depth" if clear else "The total") + whose(parts) * bool(parts[0].modality)
     numbers = {target.checked_by.name: score}
     if not linked:
-        text = f"{what} does not predict the {target.noun} ({linear.words(score)})."
+        text = f"{what} is not shown to go with the {target.noun} ({linear.words(score)})."
         return [_check("depth", "ok", text, **numbers)]
     text = (
         f"{what} goes with the {target.noun}: each sample's total alone gives "
@@ -214,8 +214,11 @@ def _by_depth(parts: list[Part], samples: Samples, linear: _LinearModel) -> tupl
     ranks = np.zeros(len(samples.X))
     for part in parts:
         ranks[part.rows] = (rankdata(part.depth) - 0.5) / len(part.rows) - 0.5
-    score, thirds = linear.score(ranks[:, None]), np.digitize(ranks, [-1 / 6, 1 / 6])
-    return bool(linear.beats_chance(score) or confounding(thirds, samples)), score
+    X, where = ranks[:, None], {"cohort": samples.cohort, "modality": None}
+    # Of one column, the false discovery rate is the p-value. The thirds catch what is no trend.
+    trend = samples.target.evidence(X, samples.subjects, X[:, :0], None, **where).fdr[0] < 0.01
+    thirds = np.digitize(ranks, [-1 / 6, 1 / 6])
+    return bool(trend or confounding(thirds, samples)), linear.score(X)
 
 
 def _label_copies(cohort: Cohort) -> Check:
