@@ -9,8 +9,10 @@
             <option value="2">2</option>
             <option value="10">10</option>
         </param>
-        <param name="normalize" type="select" label="Normalisation" help="Give every sample the same median, or the same distribution. (normalize)">
-            <option value="none" selected="true">none</option>
+        <param name="normalize" type="select" label="Normalisation" help="tmm corrects read counts for depth and drops rare genes; auto does so if the values look like counts. Or give every sample the same median, or the same distribution. (normalize)">
+            <option value="auto" selected="true">auto</option>
+            <option value="none">none</option>
+            <option value="tmm">tmm</option>
             <option value="median">median</option>
             <option value="quantile">quantile</option>
         </param>
@@ -42,11 +44,16 @@
             <option value="rows">rows</option>
             <option value="columns">columns</option>
         </param>
+        <param name="header" type="select" label="Header" help="Whether the first line names the columns. (header)">
+            <option value="auto" selected="true">auto</option>
+            <option value="yes">yes</option>
+            <option value="no">no</option>
+        </param>
         <param name="id_column" type="text" label="ID column" help="The column that names the rows. (id_column)" value="" optional="true" />
         <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
         <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
         <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-        <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+        <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
         <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
             <option value="auto" selected="true">auto</option>
             <option value="point">point</option>
@@ -670,21 +677,31 @@
         <option value="h5ad">h5ad: AnnData's HDF5 file.</option>
         <option value="geo">geo: A GEO series matrix, with its samples' characteristics.</option>
         <option value="somascan">somascan: A SomaScan ADAT file.</option>
-        <option value="olink">olink: Olink's long table, with one row per sample and assay.</option>
+        <option value="gct">gct: A GCT file of version 1.2 or 1.3.</option>
+        <option value="perseus">perseus: A matrix that Perseus saved, with its groups.</option>
+        <option value="olink">olink: Olink's long or wide table, or its Parquet file.</option>
+        <option value="metabolon">metabolon: Metabolon's workbook.</option>
+        <option value="nightingale">nightingale: Nightingale's workbook.</option>
         <option value="maxquant">maxquant: MaxQuant's proteinGroups.txt.</option>
+        <option value="fragpipe-tmt">fragpipe-tmt: FragPipe's TMT report, such as abundance_protein_MD.tsv.</option>
         <option value="fragpipe">fragpipe: FragPipe's combined_protein.tsv.</option>
-        <option value="spectronaut">spectronaut: A Spectronaut pivot report.</option>
-        <option value="diann">diann: A DIA-NN matrix, such as report.pg_matrix.tsv.</option>
+        <option value="spectronaut">spectronaut: A Spectronaut pivot report, or a long one.</option>
+        <option value="diann">diann: DIA-NN's main report, or a matrix such as its pg_matrix.</option>
+        <option value="proteome-discoverer">proteome-discoverer: The proteins table of Proteome Discoverer.</option>
         <option value="peaks">peaks: The proteins table of PEAKS Studio or PEAKS Online.</option>
+        <option value="counts">counts: A file of read counts for each sample, from HTSeq, STAR, salmon and others.</option>
+        <option value="featurecounts">featurecounts: The table of featureCounts, with a column for each sample.</option>
         <option value="table">table: Any table of samples and features: CSV, TSV or a workbook, with samples in rows or columns.</option>
         <option value="cel">cel: Affymetrix CEL files, with their CDF file, summarised by RMA. Needs R.</option>
         <option value="rds">rds: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.</option>
     </xml>
     <xml name="reader_cases">
         <when value="h5mu" />
-        <when value="h5ad" />
+        <when value="h5ad">
+            <param name="layer" type="text" label="Layer" help="Of an .h5ad file, the layer to take in place of X, or raw. (layer)" value="" optional="true" />
+        </when>
         <when value="geo">
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -721,6 +738,61 @@
                 </param>
             </section>
         </when>
+        <when value="gct">
+            <param name="samples_in" type="select" label="Samples in" help="Whether each row or each column is a sample. (samples_in)">
+                <option value="auto" selected="true">auto</option>
+                <option value="rows">rows</option>
+                <option value="columns">columns</option>
+            </param>
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="perseus">
+            <param name="samples_in" type="select" label="Samples in" help="Whether each row or each column is a sample. (samples_in)">
+                <option value="auto" selected="true">auto</option>
+                <option value="rows">rows</option>
+                <option value="columns">columns</option>
+            </param>
+            <param name="values" type="text" label="Values" help="Of the main columns, the only ones to take. (values)" value="" optional="true" />
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
         <when value="olink">
             <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
                 <option value="auto" selected="true">auto</option>
@@ -732,8 +804,54 @@
                 <option value="drop" selected="true">drop</option>
                 <option value="keep">keep</option>
             </param>
+            <param name="lookalikes" type="select" label="Samples named like controls" help="Samples such as NC1 or PC1, which may be the plate's controls or patients. (lookalikes)">
+                <option value="auto" selected="true">auto</option>
+                <option value="drop">drop</option>
+                <option value="keep">keep</option>
+            </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="metabolon">
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="nightingale">
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -766,7 +884,32 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="fragpipe-tmt">
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -797,7 +940,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -829,7 +972,7 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -854,7 +997,38 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="proteome-discoverer">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="normalized">normalized</option>
+                <option value="abundance">abundance</option>
+                <option value="scaled">scaled</option>
+            </param>
+            <param name="contaminants" type="select" label="Contaminants" help="Contaminant lists hold human albumin and keratins too. (contaminants)">
+                <option value="drop" selected="true">drop</option>
+                <option value="keep">keep</option>
+            </param>
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -884,7 +1058,54 @@
                 <option value="keep">keep</option>
             </param>
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="counts">
+            <param name="quantity" type="select" label="Quantity" help="The values to take; auto is the first of these that the file has. (quantity)">
+                <option value="auto" selected="true">auto</option>
+                <option value="unstranded">unstranded</option>
+                <option value="forward">forward</option>
+                <option value="reverse">reverse</option>
+            </param>
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
+            <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
+                <option value="auto" selected="true">auto</option>
+                <option value="point">point</option>
+                <option value="comma">comma</option>
+            </param>
+            <section name="advanced" title="Advanced parameters" expanded="false">
+                <param name="encoding" type="select" label="Encoding" help="Of the measurements' files. Excel on Windows writes cp1252, or utf-16 as Unicode Text. (encoding)">
+                    <option value="utf-8" selected="true">utf-8</option>
+                    <option value="utf-16">utf-16</option>
+                    <option value="cp1252">cp1252</option>
+                    <option value="cp1250">cp1250</option>
+                    <option value="cp1251">cp1251</option>
+                    <option value="mac-roman">mac-roman</option>
+                    <option value="gbk">gbk</option>
+                    <option value="cp932">cp932</option>
+                </param>
+            </section>
+        </when>
+        <when value="featurecounts">
+            <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -909,11 +1130,16 @@
                 <option value="rows">rows</option>
                 <option value="columns">columns</option>
             </param>
+            <param name="header" type="select" label="Header" help="Whether the first line names the columns. (header)">
+                <option value="auto" selected="true">auto</option>
+                <option value="yes">yes</option>
+                <option value="no">no</option>
+            </param>
             <param name="id_column" type="text" label="ID column" help="The column that names the rows. (id_column)" value="" optional="true" />
             <param name="annotations" type="text" label="Annotations" help="Columns or rows that are no measurements: A,B,FIRST:LAST. (annotations)" value="" optional="true" />
             <param name="values" type="text" label="Values" help="The only ones that are: FIRST:LAST, or a wildcard: '* Area'. (values)" value="" optional="true" />
             <param name="table" type="text" label="Table" help="Of several tables or sheets, its number or title. (table)" value="" optional="true" />
-            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. (missing)" value="" optional="true" />
+            <param name="missing" type="text" label="Missing" help="More cells that mean a gap, such as &amp;lt;LOD,0. &amp;lt;* is any that starts with &amp;lt;. (missing)" value="" optional="true" />
             <param name="decimal" type="select" label="Decimal mark" help="As in 1.5 or 1,5. (decimal)">
                 <option value="auto" selected="true">auto</option>
                 <option value="point">point</option>
@@ -945,12 +1171,20 @@
 - **h5ad**: AnnData's HDF5 file.
 - **geo**: A GEO series matrix, with its samples' characteristics.
 - **somascan**: A SomaScan ADAT file.
-- **olink**: Olink's long table, with one row per sample and assay.
+- **gct**: A GCT file of version 1.2 or 1.3.
+- **perseus**: A matrix that Perseus saved, with its groups.
+- **olink**: Olink's long or wide table, or its Parquet file.
+- **metabolon**: Metabolon's workbook.
+- **nightingale**: Nightingale's workbook.
 - **maxquant**: MaxQuant's proteinGroups.txt.
+- **fragpipe-tmt**: FragPipe's TMT report, such as abundance\_protein\_MD.tsv.
 - **fragpipe**: FragPipe's combined\_protein.tsv.
-- **spectronaut**: A Spectronaut pivot report.
-- **diann**: A DIA-NN matrix, such as report.pg\_matrix.tsv.
+- **spectronaut**: A Spectronaut pivot report, or a long one.
+- **diann**: DIA-NN's main report, or a matrix such as its pg\_matrix.
+- **proteome-discoverer**: The proteins table of Proteome Discoverer.
 - **peaks**: The proteins table of PEAKS Studio or PEAKS Online.
+- **counts**: A file of read counts for each sample, from HTSeq, STAR, salmon and others.
+- **featurecounts**: The table of featureCounts, with a column for each sample.
 - **table**: Any table of samples and features: CSV, TSV or a workbook, with samples in rows or columns.
 - **cel**: Affymetrix CEL files, with their CDF file, summarised by RMA. Needs R. Irizarry et al. 2003, doi:10.1093/biostatistics/4.2.249.
 - **rds**: An ExpressionSet or SummarizedExperiment that R saved with saveRDS.
@@ -973,6 +1207,11 @@
     </xml>
     <xml name="import_more">
         <section name="more" title="Matching names" expanded="false">
+            <repeat name="member_list" title="Of a zip archive, the file to take">
+                <param type="text" label="Of a zip archive, the file to take" help="Its name, or a wildcard such as '*.csv'. By default, the only one that holds measurements." value="" optional="false" argument="--member">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
             <repeat name="modality_list" title="Name of each file's modality">
                 <param type="text" label="Name of each file's modality" help="For several omics of the same patients, such as rna,protein for two files. The result is a MuData file." value="" optional="false" argument="--modality">
                     <validator type="empty_field" />
@@ -989,6 +1228,11 @@
             <param type="select" label="If a name occurs twice" help="" argument="--duplicates">
                 <option value="refuse" selected="true">Stop and say which</option>
                 <option value="mean">Take the mean</option>
+            </param>
+            <param type="select" label="If a spreadsheet has turned gene names into dates" help="" argument="--gene-dates">
+                <option value="refuse" selected="true">Stop and say which</option>
+                <option value="drop">Leave those genes out</option>
+                <option value="keep">Keep the dates</option>
             </param>
             <param name="gene_map" type="data" label="Table of features and their genes" help="Such as a microarray's probe annotation." optional="true" argument="--map" format="txt" />
             <param type="boolean" label="Match features by gene symbol" help="For joining files from different platforms, which name the same gene or protein differently." checked="false" argument="--by-symbol" truevalue="--by-symbol" falsevalue="" />
@@ -1032,6 +1276,9 @@ $option('--event', $outcome.event)
 $option('--subject', $subject)
 $option('--batch', $batch)
 $option('--cohort', $cohort)
+#for $row in $more.member_list
+$option('--member', $row.member)
+#end for
 #for $row in $more.modality_list
 $option('--modality', $row.modality)
 #end for
@@ -1043,11 +1290,53 @@ $option('--samples-table', $more.samples_table)
 $option('--pattern', $row.pattern)
 #end for
 $option('--duplicates', $more.duplicates)
+$option('--gene-dates', $more.gene_dates)
 $linked('--map', 'gene_map', $more.gene_map)
 $more.by_symbol
 $option('--literal', $text.literal)
 $option('--samples-encoding', $text.samples_encoding)
 $option('--map-encoding', $text.map_encoding)
+</token>
+    <xml name="qc_fields">
+        <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
+        <yield />
+        <param type="text" label="Further columns to colour by" help="Such as age,sex. The outcome, batch and cohort are always shown." value="" optional="true" argument="--color" />
+    </xml>
+    <xml name="qc_outcome">
+        <section name="outcome" title="A number or survival, in place of a class" expanded="false">
+            <param type="text" label="Column with each sample's number" help="In place of a class, such as the age or a dose." value="" optional="true" argument="--outcome" />
+            <param type="text" label="Column with the time to the event" help="For survival: the time from the sampling to the event, or else to the last contact." value="" optional="true" argument="--time" />
+            <param type="text" label="Column that says whether the event happened" help="With 1 and 0, yes and no, or dead and alive. For other codes, add the one that means an event, as in status=2." value="" optional="true" argument="--event" />
+        </section>
+    </xml>
+    <xml name="qc_samples">
+        <section name="samples" title="Patients, batches and subsets" expanded="false">
+            <param type="text" label="Column that says whose sample it is" help="Needed if anyone gave several samples. Without it, dcltool looks for such a column, and stops to ask where it is unsure. The word none says that every sample is from another person." value="" optional="true" argument="--subject" />
+            <param type="text" label="Column with each sample's batch" help="Such as the plate or run. The word none forgets what an earlier step set." value="" optional="true" argument="--batch" />
+            <param type="text" label="Column with each sample's cohort" help="Such as the site or study. Each cohort may be on its own scale, and each is held out in turn. The word none forgets what an earlier step set." value="" optional="true" argument="--cohort" />
+            <repeat name="subsets" title="Use only these samples">
+                <param type="text" label="Use only these samples" help="A column and its values, such as stage=mild,severe. The word none forgets what an earlier step set." value="" optional="false" argument="--only">
+                    <validator type="empty_field" />
+                </param>
+            </repeat>
+            <param type="text" label="Class edges, for a numeric class column" help="0,8,16 gives the classes above 0 up to 8, and above 8 up to 16. The word none forgets what an earlier step set." value="" optional="true" argument="--bins" />
+        </section>
+    </xml>
+    <token name="@QC_FILES@">
+</token>
+    <token name="@QC_OPTIONS@">
+$option('--label', $label)
+$option('--outcome', $outcome.outcome)
+$option('--time', $outcome.time)
+$option('--event', $outcome.event)
+$option('--subject', $samples.subject)
+$option('--batch', $samples.batch)
+$option('--cohort', $samples.cohort)
+#for $row in $samples.subsets
+$option('--only', $row.only)
+#end for
+$option('--bins', $samples.bins)
+$option('--color', $color)
 </token>
     <xml name="discover_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
@@ -1299,6 +1588,7 @@ $option('--seed', $samples.seed)
     <xml name="reduce_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />
         <yield />
+        <param type="text" label="Column to colour the figure by" help="Such as the batch or the age. By default, the outcome." value="" optional="true" argument="--color" />
     </xml>
     <xml name="reduce_outcome">
         <section name="outcome" title="A number or survival, in place of a class" expanded="false">
@@ -1342,6 +1632,7 @@ $option('--only', $row.only)
 $option('--bins', $samples.bins)
 $option('--cut', $samples.cut)
 $option('--seed', $samples.seed)
+$option('--color', $color)
 </token>
     <xml name="evaluate_fields">
         <param type="text" label="Column with each sample's class" help="Such as the diagnosis. Needed only once, since the file remembers it." value="" optional="true" argument="--label" />

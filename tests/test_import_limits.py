@@ -18,6 +18,7 @@ import dcltool
 from dcltool import limits
 
 TEXT = b"Gene,a,b\n" + b"ALB,1.5,2.5%s\n" % (b"0" * 200) * 100_000
+SHARED = '<c t="s"><v>0</v></c>'
 
 
 def zipped(name, content):
@@ -50,6 +51,13 @@ def stray_cell(row, column):
     return file.getvalue()
 
 
+def sheet_of(rows, text=""):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", f"<sheetData>{rows}</sheetData>")
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{text}</t></si></sst>")
+    return file.getvalue()
+
+
 def repeated_rows():
     spaces = 'xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0"'
     cell = '<t:table-cell t:number-columns-repeated="90"><p>1</p></t:table-cell>'
@@ -77,6 +85,8 @@ FILES = {
     "parquet of one text": one_long_text,
     "parquet of one row": long_olink,
     "stray cell": lambda: stray_cell(1_048_576, 90),
+    "unnumbered cells": lambda: sheet_of(f'<row r="1048576">{"<c><v>1</v></c>" * 90}</row>'),
+    "shared text": lambda: sheet_of(f"<row>{SHARED * 50_000}</row>", "x" * 30_000),
     "ods": repeated_rows,
     "h5ad": unwritten_layer,
 }

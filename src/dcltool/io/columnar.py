@@ -23,7 +23,7 @@ def text_columns(
     import pyarrow
     from pyarrow import csv
 
-    check_size(path, encoding := Encoding("utf-8"))
+    check_size(path)
     names, shared = [*map(str, range(width))], pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
     try:
         with unpacked(path) as file:
@@ -35,7 +35,7 @@ def text_columns(
                     column_types={names[i]: "string" if i in varied else shared for i in positions},
                     include_columns=[names[i] for i in positions],
                     null_values=["NA"],
-                    strings_can_be_null=quotes_text(head_lines(path, encoding), separator),
+                    strings_can_be_null=quotes_text(head_lines(path, Encoding("utf-8")), separator),
                     quoted_strings_can_be_null=False,
                 ),
             )

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from dcltool.errors import DclError
-from dcltool.io.packing import DAMAGE, damaged, head, unpacked
+from dcltool.io.packing import DAMAGE, chunks, damaged, head, unpacked
 from dcltool.io.parquet import is_parquet, parquet_head, read_parquet
 from dcltool.io.rows import GLUE, Row, Sheet, filled_rows
 from dcltool.io.workbook import is_workbook, read_workbook
@@ -40,7 +40,7 @@ def read_sheets(path: Path, encoding: str | Encoding = "utf-8", long: bool = Fal
         return [read_parquet(path)]
     encoding = Encoding(encoding) if isinstance(encoding, str) else encoding
     top = head_lines(path, encoding)
-    check_size(path, encoding, 0 if long else _width(top))
+    check_size(path, 0 if long else _width(top))
     if encoding.name != "utf-8":
         _check_not_utf8(path, encoding)
     with _opened(path, encoding, "strict") as file:
@@ -72,19 +72,17 @@ def _peek(path: Path, encoding: str, *_version: object) -> list[Sheet]:
     return [Sheet("", separator, rows)]
 
 
-def check_size(path: Path, encoding: Encoding, width: int = 0) -> None:
+def check_size(path: Path, width: int = 0) -> None:
     """Refuse too much text before any is held. With the rows' `width`, also too large a matrix."""
     check_text(path, path.stat().st_size)
-    characters = rows = checked = 0
-    with _opened(path, encoding, "replace") as file:
-        for number, line in enumerate(_lines(path, file), start=1):
-            characters += len(line)
-            rows += bool(width and line.strip('\t;,|" \n'))
-            if characters > checked:  # About every hundredth line.
-                check_text(path, characters, number)
-                check_packed(path, characters)
-                check_table(path, rows, width)
-                checked = characters + min(len(line) * 100, 1_000_000)
+    size = lines = rows = 0
+    for chunk in chunks(path):
+        size, lines = size + len(chunk), lines + max(chunk.count(b"\n"), chunk.count(b"\r"))
+        if width:
+            rows += max(len(chunk.translate(None, b'\t;,|" \0').split()) - 1, 0)
+        check_text(path, size, lines)
+        check_packed(path, size)
+        check_table(path, rows, width)
 
 
 def _width(top: list[str]) -> int:

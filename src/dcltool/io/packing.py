@@ -7,13 +7,15 @@ import lzma
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from dcltool.errors import DclError
-from dcltool.limits import MAX_MEMBERS, check_packed, check_text
+from dcltool.limits import MAX_MEMBERS, SMALL_TEXT, check_packed, check_text
 
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 ZIP = b"PK\x03\x04"
@@ -42,6 +44,20 @@ def unpacked(path: Path) -> Any:
     """The file's bytes, through whichever compression it has."""
     first = start(path)
     return next((f for magic, f in _OPENERS.items() if first.startswith(magic)), open)(path, "rb")
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    try:
+        with unpacked(path) as file:
+            yield from iter(partial(file.read, 1 << 20), b"")
+    except DAMAGE as error:
+        raise damaged(path) from error
+
+
+def check_unpacked(path: Path, files: Iterable[Path], small: int = SMALL_TEXT) -> None:
+    """Refuse `path` if its `files` unpack to too much, without holding any of it."""
+    for size in accumulate(len(chunk) for file in files for chunk in chunks(file)):
+        check_packed(path, size, small)
 
 
 def head(path: Path, size: int = 64) -> bytes:
@@ -101,4 +117,7 @@ def _extracted(path: Path, folder: Path) -> dict[str, Path]:
         files = [m for m in archive.infolist() if m.file_size and Path(m.filename).name[:1] != "."]
         if len(files) > MAX_MEMBERS:
             raise DclError(f"{path} holds {len(files):,} files. The limit is {MAX_MEMBERS:,}.")
-        return dict(sorted({m.filename: Path(archive.extract(m, folder)) for m in files}.items()))
+        found = {member.filename: Path(archive.extract(member, folder)) for member in files}
+    # The files may be compressed themselves.
+    check_unpacked(path, found.values())
+    return dict(sorted(found.items()))

@@ -7,7 +7,6 @@ from datetime import datetime, time
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import IO
 from xml.etree.ElementTree import ParseError, iterparse
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -15,10 +14,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from dcltool.errors import DclError
 from dcltool.io.packing import ZIP, checked_zip, is_archive, start
 from dcltool.io.rows import Sheet, filled_rows
-from dcltool.limits import check_sheet
+from dcltool.limits import check_packed, check_sheet
 
 # A cell that has content, unlike one that has only a format.
 _CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>""")
+_ROW = re.compile(rb"""(?s)[<:]row\s[^>]*?\br=["'](\d+)(.*?)row>""")
+_TEXT = re.compile(rb"(?s)<si>(.*?)</si>")
+_SHARED = re.compile(rb"""\bt=["']s["'][^>]*><(?:\w+:)?v>(\d+)""")
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -51,26 +53,57 @@ def read_workbook(path: Path, limit: int | None = None) -> list[Sheet]:
 
 @lru_cache(maxsize=1)
 def _check_extents(path: Path, *_version: int) -> None:
-    """The library allocates every cell up to a sheet's last one, however few are filled."""
+    """The library allocates every cell up to a sheet's last one, however few are filled, and a
+    copy of a shared text for each cell that has it."""
     with checked_zip(path) as archive:
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/.*sheet.*\.xml", name):
-                check_sheet(path, *_xlsx_extent(archive.open(name)))
-        if "content.xml" in archive.namelist():
+        names, characters = archive.namelist(), 0
+        shared = (n for n in names if n.lower() == "xl/sharedstrings.xml")
+        lengths = [
+            len(si)
+            for n in shared
+            for part in _parts(archive, n, b"</si>")
+            for si in _TEXT.findall(part)
+        ]
+        for name in (name for name in names if re.fullmatch(r"xl/.*sheet.*\.xml", name)):
+            rows = columns = filled = 0
+            for part in _parts(archive, name, b"row>"):
+                found = _xlsx_extent(part)
+                rows, columns, filled = (
+                    max(rows, found[0]),
+                    max(columns, found[1]),
+                    filled + found[2],
+                )
+                characters += sum(
+                    lengths[i] for i in map(int, _SHARED.findall(part)) if i < len(lengths)
+                )
+            check_sheet(path, rows, columns, filled)
+            check_packed(path, characters)
+        if "content.xml" in names:
             _check_ods(path, archive)
 
 
-def _xlsx_extent(xml: IO[bytes]) -> tuple[int, int, int]:
+def _parts(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
+    """A member's XML, in pieces that stop where an element does."""
+    rest = b""
+    with archive.open(name) as xml:
+        while chunk := xml.read(1 << 22):
+            whole, found, rest = (rest + chunk).rpartition(end)
+            yield whole + found
+
+
+def _xlsx_extent(xml: bytes) -> tuple[int, int, int]:
     """The last row and column with content, and the number of cells that have any."""
-    rows, columns, filled, rest = 0, {b""}, 0, b""
-    while chunk := xml.read(1 << 22):
-        whole, _, rest = (rest + chunk).rpartition(b">")
-        if found := _CELL.findall(whole + b">"):
-            letters, numbers = zip(*found, strict=True)
-            rows, filled = max(rows, *map(int, {*numbers})), filled + len(found)
-            columns |= {*letters}
-    last = max(columns, key=lambda letters: (len(letters), letters))
-    return rows, sum((code - 64) * 26**i for i, code in enumerate(reversed(last))), filled
+    if found := _CELL.findall(xml):
+        letters, numbers = zip(*found, strict=True)
+        last = max({*letters}, key=lambda each: (len(each), each))
+        column = sum((code - 64) * 26**i for i, code in enumerate(reversed(last)))
+        return max(map(int, {*numbers})), column, len(found)
+    # Some programs number only the rows.
+    rows = [
+        (int(n), len(re.findall(rb"</(?:\w+:)?(?:v|is)>", row))) for n, row in _ROW.findall(xml)
+    ]
+    rows = [(number, cells) for number, cells in rows if cells] or [(0, 0)]
+    return max(rows)[0], max(cells for _, cells in rows), sum(cells for _, cells in rows)
 
 
 def _check_ods(path: Path, archive: zipfile.ZipFile) -> None:

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,8 @@ import pandas as pd
 from anndata import AnnData
 
 from dcltool.errors import DclError, counted, listing
-from dcltool.io.packing import DAMAGE, damaged, head, unpacked
-from dcltool.limits import SMALL_ARRAYS, check_packed
+from dcltool.io.packing import check_unpacked, chunks, damaged, head
+from dcltool.limits import SMALL_ARRAYS
 from dcltool_r import affymetrix
 from dcltool_r.session import RError, call_r
 
@@ -74,16 +75,10 @@ def _sorted_out(paths: Sequence[Path]) -> tuple[list[Path], Path | None]:
     return arrays, next(iter(layouts), None)
 
 
-def _unpack(path: Path, target: Path) -> bytearray:
+def _unpack(path: Path, target: Path) -> bytes:
     """Copy a whole file to where R reads it, uncompressed and under a plain name."""
-    try:
-        with unpacked(path) as file:
-            data = bytearray()
-            while len(data) < _LARGEST and (chunk := file.read(2**24)):
-                data += chunk
-                check_packed(path, len(data), SMALL_ARRAYS)
-    except DAMAGE:
-        raise damaged(path) from None
+    check_unpacked(path, [path], SMALL_ARRAYS)
+    data = b"".join(islice(chunks(path), _LARGEST // 2**20))
     if not affymetrix.is_whole(data):
         raise damaged(path)
     target.write_bytes(data)

@@ -12,9 +12,9 @@ from anndata import AnnData
 
 from dcltool.data.provenance import LAYER
 from dcltool.errors import DclError, listing, unknown
-from dcltool.io.packing import DAMAGE, head, unpacked
+from dcltool.io.packing import DAMAGE, check_unpacked, head, unpacked
 from dcltool.io.storable import storable
-from dcltool.limits import check_shape
+from dcltool.limits import SMALL_ARRAYS, check_shape
 from dcltool_r.rds import values
 from dcltool_r.rds.compact import TooLong
 from dcltool_r.rds.node import NULL, Node
@@ -53,6 +53,7 @@ class RdsReader:
             raise DclError(
                 f"{path} is a workspace from save(), or not saveRDS's default form. {_FIX}"
             )
+        check_unpacked(path, [path], SMALL_ARRAYS)
         try:
             with unpacked(path) as file:
                 root = (parser := Parser(file, path)).parse()

@@ -18,7 +18,7 @@ from dcltool_r.rds.node import NULL, Node
 
 _CHUNK = 1 << 20
 # The bytes that Python needs for even the smallest item.
-_OBJECT = 64
+_OBJECT = 128
 _ARRAYS = {
     10: ("logical", ">i4"),
     13: ("integer", ">i4"),
@@ -44,7 +44,7 @@ class Parser:
 
     def __init__(self, file: BinaryIO, path: Path) -> None:
         self.file, self.path = file, path
-        self.memory = self.checked = 0
+        self.reads = 0
         self.references: list[Node] = []
         self.encoding = "utf-8"
         self.size = 0
@@ -65,16 +65,15 @@ class Parser:
     def _bytes(self, size: int) -> bytearray:
         if not 0 <= size <= 8 * MAX_CELLS:
             raise ValueError("a vector is longer than can be read")
+        self.reads += 1
+        if not self.reads % 10_000:
+            check_packed(self.path, self.reads * _OBJECT, SMALL_ARRAYS)
         # In chunks, since `read` allocates what it is asked for, however little is there.
         data = bytearray()
         while len(data) < size:
             if not (chunk := self.file.read(min(size - len(data), _CHUNK))):
                 raise EOFError("it ends early")
             data += chunk
-            self.memory += max(len(chunk), _OBJECT)
-            if self.memory > self.checked + _CHUNK:
-                check_packed(self.path, self.memory, SMALL_ARRAYS)
-                self.checked = self.memory
         self.size += size
         return data
 
