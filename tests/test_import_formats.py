@@ -94,7 +94,7 @@ COUNTS = {
 
 
 @pytest.mark.parametrize("program", COUNTS)
-@pytest.mark.parametrize("pattern", ["{}.counts.txt", "{}/out/quant.sf", "{}_ReadsPerGene.out.tab"])
+@pytest.mark.parametrize("pattern", ["{}.counts.txt", "{}/out/quant.sf", "{}.ReadsPerGene.out.tab"])
 def test_count_files(load, program, pattern):
     adata = load(zipped(**{pattern.format(n): COUNTS[program](k) for n, k in (("a", 0), ("b", 7))}))
     assert list(adata.obs_names) == ["a", "b"] and list(adata.var_names) == GENES
@@ -285,6 +285,23 @@ def test_olinks_wide_table_of_two_panels(load):
     assert "Kept 1 value below" in said and "QC warning: '1'" in said
     with pytest.raises(DclError, match="raw Ct values"):
         load(lines(*rows).replace("NPX data", "Ct data"))
+
+
+def test_columns_that_users_add_to_olinks_wide_table(load):
+    rows = ["Panel|A|A||", "Assay|IL6|TNF|batch|arm", "Uniprot ID|P05231|P01375||"]
+    adata = load(lines(*rows, "a|1.5|2.5|190516|x", "b|3.5|4.5|190517|y"))
+    assert adata.n_vars == 2
+    assert adata.obs.to_dict("list") == {"batch": [190516, 190517], "arm": ["x", "y"]}
+
+
+def test_merged_panels_keep_every_plate_and_warning(tmp_path):
+    for n, (flag, site) in enumerate([("Pass", "x"), ("Warning", "y")]):
+        rows = [f"a|OID0000{n}|p{n}|{flag}|{site}|1.5", f"b|OID0000{n}|p{n}|Pass|x|2.5"]
+        (tmp_path / str(n)).write_text(lines("SampleID|OlinkID|PlateID|QC_Warning|Site|NPX", *rows))
+    adata = import_data(tmp_path / "0", tmp_path / "1")
+    assert adata.obs["QC_Warning"].tolist() == ["Pass;Warning", "Pass"]
+    assert adata.obs["PlateID"].tolist() == ["p0;p1"] * 2
+    assert "'Site' has several values for 1 sample" in describe_import(adata)
 
 
 def plate(names, name="p1", seed=0):

@@ -118,6 +118,36 @@ def test_remarks_and_totals_are_no_measurements(load):
     assert load(f"{counts}Total,6,\n").X.tolist() == [[0, 1, 2, 3]]
 
 
+def test_blocks_of_quantities_are_never_averaged(load):
+    rows = [
+        ["", "", "Normalized abundance", "", "", "", "Raw abundance", "", "", ""],
+        ["", "", *["KO", "", "WT", ""] * 2],
+        ["Accession", "Anova (p)", *[*"abcd"] * 2],
+        *([f"P1000{i}", 0.01, *X[i, 3:7], *X[i, 3:7] * 3] for i in range(6)),
+    ]
+    with pytest.raises(DclError, match=r"values='Normalized \*' for 4 columns"):
+        load(text(rows), duplicates="mean")
+    adata = load(text(rows), values="Normalized *")
+    assert_array_equal(adata.X, X[:, 3:7].T)
+    assert adata.obs["unnamed"].tolist() == ["KO", "KO", "WT", "WT"]
+
+
+def test_samples_among_other_numbers_are_offered_by_their_names(load):
+    names = [
+        "0 hr",
+        "2 hr",
+        "24 hr",
+        "Charge.1",
+        "Intensity.1",
+        "Delta.1",
+        "PSM count",
+        "Ion count",
+    ]
+    frame = wide().iloc[:8].T.set_axis(names, axis=1).rename_axis("Accession")
+    with pytest.raises(DclError, match="values='0 hr,2 hr,24 hr' for 3 columns"):
+        load(frame.to_csv())
+
+
 def test_a_long_table_is_never_averaged_into_a_matrix(load):
     long = wide().stack().rename_axis(["sample", "protein"]).to_frame("area").assign(height=1.5)
     with pytest.raises(DclError, match=r"long table.*'sample' and 'protein'"):

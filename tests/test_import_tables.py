@@ -297,7 +297,9 @@ def test_a_clinical_row_never_becomes_a_feature_silently(load):
 
 def test_means_and_second_quantities_never_become_samples(load):
     frame = wide().T.rename_axis("Accession")
-    with pytest.raises(dcltool.DclError, match=r"each sample more than once.*values='\* LFQ'"):
+    with pytest.raises(
+        dcltool.DclError, match=r"each sample more than once.*values='\* LFQ' for 12"
+    ):
         load(frame.join(frame, rsuffix=" LFQ").to_csv())
     frame.insert(5, "Mean mild", frame.iloc[:, :5].mean(axis=1))
     with pytest.raises(dcltool.DclError, match="annotations='Mean mild'"):

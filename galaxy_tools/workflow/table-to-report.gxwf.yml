@@ -42,6 +42,7 @@ steps:
         method: _detect
         advanced:
           samples_in: auto
+          header: auto
           id_column: ""
           annotations: ""
           values: ""
@@ -51,12 +52,14 @@ steps:
           encoding: utf-8
       outcome: {outcome: null, time: null, event: null}
       more:
+        member_list: []
         modality_list: []
         sample_column: null
         match: null
         samples_table: null
         patterns: []
         duplicates: refuse
+        gene_dates: refuse
         gene_map: null
         by_symbol: false
       text: {literal: null, samples_encoding: utf-8, map_encoding: utf-8}

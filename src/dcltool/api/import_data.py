@@ -81,8 +81,9 @@ def _imported(paths: list[Path], given: dict[str, Any], options: dict[str, Any])
     check_values(adata)
     if (empty := adata.obs_names[~measured(adata)]).size:
         notes.append(f"No value at all, so left out of every analysis: {listing(empty)}.")
+    counts = all(method.name.endswith("counts") for method in methods)
     for each in [adata] if omics is None else omics.mod.values():
-        imported.treat_zeros(each, options["label_free"], notes)
+        imported.treat_zeros(each, options["label_free"], counts, notes)
 
     for each in _several(options["pattern"]):
         adata.obs = derive(adata.obs, each, notes)

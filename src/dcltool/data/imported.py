@@ -63,13 +63,13 @@ def without_codes(obs: pd.DataFrame, missing: list[str], outcome: Sequence[str])
     return obs
 
 
-def treat_zeros(adata: AnnData, label_free: bool, notes: list[str]) -> None:
+def treat_zeros(adata: AnnData, label_free: bool, counts: bool, notes: list[str]) -> None:
     if label_free:
         X = (adata.X.toarray() if sparse.issparse(adata.X) else adata.X).astype(float)
         notes.append(f"Read {counted(int((X == 0).sum()), 'zero')} as missing.")
         adata.X = np.where(X == 0, np.nan, X)
         remember(adata, assay=LABEL_FREE)
-    elif not sparse.issparse(adata.X) and not is_label_free(adata):
+    elif not (counts or sparse.issparse(adata.X) or is_label_free(adata)):
         share = np.mean(adata.X == 0)
         if share > 0.01 and not (adata.X < 0).any() and not looks_like_counts(adata.X):
             notes.append(

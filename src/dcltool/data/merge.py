@@ -17,6 +17,7 @@ from dcltool.errors import DclError, counted, listing
 from dcltool.io.feature_names import Identities, Matches, identify
 from dcltool.io.genes import feature_symbols, symbol_cells
 from dcltool.io.readers.frames import assemble, dropped, free_name
+from dcltool.io.vocabulary import PER_PANEL, key
 from dcltool.limits import check_shape
 
 
@@ -46,7 +47,7 @@ def named_once(
         notes.append(f"Averaged the copies of {counted(len(repeated), what)}: {listing(repeated)}.")
         X, obs, var = matrix.dense(adata, np.arange(adata.n_obs)), adata.obs, adata.var
         if what == "sample":
-            X, obs = _means(X, names), _agreed(obs)
+            X, obs = _means(X, names), _agreed(obs, notes)
         else:
             X, var = _means(X.T, names).T, _agreed(var)
         adata = assemble(X, obs, var, adata.uns)
@@ -57,10 +58,23 @@ def _means(X: np.ndarray, names: pd.Index) -> np.ndarray:
     return pd.DataFrame(X).groupby(names.to_numpy(), sort=False).mean().to_numpy()
 
 
-def _agreed(frame: pd.DataFrame) -> pd.DataFrame:
-    """One row per name. An annotation on which its rows differ is left empty."""
+def _agreed(frame: pd.DataFrame, notes: list[str] | None = None) -> pd.DataFrame:
+    """One row per name. Its plates and QC flags are listed, and anything else on which its rows
+    differ is left empty."""
     groups = frame.groupby(level=0, sort=False)
-    return groups.first().where(groups.nunique() < 2)
+    agreed = groups.first().mask(differs := groups.nunique() > 1)
+    for name in frame.columns[differs.any()]:
+        if key(str(name)) in PER_PANEL:
+            each = groups[name].apply(lambda cells: ";".join(map(as_text, cells.dropna())))
+            listed = [";".join(sorted({*cells.split(";")})) or None for cells in each]
+            agreed[name] = pd.Categorical(listed)
+        elif notes is not None:
+            lost = agreed.index[differs[name]]
+            notes.append(
+                f"The column {name!r} has several values for {counted(len(lost), 'sample')}, "
+                f"and is left empty there: {listing(lost, 3)}."
+            )
+    return agreed
 
 
 def number_apart(parts: Sequence[AnnData], names: Sequence[str], notes: list[str]) -> None:
@@ -88,7 +102,7 @@ def merged(
     same = identify([part.var_names for part in parts], symbols)
     features = [pd.Index(np.array(same.names, dtype=object)[codes]) for codes in same.codes]
     _check_apart(parts, paths, features)
-    obs = _agreed(_stacked([part.obs for part in parts]))
+    obs = _agreed(_stacked([part.obs for part in parts]), notes)
     var = _agreed(_stacked([p.var.set_axis(own) for p, own in zip(parts, features, strict=True)]))
     given = pd.concat([each.set_axis(own) for each, own in zip(genes, features, strict=True)])
     if (given := given.dropna()).size:

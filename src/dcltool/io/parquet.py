@@ -23,8 +23,8 @@ def _opened(path: Path) -> Iterator[Any]:
     try:
         names = parquet.read_schema(path).names
         # A text that many rows share is then held once.
-        with parquet.ParquetFile(path, read_dictionary=names, arrow_extensions_enabled=False) as f:
-            yield f
+        with parquet.ParquetFile(path, read_dictionary=names) as file:
+            yield file
     except (pyarrow.ArrowException, OSError) as error:
         raise DclError(
             f"{path} is a truncated or damaged Parquet file, or holds lists in its cells "

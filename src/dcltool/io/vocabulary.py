@@ -1,6 +1,7 @@
 """What the name of a column or row says about its content."""
 
 import re
+from functools import lru_cache
 
 _SAMPLE = (
     r"(samples?|specimen|run|(raw ?)?file|array|library|experiment|aliquot|gsm|geo accession)"
@@ -59,6 +60,8 @@ COUNTING_SUMMARIES = {
         for prefix in ("", "__")
     ),
 }
+# The keys of what a sample has once for each panel or run.
+PER_PANEL = ("plateid", "qcwarning", "sampleqc", "rowcheck")
 SAMPLE_ID = re.compile(r"(?i)GSM\d+.*|TCGA-.+|[SE]RR\d+|(sample|patient|subject)[ _.-]?\d+.*")
 
 
@@ -77,9 +80,14 @@ def key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
-def keys(header: list[str]) -> set[str]:
+def keys(header: list[str]) -> frozenset[str]:
     """Those of a header's two ends, which is where the annotations of a wide table stand."""
-    return {key(heading) for heading in header[:200] + header[200:][-200:]}
+    return _keys(tuple(header[:200] + header[200:][-200:]))
+
+
+@lru_cache(maxsize=512)  # Each reader in turn looks at the same first rows of a file.
+def _keys(headings: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(key, headings))
 
 
 def is_summary(name: str) -> bool:

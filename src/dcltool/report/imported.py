@@ -22,6 +22,8 @@ def describe_import(adata: AnnData) -> str:
     account = json.loads(stored(adata)["imported"])
     missing = np.isnan(adata.X.data if sparse.issparse(adata.X) else adata.X).sum()
     some = listing(label_free_cohorts(adata))
+    others = [*filter(None, adata.layers), *["raw"] * (adata.raw is not None)]
+    others = others if account["format"] == "h5ad" else []
     lines = [
         f"Read {listing(account['files'], 3)} as {account['format']}: "
         f"{counted(adata.n_obs, 'sample')} × {counted(adata.n_vars, 'feature')}, "
@@ -32,6 +34,7 @@ def describe_import(adata: AnnData) -> str:
         f"Samples: {_ends(adata.obs_names)}",
         f"Features: {_ends(adata.var_names)}",
         f"Feature columns: {listing(adata.var, 20) or 'none'}",
+        *[f"Not used, unless named with {spelt('--layer')}: {listing(others)}"] * bool(others),
         "Sample columns:" + ("" if adata.obs.shape[1] else " none"),
         *(f"  {name}: {_content(values)}" for name, values in adata.obs.items()),
         *map(spelt, account["notes"]),
@@ -50,7 +53,9 @@ def _modalities(adata: AnnData) -> list[str]:
 
 
 def _ends(names: pd.Index) -> str:
-    quoted = [repr(short(n)) for n in (names if len(names) <= 8 else [*names[:4], *names[-4:]])]
+    shown = names if len(names) <= 8 else [*names[:4], *names[-4:]]
+    # Long names of runs often differ only at their end.
+    quoted = [repr(name if len(name) <= 32 else f"{name[:15]}…{name[-16:]}") for name in shown]
     return ", ".join(quoted if len(names) <= 8 else [*quoted[:4], "…", *quoted[4:]])
 
 

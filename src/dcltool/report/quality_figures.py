@@ -129,7 +129,11 @@ def _missingness(found: Inspection, assay: Assay) -> Figure:
             crowded = len(labels) * max(map(len, labels)) > 40
             axes.set_xticks(ticks, labels, **_SLANTED if crowded else {})
         coloring.scatter(axes, np.column_stack([places, shares]), s=min(18, dot_size(len(shares))))
-        axes.set(xlabel=short(name), ylabel=_missing_label(assay), ylim=(0, 1.08 * shares.max()))
+        axes.set(
+            xlabel=short(name),
+            ylabel=_missing_label(assay),
+            ylim=np.array([-0.03, 1.08]) * shares.max(),
+        )
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0 if shares.max() > 0.05 else None))
     figure.suptitle(short(assay.name))

@@ -13,7 +13,7 @@ from dcltool.io.saved_model import SavedModel
 # An outlier is this many robust standard deviations from the median of its peers.
 _DEVIATIONS = 5
 # It also differs by this factor, since among very even samples a trifle would be that far out.
-MARGINS = {"detected": 1.25, "shift": 2, "library_size": 4, "distance": 4 / 3}
+MARGINS = {"detected": 1.1, "shift": 2, "library_size": 4, "distance": 4 / 3}
 FEWEST_PEERS = 5
 
 

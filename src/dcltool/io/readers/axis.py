@@ -102,11 +102,16 @@ class Axis:
         # A line with no name is dropped later, and no option could name it.
         if doubts := {i: reason for i, reason in doubts.items() if self.names[i]}:
             names = [self.names[i] for i in sorted(doubts)]
+            every = lines.tolist()
+            alike = max(_blocks(self, every), key=len) if about == "features" else every
+            only = f" If only these {len(alike):,} are, add --values {self.named(alike)}."
             raise DclError(
                 f"{source}: it is unclear whether the {self.noun}s {listing(names, 20)} are "
                 f"measurements. {names[0]!r} {doubts[min(doubts)]}. If they describe the {about}, "
                 f"add --annotations {self.named(sorted(doubts))}. If they are measurements, add "
                 f"--values {self.spans()}."
+                + only
+                * ({*alike} not in ({*every}, {*every} - {*doubts}))
             )
 
     def _strays(self) -> list[int]:
@@ -153,12 +158,29 @@ def check_one_quantity(samples: Axis, source: object) -> None:
     for i in np.flatnonzero(samples.measured).tolist():
         kinds.setdefault(vocabulary.quantities(samples.names[i]), []).append(i)
     if len(sets := [lines for lines in kinds.values() if len(lines) > 1]) > 1:
-        choices = " or ".join(f"--values {samples.named(lines)}" for lines in sets[:6])
-        raise DclError(
-            f"{source} seems to hold each sample more than once, as in "
-            f"{listing(samples.names[lines[0]] for lines in sets)}. To take one quantity, add "
-            f"{choices}."
+        offers = [block for lines in sets for block in _blocks(samples, lines)]
+        offers = sorted(offers, key=len, reverse=True)[:6]
+        choices = " or ".join(
+            f"--values {samples.named(lines)} for {counted(len(lines), samples.noun)}"
+            for lines in offers
         )
+        raise DclError(
+            f"{source} seems to hold each sample more than once, or other numbers beside the "
+            f"samples, as in {listing(samples.names[lines[0]] for lines in sets)}. To take one "
+            f"quantity, add {choices}."
+        )
+
+
+def _blocks(axis: Axis, lines: list[int]) -> list[list[int]]:
+    """Lines that are scattered may be of many kinds, so those that are named alike are offered."""
+    alike: dict[str, list[int]] = {}
+    for i in lines:
+        alike.setdefault(re.sub(r"\d+[A-Z]?", "0", axis.names[i]), []).append(i)
+    families = [family for family in alike.values() if len(family) > 2]
+    even = len({*np.diff(lines)}) == 1
+    return (
+        [lines] if even or not families or vocabulary.quantities(axis.names[lines[0]]) else families
+    )
 
 
 def named_lines(listed: str, axes: Sequence[Axis]) -> Iterator[tuple[str, Axis, list[int]]]:

@@ -1,9 +1,10 @@
 """A plain table's header: which line it is, and what the lines above it say of the columns."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from dcltool.errors import DclError, counted, listing, short
 from dcltool.io import vocabulary
@@ -19,7 +20,7 @@ def headed(table: Table, header: str = "auto", listed: Collection[str] = ()) -> 
         return replace(
             table, heading=table.heading.holding(names), rows=[table.heading, *table.rows]
         )
-    table = _names_on_top(_names_from_stairs(table), listed)
+    table = _completed(_names_on_top(_names_from_stairs(table), listed))
     corner, *others = table.header
     numbers = [cell for cell in others if is_number(cell)]
     sure = header == "yes" or not corner or vocabulary.names_rows(corner)
@@ -78,6 +79,31 @@ def _names_on_top(table: Table, listed: Collection[str]) -> Table:
     return replace(found, skipped=[r for r in found.skipped if not (counts and r is table.heading)])
 
 
+def _completed(table: Table) -> Table:
+    """Where the header repeats itself, a row with no name may complete it: `Case` above `1`."""
+    header, counts = table.header, Counter(table.header)
+    if not (repeated := [i for i, name in enumerate(header) if name and counts[name] > 1]):
+        return table
+    for row in (*table.above, *table.rows[:-1][:1]):
+        cells = (row.cells + [""] * len(header))[: len(header)]
+        if any(cells[: repeated[0]]):
+            continue
+        below, names = row is table.rows[0], [*header]
+        for i, cell in zip(repeated, _spanning([cells[i] for i in repeated]), strict=True):
+            names[i] = f"{header[i]} {cell}" if below else f"{cell} {header[i]}"
+        whole = not below or all(cell.isdecimal() or is_word(cell) for cell in row.filled)
+        if whole and len({names[i] for i in repeated}) == len(repeated):
+            old = table.heading.holding(["heading", *header[1:]])
+            skipped = [*table.skipped, old]
+            rows = table.rows[below:]
+            return replace(table, heading=old.holding(names), rows=rows, skipped=skipped)
+    return table
+
+
+def _spanning(cells: list[str]) -> list[str]:
+    return [*accumulate(cells, lambda last, cell: cell or last)]
+
+
 def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row, str, list[str]]]:
     """The rows above the header that annotate these columns, each with its name and its cells.
 
@@ -89,9 +115,10 @@ def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row,
         filled = [i for i, cell in enumerate(own) if cell]
         if len(filled) < 2 or row.packed.startswith("#") or any(c.endswith(":") for c in own):
             continue
+        # A flag such as `x` under a few samples is no span.
         spans = filled[0] == 0 and len(filled) <= min(filled[-1], len(own) / 2)
-        if spans and len({own[i] for i in filled}) == len(filled):
-            own = [*accumulate(own, lambda last, cell: cell or last)]
+        if spans and all(own[a] != own[b] for a, b in pairwise(filled)):
+            own = _spanning(own)
         elif len(row.cells) < len(table.header) - 1:
             continue
         yield row, label[-1].removesuffix(":") if label else "", own

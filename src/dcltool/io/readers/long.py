@@ -18,8 +18,7 @@ from dcltool.io.readers.layout import Table, TableReader, chosen_table
 from dcltool.io.readers.numbers import Notation, no_number
 from dcltool.io.rows import GLUE, Row, Sheet
 
-# The values that show which decimal mark a file has.
-_GLANCE = 20_000
+_GLANCE = 2000
 
 
 @dataclass(frozen=True)
@@ -97,11 +96,19 @@ def read_long(
         cells, lines = table.texts(positions := [*texts, *numeric]), [r.line for r in table.rows]
         arrays = [pyarrow.chunked_array([column], "string") for column in cells.T]
         note_skipped(table, notes)
-    glance = [array[:_GLANCE].cast("string").fill_null("") for array in arrays[len(texts) :]]
-    rows = zip(lines, *(array.to_pylist() for array in glance), strict=False)
-    shown = [Row(line, GLUE.join(["", *map(str.strip, cells)])) for line, *cells in rows]
+    shown = [row for array in arrays[len(texts) :] for row in _glance(array, lines)]
     notation = Notation.of(shown, first.separator, path, reader.decimal, reader.missing)
     return Long(path, header, dict(zip(positions, arrays, strict=True)), lines, notation)
+
+
+def _glance(array: Any, lines: Sequence[int]) -> list[Row]:
+    """The values that show which decimal mark a column has, from the first that has any."""
+    from pyarrow import compute
+
+    texts = array[: 100 * _GLANCE].cast("string").fill_null("")
+    start = compute.index(compute.match_substring_regex(texts, "[.,]"), True).as_py()
+    cells = texts[start : start + _GLANCE].to_pylist() if start >= 0 else []
+    return [Row(lines[start + i], GLUE + cell.strip()) for i, cell in enumerate(cells)]
 
 
 def grouped(*columns: Any) -> tuple[np.ndarray, np.ndarray]:

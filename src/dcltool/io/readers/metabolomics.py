@@ -130,11 +130,13 @@ class Nightingale(TableReader):
         # A value that could not be quantified, and a ratio that is not defined.
         notation = table.notation(self.decimal, f"{self.missing},TAG,NDEF")
         features = [i for i, name in enumerate(table.header) if name and i > at]
-        features = table.without_remarks(features, notation, notes)
+        features = table.without_remarks(features, notation, [])
         around = replace(table, rows=[sheet.rows[top - 1], sheet.rows[top + 1]])
         long_names, units = around.cells(ragged=True)
-        *flags, names = table.texts(range(at + 1)).T
-        obs = annotations(names, zip(long_names, flags, strict=False), notation)
+        others = [i for i in range(len(table.header)) if i != at and i not in features]
+        headings = [table.header[i] or long_names[i] for i in others]
+        names, *flags = table.texts([at, *others]).T
+        obs = annotations(names, zip(headings, flags, strict=True), notation)
         about = {"description": long_names if top else [], "unit": units}
         described = ((name, [row[i] for i in features]) for name, row in about.items() if row)
         var = annotations((table.header[i] for i in features), described, notation)

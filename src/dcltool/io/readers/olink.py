@@ -25,7 +25,6 @@ _NEEDED = ["sampleid"], ["olinkid", "assay"], _QUANTITIES.values()
 _PER_ROW = (*_QUANTITIES.values(), "extnpx", "count", "")
 _LIMITS = ("lod", "platelod", "maxlod")
 _OF_ASSAYS = ("uniprot", "assay", "panel", "block", "olinkid", "missingfreq", "unit", *_LIMITS)
-_PER_PANEL = ("plateid", "qcwarning", "sampleqc")
 
 Cells = dict[str, pd.Categorical]
 
@@ -106,7 +105,7 @@ def _pivoted(
             continue
         if key not in _OF_ASSAYS and (column.codes == column.codes[first][sample]).all():
             of_samples.append((headings[key], column[first].tolist()))
-        elif key in _PER_PANEL:
+        elif key in vocabulary.PER_PANEL:
             rows = grouped(sample, column)[1]
             each = pd.Series(column[rows].tolist()).groupby(sample[rows])
             of_samples.append((headings[key], [";".join(sorted(own)) for _, own in each]))

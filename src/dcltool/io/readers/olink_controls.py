@@ -18,7 +18,7 @@ _SAMPLE = re.compile(
 )
 _ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]* (ctrl|control)( \d+)?")
 # NC may be a negative control or a normal one, and PC a plate control or prostate cancer.
-_LOOKALIKE = re.compile(r"(NC|SC|PC|(?i:neg)|CONTROL)[ _-]?\d+([ _-].*)?")
+_LOOKALIKE = re.compile(r"(NC|SC|PC|(?i:neg)|CONTROL)([ _-]?\d+([ _-].*)?)?")
 # No plate has more wells of one kind of control.
 _PER_PLATE = 5
 
@@ -27,9 +27,11 @@ Cells = Mapping[str, pd.Categorical]
 
 def _by_type(cells: Cells, what: str) -> np.ndarray | None:
     kinds = cells.get(f"{what}type")
-    if kinds is None or what not in map(words, kinds.categories):
+    if kinds is None:
         return None
-    return kinds.isin([*filter(_TYPE.fullmatch, kinds.categories)])
+    controls = [*filter(_TYPE.fullmatch, named := [*filter(None, kinds.categories)])]
+    olinks = what in map(words, named) or 0 < len(controls) == len(named)
+    return kinds.isin(controls) if olinks else None
 
 
 def control_assays(cells: Cells) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dcltool.errors import DclError
+from dcltool.io.readers.frames import free_name
 from dcltool.io.readers.layout import Table, TableReader
 from dcltool.io.readers.numbers import Notation
 from dcltool.io.rows import Row, Sheet
@@ -67,13 +68,17 @@ def melted(
         for row in part
         if (label := _label(row)) in names
     }
-    others = re.compile(r"|plateid|qcwarning|qcdeviation.*")
-    assays = [i for i in range(first + 1, len(header)) if not others.fullmatch(key(header[i]))]
-    assays = table.without_remarks(assays, notation, notes)
+    ours = re.compile(r"|plateid|qcwarning|qcdeviation.*")
+    headed = [i for i in range(first + 1, len(header)) if not ours.fullmatch(key(header[i]))]
+    # A column that users have added, such as the diagnosis, has no protein and no limit.
+    marks = [margins[name] for name in ("UniProt", "OlinkID", "LOD") if name in margins]
+    assays = [i for i in headed if any(row[i] for row in marks)]
     values = table.measurements(assays, notation)
     sample, assay = np.divmod(np.arange(values.size), len(assays))
     cells = {"SampleID": pd.Categorical(table.texts([first])[:, 0])[sample]}
     cells |= {name: pd.Categorical(row[assays])[assay] for name, row in margins.items()}
+    for i in (i for i in headed if i not in assays):
+        cells[free_name(header[i], cells)] = pd.Categorical(table.texts([i])[:, 0])[sample]
     for heading, name in _BESIDE.items():
         own = {margins["Panel"][i]: i for i in range(len(header)) if key(header[i]) == heading}
         if own:

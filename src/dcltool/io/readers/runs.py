@@ -7,7 +7,7 @@ import pandas as pd
 
 RAW_FILE = re.compile(r"(?i)(\.(raw|mzml|mzxml|d|wiff2?|dia|htrms|mgf|gz))+$")
 READS_FILE = re.compile(
-    r"(?i)(_?(ReadsPerGene|Aligned)(?=\.)|\.(bam|sam|out|sorted\w*|markdup|tab|txt|tsv|csv|sf|gz|"
+    r"(?i)([._]?(ReadsPerGene|Aligned)(?=\.)|\.(bam|sam|out|sorted\w*|markdup|tab|txt|tsv|csv|sf|gz|"
     r"counts?|htseq|featurecounts|genes|isoforms|results))+$"
 )
 

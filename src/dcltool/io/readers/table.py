@@ -165,22 +165,11 @@ def _of_rows(
 
 
 def _of_columns(table: Table, rows: Axis, columns: list[int], notation: Notation) -> pd.DataFrame:
-    """Where the header repeats itself, a row with no name may complete it: `Case` above `1`."""
-    others = replace(table, rows=[*compress(table.rows, ~rows.measured)])
-    above = [(name, cells) for _, name, cells in described_above(table, columns)]
-    below = [
-        (name, [cells[j] for j in columns])
-        for name, cells in zip(rows.unused, others.cells(True), strict=True)
-    ]
-    header = table.header
-    names = own = [header[j] for j in columns]
-    pairs = [(cells, own) for name, cells in above if not name]
-    pairs += [(own, cells) for name, cells in below if not name]
-    for upper, lower in pairs:
-        joined = [*map("_".join, zip(upper, lower, strict=True))]
-        if len({*names}) < len({*joined}) == len(own):
-            names, above = joined, [("heading", own), *above]
-    return annotations(names, above + below, notation)
+    header, others = table.header, replace(table, rows=[*compress(table.rows, ~rows.measured)])
+    described = [(name, cells) for _, name, cells in described_above(table, columns)]
+    for name, cells in zip(rows.unused, others.cells(True), strict=True):
+        described.append((name, [cells[j] for j in columns]))
+    return annotations((header[j] for j in columns), described, notation)
 
 
 def _keeps_key(heading: str) -> bool:
@@ -204,7 +193,6 @@ def _axes(
     rows = (in_row <= numbers[:, numeric].sum(axis=1)) | (in_row < min(2, numeric.sum()))
     # A row of units has no name and no number.
     rows &= np.array(names).astype(bool) | numbers.any(axis=1)
-    rows[0] &= bool(names[0]) or len({*header}) > 0.75 * len(header)
     rows &= [name not in vocabulary.COUNTING_SUMMARIES for name in names]
     in_column = words[rows].sum(axis=0)
     columns = (in_column <= numbers[rows].sum(axis=0)) & (

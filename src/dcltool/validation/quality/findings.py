@@ -31,6 +31,8 @@ _ADVICE = {
     "missingness": " Find out whether they were measured apart, and if so name the runs with "
     "--batch. Trust a panel only once it has held in another cohort."
 }
+# A batch is a warning if its typical sample has a smaller share of the usual detections.
+_BATCH_DETECTIONS = 0.8
 
 
 def _check(name: str, status: str, text: str) -> Check:
@@ -153,9 +155,7 @@ def _weak_batches(found: Inspection) -> Iterator[Check]:
             )
             groups = in_groups(found.columns[name]).array[detected.index]
             shares = (detected / usual).groupby(groups, observed=True).agg(["median", "size"])
-            weak = shares["median"][
-                (shares["median"] < 1 / MARGINS["detected"]) & (shares["size"] > 2)
-            ]
+            weak = shares["median"][(shares["median"] < _BATCH_DETECTIONS) & (shares["size"] > 2)]
             if len(weak):
                 text = (
                     f"Fewer features{f' of {assay.name}' * bool(assay.name)} were detected where "
