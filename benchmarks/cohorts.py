@@ -114,7 +114,8 @@ def peers(whole: AnnData, name: str) -> Row:
     train, own = samples.take(fold.train), np.zeros(samples.X.shape)
     pooled = dcltool.Preprocessor().fit(train.X, train.strata)
     for rows in (np.flatnonzero(sites == site) for site in set(sites)):
-        values = (one := dcltool.Preprocessor(max_missing=1)).fit_transform(samples.X[rows])
+        one = dcltool.Preprocessor(max_missing=1, normalize="none")
+        values = one.fit_transform(samples.X[rows])
         own[np.ix_(rows, one.kept_)] = values
     both = pooled.transform(samples.X), np.ascontiguousarray(own[:, pooled.kept_])
     found, classes = glmnet_scores(samples, [(fold, X) for X in both]), samples.target.strata_names

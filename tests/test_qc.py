@@ -387,3 +387,8 @@ def test_reduce_colours_its_plot_and_names_a_wrong_column(cli, embedded, tmp_pat
     assert "--plot" in cli(run, "--color age", ok=False).stderr
     cli(run, "--plot a.svg --color age")
     assert "no value" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_sample_that_lacks_one_of_five_panels_is_named(raw):
+    found = dcltool.qc(dcltool.import_data(raw("olink/serum_npx_level.csv")))
+    assert "C189_16" in str(found)

@@ -67,6 +67,13 @@ def test_a_stored_model_of_counts_predicts_as_it_did(name):
     assert_allclose(found["score_case"], expected, atol=1e-7)
 
 
+def test_a_stored_import_can_be_joined_with_a_new_one(tmp_path):
+    (tmp_path / "new").write_text("sample,label,ALB,HP\nc,case,5.5,6.5\nd,control,7.5,8.5\n")
+    adata = dcltool.import_data(STORED / "imported.h5ad", tmp_path / "new", cohort="site")
+    assert adata.X[:, 0].tolist() == [1.5, 3.5, 5.5, 7.5]
+    assert dcltool.get_recipe(adata)["preprocess"]["params"]["normalize"] == "auto"
+
+
 def test_a_stored_recipe_that_left_counts_uncorrected_still_does():
     adata = dcltool.read(STORED / "counts.h5ad")
     result = dcltool.evaluate(adata, repeats=1)

@@ -27,7 +27,8 @@ from dcltool.preprocessing.count_signs import looks_like_counts
 def remember_import(
     adata: AnnData, format: str, paths: list[Path], notes: list[str], text: bool
 ) -> None:
-    account = {"format": format, "files": [path.name for path in paths], "notes": notes}
+    once = [*dict.fromkeys(notes)]
+    account = {"format": format, "files": [path.name for path in paths], "notes": once}
     remember(adata, imported=json.dumps(account | {"text": text}))
 
 

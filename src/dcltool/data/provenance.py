@@ -14,7 +14,7 @@ from anndata import AnnData
 
 from dcltool.data.known_names import own_names
 from dcltool.data.record import Record
-from dcltool.engine.recipe import Recipe
+from dcltool.engine.recipe import Recipe, Step
 from dcltool.errors import DclError
 from dcltool.io.uns import remember, stored
 
@@ -123,7 +123,9 @@ def check_unfitted(adata: AnnData, path: object) -> None:
             "labels, and joining it would hide that. Join the file as it was before it was subset."
         )
     stamped = ORIGIN in adata.obs or ORIGIN in adata.var
-    if stamped or stored(adata).keys() - _IMPORTED or Record.read(adata).recipe != Recipe():
+    # `import` stores the default recipe of its release, and that of format 1 may not normalise.
+    defaults = (Recipe(), Recipe(Step.of("preprocess", "preprocess", {"normalize": "none"})))
+    if stamped or stored(adata).keys() - _IMPORTED or Record.read(adata).recipe not in defaults:
         raise DclError(
             f"{path} has been through preprocess, select or reduce, and joining it would hide what "
             "those steps saw. Join the file as it was before them, and run them on the result."
