@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from dcltool.errors import DclError, counted, listing, short
 from dcltool.io import vocabulary
@@ -101,7 +101,8 @@ def _completed(table: Table) -> Table:
 
 
 def _spanning(cells: list[str]) -> list[str]:
-    return [*accumulate(cells, lambda last, cell: cell or last)]
+    last = ""
+    return [last := cell or last for cell in cells]
 
 
 def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row, str, list[str]]]:
