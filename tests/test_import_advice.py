@@ -135,4 +135,4 @@ def test_a_repeated_option_adds_to_the_first_or_is_refused(cli):
     assert list(dcltool.read("out.h5ad").obs) == ["b", "a"]
     for twice in ("--label a --label b", "-o x", "--annotations a -p annotations=b"):
         assert "given twice" in cli("import in -o y", twice, ok=False).stderr
-    assert "given twice" in cli("evaluate out.h5ad --folds 3 --folds 4 -o r", ok=False).stderr
+    assert "given twice" in cli("evaluate out.h5ad --test a --test b -o r", ok=False).stderr

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dcltool.cli import main
+from dcltool.io import LAYER
 from dcltool.io.readers import TABLE
 from dcltool.plugin import Method, Param, hookimpl
 from dcltool.preprocessing import PREPROCESS
@@ -81,7 +82,9 @@ def lacking(name, folder=TOOLS):
     named = {each.get("name") for part in parts for each in part.iter()}
     if kinds:  # The forms of the methods have their parameters.
         flags |= {"--method", "--param", "--tune", "--n-features", *(f"--{kind}" for kind in kinds)}
-        flags |= {f"--{p.name.replace('_', '-')}" for p in (*TABLE.params, *PREPROCESS.params)}
+        flags |= {
+            f"--{p.name.replace('_', '-')}" for p in (LAYER, *TABLE.params, *PREPROCESS.params)
+        }
     flags |= {flag for field in kinds | named for flag in STANDS_FOR.get(field, ())}
     wanted = (each for each in main.commands[name].params if each.param_type_name == "option")
     return {each.opts[0] for each in wanted} - flags - {*NO_FIELD.get(name, ()), *NO_FIELD["all"]}

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from dcltool.errors import DclError, listing
-from dcltool.options.commands import EXAMPLE
+from dcltool.options.commands import EXAMPLE, IMPORT
 from dcltool.options.declaration import Command, Option
 from dcltool.options.simulation import SIMULATION
 from dcltool.options.spelling import speaking, worded
@@ -40,13 +40,16 @@ def _option(option: Option) -> click.Option:
     )
 
 
-def _typed(option: Option, values: Any) -> Any:
-    """A repeated option adds to the first, or else it is refused."""
+def _typed(option: Option, values: Any, command: Command) -> Any:
+    """A repeated list adds to the first. A second input file is refused, as is any other repeat in
+    `import`. Elsewhere the last setting holds, so that a pipeline's `ext.args` can override one."""
     if option.repeatable or option.type == "bool":
         return option.parse(values)
-    if len(distinct := [*dict.fromkeys(values)]) > 1 and not option.is_list:
-        raise DclError(f"{option.flag} is given twice, as {listing(distinct)}. Give it once.")
-    return option.parse(",".join(distinct) if len(distinct) > 1 else distinct[0])
+    if option.is_list:
+        return option.parse(",".join(values))
+    if len({*values}) > 1 and (command is IMPORT or option.file not in ("", "output")):
+        raise DclError(f"{option.flag} is given twice, as {listing(values)}. Give it once.")
+    return option.parse(values[-1])
 
 
 class DeclaredCommand(click.Command):
@@ -77,7 +80,10 @@ class DeclaredCommand(click.Command):
 
     def _run(self, given: dict[str, Any]) -> str:
         declared = self.declared.options
-        given = {k: _typed(declared[k], v) if k in declared else v for k, v in given.items()}
+        given = {
+            k: _typed(declared[k], v, self.declared) if k in declared else v
+            for k, v in given.items()
+        }
         return import_module("dcltool.cli.running").run(self.declared, given)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
