@@ -48,6 +48,8 @@ def test_one_sign_is_a_question(load):
     ("above", "columns"),
     [
         ([["", "Arm", *"aaabbb"]], {"Arm": [*"aaabbb"]}),
+        ([["#Arm", "", *"aaabbb"]], {"Arm": [*"aaabbb"]}),
+        ([["Subject", "", *"uvwxyz"]], {"Subject": [*"uvwxyz"]}),
         ([["Arm", "", "a", "", "", "b", "", ""]], {"Arm": [*"aaabbb"]}),
         (
             [["", "Age", *range(61, 67)], ["", "Tube", *"uvwxyz"]],
@@ -67,6 +69,15 @@ def test_annotations_above_the_header_are_kept(load, save, above, columns):
     adata = load(save([*above, *in_columns()]))
     assert_array_equal(adata.X, X)
     assert adata.obs.to_dict("list") == columns
+
+
+@pytest.mark.parametrize("last", [[], [["Weight", *range(61, 67)]], [[]]])
+def test_many_rows_above_the_header(load, last):
+    above = [[f"Question {i}", *"nnyyny"] for i in range(8)] + last
+    adata = load(
+        text([*above, *([row[0], *row[2:]] for row in in_columns())]), samples_in="columns"
+    )
+    assert adata.obs.to_dict("list") == {row[0]: row[1:] for row in above if row}
 
 
 def test_a_row_above_a_vendors_header_is_kept(load):

@@ -65,10 +65,10 @@ def _names_on_top(table: Table, listed: Collection[str]) -> Table:
     stem = re.fullmatch(r"(V|X|Column ?)?([01])", table.header[0])
     counts = stem and cells[:2] == [f"{stem[1] or ''}{int(stem[2]) + i}" for i in (0, 1)]
     known = any(cell in listed or vocabulary.FEATURE_ID.fullmatch(cell) for cell in cells[1:20])
-    if _distinct(cells) and not counts and (known or vocabulary.names_rows(table.header[0])):
+    if _distinct(cells) and not counts and (known or _heads_names(table.header[0])):
         return table
     lower = [
-        (not vocabulary.names_rows(own[0]) or vocabulary.names_people(own[0]), i)
+        (not _heads_names(own[0]), i)
         for i, own in enumerate(row.filled for row in table.rows[:-1][:20])
         if sum(map(is_word, own[-200:])) > len(own[-200:]) / 2 and _distinct(own)
     ]
@@ -77,6 +77,11 @@ def _names_on_top(table: Table, listed: Collection[str]) -> Table:
         return table
     found = table.under(at)
     return replace(found, skipped=[r for r in found.skipped if not (counts and r is table.heading)])
+
+
+def _heads_names(cell: str) -> bool:
+    """A row that starts with `Subject` annotates the samples, where another row names them."""
+    return vocabulary.names_rows(cell) and not vocabulary.names_people(cell)
 
 
 def _completed(table: Table) -> Table:
@@ -114,7 +119,8 @@ def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row,
         cells = row.cells + [""] * (max(columns) + 1)
         own, label = [cells[i] for i in columns], [*filter(None, cells[: min(columns)])]
         filled = [i for i, cell in enumerate(own) if cell]
-        if len(filled) < 2 or row.packed.startswith("#") or any(c.endswith(":") for c in own):
+        comment = row.packed.startswith("#") and len(filled) < len(own)
+        if len(filled) < 2 or comment or any(cell.endswith(":") for cell in own):
             continue
         # A flag such as `x` under a few samples is no span.
         spans = filled[0] == 0 and len(filled) <= min(filled[-1], len(own) / 2)
@@ -122,7 +128,7 @@ def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row,
             own = _spanning(own)
         elif len(row.cells) < len(table.header) - 1:
             continue
-        yield row, label[-1].removesuffix(":") if label else "", own
+        yield row, label[-1].strip("#: ") if label else "", own
 
 
 def note_skipped(table: Table, notes: list[str], columns: Sequence[int] = ()) -> None:

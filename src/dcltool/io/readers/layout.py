@@ -146,6 +146,13 @@ def chosen_table(
     if len(tables) > 1:
         number = next(n for n, each in enumerate(tables, start=1) if each is table)
         notes.append(f"Took table {number} of {len(tables)} in {path.name}: {table}.")
+        # A block of annotations above the header can look like a table of its own.
+        for before in reversed(tables[: number - 1]):
+            ends = {each.heading.packed.rstrip(GLUE).count(GLUE) for each in (before, table)}
+            if before.sheet is not table.sheet or suits(before) or len(ends) > 1:
+                break
+            rows = [*before.skipped, before.heading, *before.rows, *table.skipped]
+            table = replace(table, skipped=rows)
     return table
 
 
@@ -251,7 +258,9 @@ def _starts_table(
     cells = row.cells
     if cells[0] == header[0] != "" and (numeric or row.after_blank) and not is_number(cells[0]):
         return True
-    if sum(a == b and is_word(a) for a, b in zip(cells[:3], header, strict=False)) > 1:
+    again = sum(a == b and is_word(a) for a, b in zip(cells[:3], header, strict=False)) > 1
+    # Two rows of annotations may well start alike.
+    if again and (numeric or cells[0] == header[0]):
         return True
     if row.after_blank and len(row.filled) > 1 and vocabulary.names_rows(row.filled[0]):
         return True
