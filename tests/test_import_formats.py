@@ -38,7 +38,9 @@ def zstd(data):
     return pyarrow.compress(data, "zstd", asbytes=True)
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, bz2.compress, lambda data: bz2.compress(data, 1), lzma.compress, zstd]
+)
 def test_compressed_text(load, pack):
     assert_array_equal(load(pack(text(in_columns()).encode())).X, X)
 

@@ -29,7 +29,7 @@ def _zstd(path: Path, _mode: str) -> Any:
 
 _OPENERS: dict[bytes, Any] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": _zstd,
 }
