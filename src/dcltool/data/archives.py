@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dcltool.errors import DclError, listing, typed
-from dcltool.io.formats import built_reader, reader_of
+from dcltool.io.formats import reader_of, reads_many
 from dcltool.io.grid import peek
 from dcltool.io.packing import members
 from dcltool.io.parquet import is_parquet
@@ -44,7 +44,7 @@ def _chosen(
             f"{archive} holds no table of measurements. It has {listing(files) or 'no file'}."
         )
     first = formats[known[0]]
-    together = first and hasattr(built_reader(first, {}), "read_many")
+    together = first and reads_many(first)
     if not wanted and (len(known) == 1 or (together and all(formats[n] == first for n in known))):
         return [files[name] for name in known]
     problem = f"has no file {listing(wanted)}" if wanted else "holds several tables"

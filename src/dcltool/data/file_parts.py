@@ -11,7 +11,7 @@ from dcltool.data.gene_dates import without_dates
 from dcltool.data.matrix import check_matrix
 from dcltool.data.merge import named_once
 from dcltool.errors import DclError, typed
-from dcltool.io.formats import built_reader, one_format, reader_of, reads_text
+from dcltool.io.formats import built_reader, one_format, reader_of, reads_many, reads_text
 from dcltool.io.modalities import is_mudata
 from dcltool.io.readers import OLINK
 from dcltool.plugin import Method
@@ -26,7 +26,7 @@ def formats_of(paths: list[Path], options: dict[str, Any], given: dict[str, Any]
     """Each file's format. Only cohorts and modalities may differ in it, unless read together."""
     if paths and _apart(options):
         methods = [reader_of(path, options["format"], given) for path in paths]
-        if not any(hasattr(built_reader(method, {}), "read_many") for method in methods):
+        if not any(map(reads_many, methods)):
             return methods
     return [one_format(paths, options["format"], given)] * len(paths)
 

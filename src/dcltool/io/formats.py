@@ -44,6 +44,11 @@ def reads_text(method: Method) -> bool:
     return any(param in TEXT for param in method.params)
 
 
+def reads_many(method: Method) -> bool:
+    """Whether the format's files are read together, as CEL files are."""
+    return hasattr(built_reader(method, {}), "read_many")
+
+
 def one_format(paths: list[Path], format: str | None, given: Mapping[str, Any]) -> Method:
     if not paths:
         raise DclError("Name at least one file to import.")

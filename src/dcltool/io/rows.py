@@ -26,6 +26,9 @@ class Row(NamedTuple):
         """The number of empty cells with which it starts."""
         return len(self.packed) - len(self.packed.lstrip(GLUE))
 
+    def padded(self, width: int) -> list[str]:
+        return (self.cells + [""] * width)[:width]
+
     def holding(self, cells: Iterable[str]) -> "Row":
         return self._replace(packed=GLUE.join(cells))
 

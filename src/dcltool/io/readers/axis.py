@@ -25,6 +25,10 @@ class Axis:
     measured: np.ndarray
 
     @property
+    def positions(self) -> list[int]:
+        return np.flatnonzero(self.measured).tolist()
+
+    @property
     def used(self) -> list[str]:
         return [*compress(self.names, self.measured)]
 
@@ -155,7 +159,7 @@ class Axis:
 
 def check_one_quantity(samples: Axis, source: object) -> None:
     kinds: dict[frozenset[str], list[int]] = {}
-    for i in np.flatnonzero(samples.measured).tolist():
+    for i in samples.positions:
         kinds.setdefault(vocabulary.quantities(samples.names[i]), []).append(i)
     if len(sets := [lines for lines in kinds.values() if len(lines) > 1]) > 1:
         offers = [block for lines in sets for block in _blocks(samples, lines)]

@@ -90,7 +90,7 @@ def _completed(table: Table) -> Table:
     if not (repeated := [i for i, name in enumerate(header) if name and counts[name] > 1]):
         return table
     for row in (*table.above, *table.rows[:-1][:1]):
-        cells = (row.cells + [""] * len(header))[: len(header)]
+        cells = row.padded(len(header))
         if any(cells[: repeated[0]]):
             continue
         below, names = row is table.rows[0], [*header]
@@ -116,7 +116,7 @@ def described_above(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row,
     A cell that spans several columns, as a merged one does, counts for each.
     """
     for row in table.above if len(columns) > 1 else ():
-        cells = row.cells + [""] * (max(columns) + 1)
+        cells = row.padded(max(columns) + 1)
         own, label = [cells[i] for i in columns], [*filter(None, cells[: min(columns)])]
         filled = [i for i, cell in enumerate(own) if cell]
         comment = row.packed.startswith("#") and len(filled) < len(own)

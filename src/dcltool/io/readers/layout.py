@@ -115,10 +115,9 @@ def read_table(
     wanted: str,
     suits: Callable[[Table], bool],
     notes: list[str],
-    option: str = "--table",
 ) -> Table:
     """The table that is `wanted`, by number, title or sheet; or else the only one that suits."""
-    return chosen_table(path, read_sheets(path, encoding), wanted, suits, notes, option)
+    return chosen_table(path, read_sheets(path, encoding), wanted, suits, notes)
 
 
 def chosen_table(

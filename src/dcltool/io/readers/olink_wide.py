@@ -63,7 +63,7 @@ def melted(
     table, first = Table(path, sheet, rows[top], body, []), rows[top].indent
     header, notation = table.header, table.notation(reader.decimal, reader.missing)
     margins = {
-        names[label]: np.array(row.cells + [""] * len(header), dtype=object)[: len(header)]
+        names[label]: np.array(row.padded(len(header)), dtype=object)
         for names, part in ((_ABOVE, rows[:start]), (_BELOW, rows[end:]))
         for row in part
         if (label := _label(row)) in names

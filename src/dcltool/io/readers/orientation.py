@@ -13,7 +13,7 @@ from dcltool.io.readers.layout import Table
 from dcltool.io.readers.numbers import WORD, is_number
 
 
-def on_sheet(names: Sequence[str], sheet: Collection[str]) -> bool:
+def _on_sheet(names: Sequence[str], sheet: Collection[str]) -> bool:
     """Whether a sample sheet lists these names. A few numbers match its other cells by chance."""
     found = [name for name in set(names) if name and name in sheet]
     return len(found) > 0.8 * len(names) or sum(not is_number(name) for name in found) > 2
@@ -60,7 +60,7 @@ def id_column(
     first = [i for i in real[:1] if wordy[i] and not vocabulary.names_people(header[i])]
     # Gene symbols may happen to be unique in one cohort's table and not in the next one's.
     accessions = [i for i in real if _mostly(vocabulary.FEATURE_ID, texts[i]) and i in headed]
-    for i in [i for i in real if on_sheet(texts[i], sheet)] + accessions + first:
+    for i in [i for i in real if _on_sheet(texts[i], sheet)] + accessions + first:
         if unique(i):
             return i
     # Samples under one name are replicates or a mistake. Another column must not hide that.
@@ -86,7 +86,7 @@ def samples_in_rows(
 
     `above` has the names of the rows above the header.
     """
-    listed = [axis for axis in (rows, columns) if on_sheet(axis.used, sheet)]
+    listed = [axis for axis in (rows, columns) if _on_sheet(axis.used, sheet)]
     if len(listed) == 1:
         return listed[0] is rows, f"the sample sheet lists the {listed[0].noun}s"
     signs: dict[bool, list[str]] = {True: [], False: []}

@@ -41,7 +41,7 @@ class Perseus(MaxQuant):
             main.measured = np.isin(range(len(header)), chosen)
         elif self.samples_in != "rows":
             check_one_quantity(main, path)
-        at = np.flatnonzero(main.measured).tolist()
+        at = main.positions
         X = table.measurements(at, notation)
         of_runs: Annotations = [
             (name[2:], [cells[i] for i in at]) for name, cells in margins.items() if ":" in name

@@ -66,7 +66,7 @@ class PlainTable(TableReader):
             in_rows, why = True, "since the outcome is a column"
         elif self.samples_in == "auto":
             corner = "" if key is None else header[key]
-            above = [name for _, name, _ in described_above(table, _positions(columns))]
+            above = [name for _, name, _ in described_above(table, columns.positions)]
             in_rows, why = samples_in_rows(rows, columns, corner, above, listed, path)
             why = f"since {why}"
         if key is None and not in_rows:
@@ -89,7 +89,7 @@ class PlainTable(TableReader):
                 _check_left(table, rows, columns, settled)
                 axis.check(part, about, path, notes)
 
-        r, c = _positions(rows), _positions(columns)
+        r, c = rows.positions, columns.positions
         X = values[np.ix_(r, c)]
         for i, j in np.argwhere(np.isinf(X))[:1]:
             fix = f" If the column is no measurement, add --annotations {columns.named([c[j]])}."
@@ -149,10 +149,6 @@ def _note(found: Found, option: str, item: str, here: bool, known: list[str]) ->
             f"The columns are {listing(known[:8])}."
         )
     return here
-
-
-def _positions(axis: Axis) -> list[int]:
-    return np.flatnonzero(axis.measured).tolist()
 
 
 def _of_rows(
@@ -242,7 +238,7 @@ def _check_left(table: Table, rows: Axis, columns: Axis, settled: list[Axis]) ->
     """One column is a sample only beside identifiers. Else it may be a sample sheet's."""
     fewest = 1 if settled or all(map(vocabulary.FEATURE_ID.fullmatch, rows.used[:20])) else 2
     if columns.measured.sum() < fewest or not rows.measured.any():
-        only = rows.measured.any() and any(columns.used) and columns.named(_positions(columns))
+        only = rows.measured.any() and any(columns.used) and columns.named(columns.positions)
         raise DclError(
             f"{table.path} holds no matrix of measurements. Its columns are "
             f"{listing(columns.names)}. A sample sheet goes to --samples, and a probe map to "
